@@ -1,0 +1,17 @@
+"""Navigation. Start with `sda-lab` or `streamlit run app.py`."""
+
+import streamlit as st
+
+from sda_lab.core.paths import ASSETS
+from sda_lab.pages.ui import chart, errors, navigation
+
+
+def main() -> None:
+    # A Material icon here would be fetched from Google.
+    st.set_page_config(page_icon=ASSETS / "icon.svg", layout="wide")
+    page = st.navigation(navigation.pages(), position="top")
+    st.set_page_config(page_title=f"{page.title} · SDA Lab")
+    page.run()
+
+
+app = st.App(main, routes=[chart.PLOTLY_ROUTE], on_script_error=errors.show)

@@ -1,0 +1,1 @@
+"""Augmentations: a catalogue, recipes made from it, and the kernels that apply them."""

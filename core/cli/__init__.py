@@ -1,0 +1,32 @@
+"""The `sda-lab` command. Each module adds its subcommands with `register`."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+
+from ..errors import LabError
+from . import serve
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="sda-lab",
+        description="Find the augmentation that hides the domain. With no command, opens the app.",
+    )
+    serve.register(parser)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for module in ():
+        module.register(commands)
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = build_parser().parse_args(arguments)
+    try:
+        options.action(options)
+    except LabError as error:
+        print(f"sda-lab: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    return 0

@@ -1,0 +1,1 @@
+"""Images with a label and a domain. Nothing here imports torch."""

@@ -1,0 +1,18 @@
+"""The one error that users are meant to read."""
+
+from pydantic import ValidationError
+
+
+class LabError(ValueError):
+    """Bad input or an impossible setting. The message is a sentence that names the cause."""
+
+
+def explain(error: ValidationError) -> str:
+    """The first thing that pydantic found wrong, as a sentence."""
+    first = error.errors()[0]
+    cause = first.get("ctx", {}).get("error")
+    if isinstance(cause, LabError):
+        return str(cause)
+    field = " ".join(str(part) for part in first["loc"]).replace("_", " ")
+    reason = first["msg"].removeprefix("Value error, ")
+    return f"Cannot use this {field or 'input'}: {reason[0].lower()}{reason[1:]}."

@@ -1,0 +1,1 @@
+"""A spec becomes trials, and their results become a report."""

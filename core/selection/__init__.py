@@ -1,0 +1,1 @@
+"""Selection rules, as pure functions of trial results."""

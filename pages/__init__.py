@@ -1,0 +1,1 @@
+"""One module a page: widgets in, charts out, no science."""

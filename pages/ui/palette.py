@@ -1,0 +1,20 @@
+"""Okabe and Ito's colour-blind safe colours. Each reads on light and on dark."""
+
+DOMAIN = "#E69F00"
+LABEL = "#2B83C4"
+CONFOUNDER = "#CC79A7"
+
+SELECTED = "#009E73"
+WARNING = "#D55E00"
+BASELINE = "#8A8F98"
+
+SERIES = ("#2B83C4", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#56B4E9", "#B8A800", "#8A8F98")
+
+
+def series(index: int) -> str:
+    return SERIES[index % len(SERIES)]
+
+
+def faded(colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(colour.removeprefix("#"))
+    return f"rgba({red},{green},{blue},{opacity})"

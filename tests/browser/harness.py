@@ -1,0 +1,70 @@
+"""A real server and a real Chromium, for the browser tests and the benchmarks."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+
+import psutil
+from playwright.sync_api import sync_playwright
+
+
+def find_chromium():
+    names = (os.environ.get("SDA_LAB_CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome")
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=find_chromium(), args=["--disable-quic"])
+        yield browser
+        browser.close()
+
+
+class Server:
+    """The app on a free loopback port. Leaving the `with` block also ends the workers it started."""
+
+    def __init__(self, home, command=(sys.executable, "-m", "sda_lab.core.cli")):
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self.port = probe.getsockname()[1]
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.home = home
+        self.command = [*command, "--no-browser", "--port", str(self.port)]
+        self.orphans = []
+
+    def start(self):
+        self.home.mkdir(parents=True, exist_ok=True)
+        environment = {**os.environ, "SDA_LAB_HOME": str(self.home)}
+        self.process = subprocess.Popen(self.command, env=environment, cwd=self.home)
+        for _ in range(600):
+            with suppress(OSError), socket.create_connection(("127.0.0.1", self.port)):
+                return self
+            assert self.process.poll() is None, "the server did not start"
+            time.sleep(0.1)
+        raise TimeoutError("the server did not answer")
+
+    def workers(self):
+        started = [*self.orphans, *psutil.Process(self.process.pid).children(recursive=True)]
+        return [one for one in started if one.is_running() and one.status() != psutil.STATUS_ZOMBIE]
+
+    def stop(self):
+        self.orphans = self.workers()
+        self.process.kill()
+        self.process.wait()
+
+    def restart(self):
+        self.stop()
+        self.start()
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *_):
+        self.stop()
+        for worker in self.orphans:
+            with suppress(psutil.NoSuchProcess):
+                worker.kill()
