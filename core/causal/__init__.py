@@ -1,0 +1,1 @@
+"""Causal graphs, what they imply, and their linear Gaussian simulation. Nothing here imports torch."""

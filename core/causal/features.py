@@ -1,0 +1,79 @@
+"""What a model sees of a graph, and which part of that the domain causes."""
+
+from dataclasses import dataclass
+
+import networkx as nx
+
+from .graph import Graph
+
+
+@dataclass(frozen=True)
+class Features:
+    gains: dict[str, float]  # each node that the model sees, and the strength it enters the input with
+    of_domain: list[str]  # caused by the domain, other than through the label
+    of_label: list[str]  # all the rest
+    augmented: list[str]  # marked themselves, or part of a marked input
+    bundles: list[str]  # inputs that are only their parents, side by side
+
+
+def features(graph: Graph) -> Features:
+    """An input is its parents side by side, as x = [h_d, h_y]. Without one, the model sees every feature.
+
+    An input fed directly by a domain, label or confounder has no parts to tell apart. It is a
+    variable like any other, and the model sees it whole.
+    """
+    dag = graph.digraph()
+    role = {node.name: node.role for node in graph.nodes}
+    inputs = [name for name in graph.with_role("input") if dag.degree(name)]
+    bundles = [
+        name
+        for name in inputs
+        if dag.in_degree(name) and all(role[one] in ("feature", "other", "input") for one in dag.pred[name])
+    ]
+
+    found = dict.fromkeys(
+        [n for n in inputs if n not in bundles] if inputs else graph.with_role("feature"), 1.0
+    )
+    for edge in graph.edges:
+        if edge.target in bundles and edge.source not in bundles and edge.strength:
+            found.setdefault(edge.source, edge.strength)
+    gains = {name: found[name] for name in graph.names if name in found}
+
+    flows = graph.influences(intervened=False)
+    flows.remove_nodes_from(graph.with_role("label"))
+    caused = {one for domain in graph.with_role("domain") for one in nx.descendants(flows, domain)}
+
+    packing = nx.DiGraph([edge.ends for edge in graph.edges if edge.target in bundles])
+    marked = {node.name for node in graph.nodes if node.treatment == "augmented"}
+    marked |= {part for name in marked.intersection(bundles) for part in nx.ancestors(packing, name)}
+    return Features(
+        gains=gains,
+        of_domain=[name for name in gains if name in caused],
+        of_label=[name for name in gains if name not in caused],
+        augmented=[name for name in gains if name in marked],
+        bundles=bundles,
+    )
+
+
+def what_to_add(graph: Graph) -> list[str]:
+    """What stands between this graph and an answer, as instructions. Empty when nothing does."""
+    if not graph.nodes:
+        return ["Add a first node, or open an example."]
+    seen = features(graph)
+    steps = []
+    if not graph.with_role("domain"):
+        steps.append("Give a node the role “domain”: where the data comes from, such as the hospital.")
+    if not graph.with_role("label"):
+        steps.append("Give a node the role “label”: what the model should predict, such as the diagnosis.")
+    if not seen.gains and seen.bundles:
+        steps.append(
+            "Give an arrow into the input a strength other than 0, so that the model sees something."
+        )
+    elif not seen.gains:
+        steps.append("Give a node the role “feature”: something that the model can see, such as a colour.")
+    for name in seen.bundles:
+        if graph.node(name).intervened:
+            steps.append(
+                f"Move the intervention from the input {name} to a feature: it wipes out all of them."
+            )
+    return steps

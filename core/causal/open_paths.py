@@ -1,0 +1,77 @@
+"""Lists the paths that d-separation leaves open. NetworkX says whether there is one; this says which."""
+
+import heapq
+from collections.abc import Collection, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import networkx as nx
+
+MAX_PATHS = 50
+MAX_STEPS = 50_000  # a dense graph has more paths than could ever be listed
+
+Path = tuple[str, ...]
+State = tuple[str, bool]  # a node, and whether the path came in along an arrowhead
+
+
+class Listing(NamedTuple):
+    paths: list[Path]
+    complete: bool
+
+
+def open_paths(
+    dag: "nx.DiGraph[str]",
+    sources: Sequence[str],
+    targets: Collection[str],
+    given: Collection[str] = (),
+    limit: int = MAX_PATHS,
+) -> Listing:
+    """Shortest first, from any source to the first target met.
+
+    A chain (a → b → c) or a fork (a ← b → c) is open unless b is given. A collider (a → b ← c) is
+    closed unless b, or something that b causes, is given.
+    """
+    moves = _moves(dag, set(targets), set(given))
+    ends = [(target, head) for target in targets for head in (False, True)]
+    to_go = {
+        state: distance
+        for distance, layer in enumerate(nx.bfs_layers(moves.reverse(copy=False), ends))
+        for state in layer
+    }
+    # Among equally promising paths the longest goes first, so each is finished before the next begins.
+    queue: list[tuple[int, int, Path, bool]] = [
+        (to_go[source, False], 0, (source,), False) for source in sources if (source, False) in to_go
+    ]
+    heapq.heapify(queue)
+    found: list[Path] = []
+    steps = 0
+    while queue and len(found) <= limit and steps < MAX_STEPS:
+        _, _, path, head = heapq.heappop(queue)
+        if path[-1] in targets:
+            found.append(path)
+        for state in moves[path[-1], head]:
+            steps += 1
+            if state in to_go and state[0] not in path:
+                heapq.heappush(queue, (len(path) + to_go[state], -len(path), (*path, state[0]), state[1]))
+    return Listing(found[:limit], complete=not queue and len(found) <= limit)
+
+
+def _moves(dag: "nx.DiGraph[str]", targets: set[str], given: set[str]) -> "nx.DiGraph[State]":
+    opens_collider = {name for layer in nx.bfs_layers(dag.reverse(copy=False), list(given)) for name in layer}
+    moves: nx.DiGraph[State] = nx.DiGraph()
+    for name in dag:
+        for head in (False, True):
+            moves.add_node((name, head))
+            if name in targets:
+                continue
+            if name not in given:
+                moves.add_edges_from(((name, head), (child, True)) for child in dag.succ[name])
+            if name in opens_collider if head else name not in given:
+                moves.add_edges_from(((name, head), (parent, False)) for parent in dag.pred[name])
+    return moves
+
+
+def spell(dag: "nx.DiGraph[str]", path: Path) -> str:
+    """'h_d ← d ← c → y'."""
+    steps = (f" {'→' if dag.has_edge(a, b) else '←'} {b}" for a, b in pairwise(path))
+    return path[0] + "".join(steps)

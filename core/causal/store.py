@@ -1,0 +1,80 @@
+"""The current drawing and the graphs saved by name, in the user's data folder."""
+
+import hashlib
+import re
+import uuid
+from contextlib import suppress
+from pathlib import Path
+
+from ..errors import LabError
+from ..paths import home
+from .files import load_graph, presets, to_json
+from .graph import Graph
+
+RESCUED = "Unsaved drawing"
+MAX_RESCUED = 10
+
+
+def current() -> Graph | None:
+    """None before the first edit. An unreadable file is set aside, so that no edit overwrites it."""
+    path = home("graphs") / "current.json"
+    if not path.exists():
+        return None
+    try:
+        return load_graph(path)
+    except LabError as error:
+        aside = path.replace(path.with_name(f"unreadable-{uuid.uuid4().hex[:8]}.json"))
+        raise LabError(f"Your last drawing could not be opened. {error} It is kept as {aside}.") from None
+
+
+def set_current(graph: Graph) -> None:
+    _write(home("graphs") / "current.json", graph)
+
+
+def saved() -> dict[str, Graph]:
+    graphs = []
+    for path in home("graphs", "saved").glob("*.json"):
+        with suppress(LabError):  # one bad file must not hide the others
+            graphs.append(load_graph(path))
+    return {graph.title: graph for graph in sorted(graphs, key=lambda graph: graph.title.casefold())}
+
+
+def save(graph: Graph, name: str, *, overwrite: bool = False) -> Graph:
+    named = graph.but(title=name)
+    if not named.title:
+        raise LabError("Type a name to save the graph under.")
+    if not overwrite and _path(named.title).exists() and saved().get(named.title) != named:
+        raise LabError(f"Another graph is saved as “{named.title}”. Choose a new name, or replace it.")
+    _write(_path(named.title), named)
+    return named
+
+
+def delete(name: str) -> None:
+    _path(name).unlink(missing_ok=True)
+
+
+def rescue(graph: Graph) -> None:
+    """Keep a drawing that is about to be replaced, unless it can be had elsewhere."""
+    kept = saved()
+    known = [(one.nodes, one.edges) for one in (*presets().values(), *kept.values())]
+    if not graph.nodes or (graph.nodes, graph.edges) in known:
+        return
+    numbers = sorted(int(match[1]) for name in kept if (match := re.fullmatch(rf"{RESCUED} (\d+)", name)))
+    save(graph, f"{RESCUED} {max(numbers, default=0) + 1}")
+    for number in numbers[: 1 - MAX_RESCUED]:
+        delete(f"{RESCUED} {number}")
+
+
+def _path(name: str) -> Path:
+    # A hash, because a name may hold what a file name cannot.
+    return home("graphs", "saved") / f"{hashlib.sha256(name.encode()).hexdigest()[:16]}.json"
+
+
+def _write(path: Path, graph: Graph) -> None:
+    draft = path.with_suffix(f".{uuid.uuid4().hex}.tmp")
+    try:
+        draft.write_text(to_json(graph), encoding="utf-8")
+        draft.replace(path)
+    except OSError as error:
+        draft.unlink(missing_ok=True)
+        raise LabError(f"Cannot save the graph in {path.parent} ({error.strerror}).") from None

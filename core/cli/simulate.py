@@ -1,0 +1,62 @@
+"""`sda-lab simulate`: the paper's Figure 5, for any causal graph."""
+
+import argparse
+
+from .graph import GRAPH_HELP
+from .output import Commands, add_command, emit, table
+
+# The defaults and limits are those of `Settings`, which is slow to import.
+SETTINGS = {
+    "repeats": (int, "how many times to draw new matrices and data"),
+    "seed": (int, "the same seed gives the same numbers"),
+    "dimensions": (int, "of each node"),
+    "samples": (int, "training rows, and as many test rows"),
+    "noise": (float, "standard deviation of the noise of each node that has parents"),
+    "weight_scale": (float, "standard deviation of the matrices' entries"),
+    "augmentation_range": (float, "augmenting adds uniform noise between minus and plus this"),
+    "new_domain_spread": (float, "standard deviation of the domain at test time"),
+}
+
+
+def register(commands: Commands) -> None:
+    parser = add_command(
+        commands, "simulate", "Simulate a causal graph and measure what augmenting gains.", run
+    )
+    parser.epilog = "The defaults are the settings of the paper's Figure 5."
+    parser.add_argument("graph", metavar="GRAPH", nargs="?", help=f"{GRAPH_HELP} (default: figure-4)")
+    for name, (kind, meaning) in SETTINGS.items():
+        parser.add_argument(f"--{name.replace('_', '-')}", type=kind, metavar="N", help=meaning)
+
+
+def run(options: argparse.Namespace) -> None:
+    from ..causal.files import load_graph, presets
+    from ..causal.findings import about_grid
+    from ..causal.scm import Settings
+    from ..causal.simulation import Score, Simulation
+
+    given = {name: getattr(options, name) for name in SETTINGS if getattr(options, name) is not None}
+    graph = presets()["figure-4"] if options.graph is None else load_graph(options.graph)
+    simulation = Simulation(graph, Settings.checked(**given))
+    baselines, verdict = simulation.baselines(), about_grid(simulation)
+    result = {
+        **{name: score.test.mean for name, score in baselines.items()},
+        "grid": simulation.grid_rows(),
+        "baselines": {name: score.row() for name, score in baselines.items()},
+        "settings": simulation.settings.model_dump(),
+        "verdict": verdict,
+    }
+
+    def cell(score: Score) -> str:
+        return "{:.3f} ± {:.3f}".format(*score.test)
+
+    domain_dims, label_dims = (sorted(set(counts)) for counts in zip(*simulation.grid, strict=True))
+    grid = table(
+        ["label \\ domain", *map(str, domain_dims)],
+        [[str(row), *(cell(simulation.grid[column, row]) for column in domain_dims)] for row in label_dims],
+    )
+    others = table(
+        ["baseline", "test MSE", "exact"],
+        [[name.replace("_", " "), cell(score), f"{score.exact:.3f}"] for name, score in baselines.items()],
+    )
+    heading = f"Test MSE ± standard error over {simulation.settings.repeats} repeats, by dimensions augmented"
+    emit(options, result, f"{heading}\n{grid}\n\n{others}\n\n{verdict}")
