@@ -1,0 +1,90 @@
+"""Every augmentation, described without torch. Pages, the command line and the docs follow from this."""
+
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+from ..errors import LabError
+
+
+@dataclass(frozen=True)
+class Strength:
+    """The number that is drawn, uniformly, for each image."""
+
+    meaning: str
+    default: tuple[float, float]
+    limits: tuple[float, float]
+    increment: float
+    unit: str = ""
+
+
+@dataclass(frozen=True)
+class Augmentation:
+    name: str
+    title: str
+    simulates: str
+    strength: Strength | None = None
+    probability: float = 1.0
+
+
+PAPER = (
+    Augmentation(
+        "brightness",
+        "Brightness",
+        "More or less light, or another exposure.",
+        Strength("factor", (0, 2), (0, 4), 0.05),
+    ),
+    Augmentation(
+        "contrast",
+        "Contrast",
+        "Haze, hard light, or another scanner's tone curve.",
+        Strength("factor", (0, 11), (0, 11), 0.05),
+    ),
+    Augmentation(
+        "saturation",
+        "Saturation",
+        "Faded or vivid colour, as from a weak or a strong stain.",
+        Strength("factor", (0, 11), (0, 11), 0.05),
+    ),
+    Augmentation(
+        "hue",
+        "Hue",
+        "Another colour of light, paint or dye.",
+        Strength("shift in turns of the colour wheel", (-0.5, 0.5), (-0.5, 0.5), 0.01),
+    ),
+    Augmentation(
+        "rotation",
+        "Rotation",
+        "A tilted camera, or a slide laid down at any angle.",
+        Strength("clockwise angle", (0, 359), (-360, 360), 1, "°"),
+    ),
+    Augmentation(
+        "translate",
+        "Translation",
+        "A subject that is off centre.",
+        Strength("shift as a share of each side", (-0.2, 0.2), (-1, 1), 0.01),
+    ),
+    Augmentation(
+        "scale",
+        "Scale",
+        "A camera that is nearer or further away.",
+        Strength("factor", (0.8, 1.2), (0.1, 4), 0.05),
+    ),
+    Augmentation(
+        "shear",
+        "Shear",
+        "A slanted camera angle, or slanted handwriting.",
+        Strength("angle on each axis", (-10, 10), (-60, 60), 1, "°"),
+    ),
+    Augmentation("vflip", "Vertical flip", "A sensor or a slide mounted upside down.", probability=0.5),
+    Augmentation("hflip", "Horizontal flip", "A mirror, or a subject facing the other way.", probability=0.5),
+)
+
+CATALOGUE = {augmentation.name: augmentation for augmentation in PAPER}
+
+
+def find(name: str) -> Augmentation:
+    if name in CATALOGUE:
+        return CATALOGUE[name]
+    close = get_close_matches(name, CATALOGUE, n=1)
+    hint = f"Did you mean {close[0]}?" if close else f"Choose from {', '.join(CATALOGUE)}."
+    raise LabError(f"There is no augmentation called “{name}”. {hint}")

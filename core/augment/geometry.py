@@ -1,0 +1,65 @@
+"""Kernels that move pixels.
+
+Each gives, for every image, the 3×3 matrix that takes a position in the output to the position to read
+in the input. Positions are in pixels from the centre, with y downwards. Matrices multiply, so any number
+of steps resample once.
+"""
+
+import torch
+from torch import Tensor
+from torch.nn.functional import grid_sample
+
+from .kernel import kernel
+
+
+def _matrices(images: Tensor, **entries: Tensor | float) -> Tensor:
+    """Identities, but for the named entries: `xy` is how much of the output's y goes into the input's x."""
+    matrices = torch.eye(3, device=images.device).repeat(len(images), 1, 1)
+    for (row, column), value in entries.items():  # type: ignore[str-unpack]
+        matrices[:, "xy".index(row), "xyc".index(column)] = value
+    return matrices
+
+
+@kernel(geometric=True)
+def rotation(images: Tensor, degrees: Tensor) -> Tensor:
+    angle = degrees[:, 0].deg2rad()
+    return _matrices(images, xx=angle.cos(), xy=angle.sin(), yx=-angle.sin(), yy=angle.cos())
+
+
+@kernel(values=2, geometric=True)
+def translate(images: Tensor, shares: Tensor) -> Tensor:
+    height, width = images.shape[2:]
+    return _matrices(images, xc=-(shares[:, 0] * width).round(), yc=-(shares[:, 1] * height).round())
+
+
+@kernel(geometric=True)
+def scale(images: Tensor, factor: Tensor) -> Tensor:
+    return _matrices(images, xx=1 / factor[:, 0], yy=1 / factor[:, 0])
+
+
+@kernel(values=2, geometric=True)
+def shear(images: Tensor, degrees: Tensor) -> Tensor:
+    along_x, along_y = degrees.deg2rad().tan().unbind(1)
+    return _matrices(images, xx=1 + along_x * along_y, xy=along_x, yx=along_y)
+
+
+@kernel(values=0, geometric=True)
+def vflip(images: Tensor, _: Tensor) -> Tensor:
+    return _matrices(images, yy=-1)
+
+
+@kernel(values=0, geometric=True)
+def hflip(images: Tensor, _: Tensor) -> Tensor:
+    return _matrices(images, xx=-1)
+
+
+def resample(images: Tensor, matrices: Tensor) -> Tensor:
+    """Bilinear, and black outside the image."""
+    height, width = images.shape[2:]
+    xs = torch.arange(width, device=images.device) - (width - 1) / 2
+    ys = torch.arange(height, device=images.device)[:, None] - (height - 1) / 2
+    rows = torch.stack([matrices[:, 0] * (2 / width), matrices[:, 1] * (2 / height)], dim=1)
+    of_x, of_y, offset = rows[..., None, None].unbind(2)
+    # One broadcast sum, which is several times faster on a CPU than affine_grid's batched product.
+    grid = of_x * xs + (of_y * ys + offset)
+    return grid_sample(images, grid.permute(0, 2, 3, 1), align_corners=False).clamp_(0, 1)

@@ -1,0 +1,137 @@
+"""Steps and recipes, and their short text form: `hue+rotation:-15..15@0.5`."""
+
+import re
+from collections.abc import Iterable
+from typing import Any, Literal, Self
+
+import numpy as np
+from pydantic import model_validator
+
+from ..errors import LabError
+from ..value import Value
+from .catalogue import CATALOGUE, PAPER, Augmentation, find
+
+MAX_STEPS = 32
+NONE = "none"
+
+_NUMBER = r"-?(?:\d+(?:\.\d+)?|\.\d+)"
+_STEP = re.compile(rf"(?P<name>[\w-]+)(?::(?P<low>{_NUMBER})\.\.(?P<high>{_NUMBER}))?(?:@(?P<p>{_NUMBER}))?")
+
+
+def _number(value: float) -> str:
+    return np.format_float_positional(value + 0.0, trim="-")
+
+
+class Step(Value):
+    """One augmentation with its range and probability. What is left out takes the catalogue's default."""
+
+    name: str
+    range: tuple[float, float] | None
+    probability: float
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_defaults(cls, fields: Any) -> Any:
+        if not isinstance(fields, dict) or not isinstance(fields.get("name"), str):
+            return fields
+        entry = find(fields["name"])
+        defaults = {"range": entry.strength and entry.strength.default, "probability": entry.probability}
+        return defaults | {key: value for key, value in fields.items() if value is not None}
+
+    @model_validator(mode="after")
+    def _check_limits(self) -> Self:
+        if not 0 <= self.probability <= 1:
+            raise LabError(f"The probability of {self.name} must be from 0 to 1, not {self.probability:g}.")
+        strength = self.augmentation.strength
+        if self.range is None:
+            return self
+        if strength is None:
+            raise LabError(f"{self.name} takes no range, only a probability, as in {self.name}@0.5.")
+        (low, high), (least, most) = self.range, strength.limits
+        if not least <= low <= high <= most:
+            raise LabError(
+                f"The range of {self.name} must run from low to high within {least:g}..{most:g}, "
+                f"not {low:g}..{high:g}."
+            )
+        return self
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        match = _STEP.fullmatch("".join(text.lower().split()))
+        if not match:
+            raise LabError(
+                f"Cannot read “{text.strip()}” as an augmentation. Write a name such as hue, "
+                "with a range as in rotation:-15..15, or with a probability as in hflip@0.3."
+            )
+        span = match["low"] and (match["low"], match["high"])
+        return cls.checked(name=match["name"], range=span, probability=match["p"])
+
+    @property
+    def augmentation(self) -> Augmentation:
+        return CATALOGUE[self.name]
+
+    def _departures(self) -> tuple[tuple[float, float] | None, float | None]:
+        default = self.parse(self.name)
+        return (
+            None if self.range == default.range else self.range,
+            None if self.probability == default.probability else self.probability,
+        )
+
+    @property
+    def text(self) -> str:
+        span, probability = self._departures()
+        text = self.name + (f":{_number(span[0])}..{_number(span[1])}" if span else "")
+        return text if probability is None else f"{text}@{_number(probability)}"
+
+    @property
+    def title(self) -> str:
+        span, probability = self._departures()
+        title, strength = self.augmentation.title, self.augmentation.strength
+        if span and strength:
+            title += f" {span[0]:g}{strength.unit} to {span[1]:g}{strength.unit}"
+        return title if probability is None else f"{title} ({probability:.0%} of images)"
+
+
+class Recipe(Value):
+    """Steps applied in order. With none, images are left as they are."""
+
+    version: Literal[1] = 1
+    steps: tuple[Step, ...] = ()
+
+    @model_validator(mode="after")
+    def _check_length(self) -> Self:
+        if len(self.steps) > MAX_STEPS:
+            raise LabError(f"A recipe can have at most {MAX_STEPS} steps, not {len(self.steps)}.")
+        return self
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        if text.strip().lower() == NONE:
+            return cls()
+        return cls.checked(steps=[Step.parse(part) for part in text.split("+")])
+
+    @classmethod
+    def joined(cls, recipes: Iterable["Recipe"]) -> Self:
+        """All their steps. An augmentation that several of them hold is taken from the first alone."""
+        steps: list[Step] = []
+        for recipe in recipes:
+            taken = {step.name for step in steps}
+            steps += [step for step in recipe.steps if step.name not in taken]
+        order = list(CATALOGUE)
+        return cls.checked(steps=sorted(steps, key=lambda step: order.index(step.name)))
+
+    @property
+    def text(self) -> str:
+        return "+".join(step.text for step in self.steps) or NONE
+
+    @property
+    def title(self) -> str:
+        return " + ".join(step.title for step in self.steps) or "No augmentation"
+
+
+def parse_candidates(text: str | Iterable[str]) -> tuple[Recipe, ...]:
+    """Recipes separated by commas, among which `paper` and `all` stand for those sets."""
+    sets = {"paper": [entry.name for entry in PAPER], "all": list(CATALOGUE)}
+    parts = [part.strip().lower() for part in (text.split(",") if isinstance(text, str) else text)]
+    recipes = (Recipe.parse(name) for part in parts if part for name in sets.get(part, [part]))
+    return tuple(dict.fromkeys(recipe for recipe in recipes if recipe.steps))

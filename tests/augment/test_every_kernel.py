@@ -1,0 +1,35 @@
+import pytest
+import torch
+
+from sda_lab.core.augment.apply import apply, augment, draw
+from sda_lab.core.augment.catalogue import CATALOGUE
+from sda_lab.core.augment.recipe import Recipe, Step
+
+pytestmark = pytest.mark.parametrize("name", CATALOGUE)
+
+
+def test_stays_finite_and_in_range_on_flat_images_at_any_strength(name, images, generator):
+    images[0], images[1], images[2] = 0, 1, 0.5
+    before = images.clone()
+    strength = CATALOGUE[name].strength
+    ranges = [strength.default, *((limit, limit) for limit in strength.limits)] if strength else [None]
+    for span in ranges:
+        result = augment(images, Recipe(steps=[Step(name=name, range=span, probability=1)]), generator)
+        assert result.shape == images.shape
+        assert ((result >= 0) & (result <= 1)).all()
+    assert torch.equal(images, before)
+
+
+def test_copies_of_one_image_get_their_own_draws(name, generator):
+    copies = torch.rand(1, 3, 16, 16, generator=generator).repeat(16, 1, 1, 1)
+    assert augment(copies, Recipe.parse(name), generator).std(dim=0).max() > 0.01
+
+
+def test_a_draw_replays(name, images, generator):
+    draws = draw(Recipe.parse(name), images.shape, generator)
+    assert torch.equal(apply(images, draws), apply(images, draws))
+
+
+def test_makes_no_tensor_on_another_device(name, images, generator):
+    result = augment(images.to("meta"), Recipe.parse(f"{name}@0.5"), generator)
+    assert (result.device.type, result.shape) == ("meta", images.shape)

@@ -1,0 +1,37 @@
+import pytest
+
+from sda_lab import LabError
+from sda_lab.core.augment.recipe import Recipe, parse_candidates
+
+
+@pytest.mark.parametrize("text", ["none", "hue", "rotation:-15..15", "hflip@0.25+hue:0.00001..0.2"])
+def test_survives_text_and_json(text):
+    recipe = Recipe.parse(text)
+    assert recipe.text == text
+    assert Recipe.from_json(recipe.model_dump_json()) == recipe
+
+
+def test_defaults_spelled_out_are_the_same_recipe():
+    assert Recipe.parse(" Rotation : 0..359.0 @ 1 ").text == "rotation"
+    assert len(parse_candidates("paper, rotation:0..359, none,")) == 10
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("rotate", "Did you mean rotation"),
+        ("hue:-2..2", "within -0.5..0.5"),
+        ("scale:2..1", "from low to high"),
+        ("hflip:0..1", "takes no range"),
+        ("hue@1.5", "from 0 to 1"),
+        ("hue:nan..1", "Cannot read"),
+        ("+".join(["hue"] * 33), "at most 32 steps"),
+    ],
+)
+def test_refusals_name_the_cause(text, cause):
+    with pytest.raises(LabError, match=cause):
+        Recipe.parse(text)
+
+
+def test_joining_keeps_the_first_strength_of_each_augmentation():
+    assert Recipe.joined(parse_candidates("rotation:0..180,hue,rotation")).text == "hue+rotation:0..180"
