@@ -1,0 +1,73 @@
+"""The one type for images with a label and a domain."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import LabError
+from ..words import listing
+
+Pixels = NDArray[np.uint8]
+Indices = NDArray[np.int64]
+
+
+@dataclass(frozen=True, eq=False)
+class ImageSet:
+    """Some rows of `store`, which is (M, C, H, W) and may be memory-mapped. Taking a part copies no pixels.
+
+    Images of one group (a source digit, a patient) are never split between training and validation.
+    """
+
+    store: Pixels
+    rows: Indices
+    labels: Indices
+    domains: Indices
+    groups: Indices
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, which: NDArray[np.generic] | slice) -> "ImageSet":
+        columns = (self.rows, self.labels, self.domains, self.groups)
+        return ImageSet(self.store, *(column[which] for column in columns))
+
+    def pixels(self) -> Pixels:
+        return np.asarray(self.store[self.rows])
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """`pool` is what training may draw on; `test` is what a held-out domain is scored on."""
+
+    title: str
+    class_names: tuple[str, ...]
+    domain_names: tuple[str, ...]
+    pool: ImageSet
+    test: ImageSet
+    fingerprint: str
+    domain_unit: str = ""
+
+    @property
+    def channels(self) -> int:
+        return int(self.pool.store.shape[1])
+
+    @property
+    def side(self) -> int:
+        return int(self.pool.store.shape[2])
+
+    def domain_title(self, name: str) -> str:
+        return name + self.domain_unit
+
+    def domain_index(self, name: str) -> int:
+        if name not in self.domain_names:
+            known = listing(self.domain_names)
+            raise LabError(f"{self.title} has no domain called “{name}”. Its domains are {known}.")
+        return self.domain_names.index(name)
+
+    def training_images(self, domains: Sequence[str]) -> ImageSet:
+        return self.pool[np.isin(self.pool.domains, [self.domain_index(name) for name in domains])]
+
+    def test_images(self, domain: str) -> ImageSet:
+        return self.test[self.test.domains == self.domain_index(domain)]
