@@ -1,0 +1,65 @@
+"""Everything a run has found so far. Pages and commands read this and compute nothing of their own."""
+
+from typing import Literal
+
+from ..augment.recipe import Recipe
+from ..selection.scores import Score
+from ..value import Value
+from .trial import CurvePoint
+
+
+class Candidate(Value):
+    recipe: Recipe
+    accuracies: tuple[float, ...]  # of the domain classifier, one for each finished seed
+
+    @property
+    def score(self) -> Score | None:
+        return Score.of(self.accuracies) if self.accuracies else None
+
+
+class Selection(Value):
+    candidates: tuple[Candidate, ...]  # no augmentation first
+    chance: float
+    seeds: int
+    # The rest is empty until every trial is in.
+    selected: tuple[Recipe, ...] = ()
+    recipe: Recipe | None = None
+    verdict: str = ""
+
+
+class Training(Value):
+    method: str
+    recipe: Recipe
+    seeds: int
+    accuracies: tuple[float, ...]  # on the held-out domain, one for each finished seed
+    validation: tuple[float, ...]
+    curves: tuple[tuple[CurvePoint, ...], ...]  # one for each seed begun
+
+    @property
+    def score(self) -> Score | None:
+        return Score.of(self.accuracies) if self.accuracies else None
+
+
+class Fold(Value):
+    """The work for one held-out domain, or for none."""
+
+    held_out: str | None
+    held_out_title: str = ""
+    selection: Selection | None = None
+    trainings: tuple[Training, ...] = ()
+    verdict: str = ""
+
+
+class Progress(Value):
+    activity: str
+    share_done: float
+    seconds_left: float
+
+
+class Report(Value):
+    version: Literal[1] = 1
+    device: str
+    notes: tuple[str, ...] = ()
+    folds: tuple[Fold, ...]
+    verdict: str = ""
+    progress: Progress

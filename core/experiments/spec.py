@@ -1,0 +1,58 @@
+"""What a run is asked to do. The app, the command line and Python callers build the same spec."""
+
+from typing import Literal, Self, get_args
+
+from pydantic import model_validator
+
+from ..augment.recipe import Recipe, parse_candidates
+from ..errors import LabError
+from ..value import Value
+from ..words import listing
+
+Effort = Literal["quick", "standard", "paper"]
+Device = Literal["auto", "cpu", "cuda", "mps"]
+Rule = Literal["paper"]
+EFFORTS: tuple[Effort, ...] = get_args(Effort)
+DEVICES: tuple[Device, ...] = get_args(Device)
+RULES: tuple[Rule, ...] = get_args(Rule)
+
+METHODS = {"erm": "No augmentation (ERM)", "sda": "With SDA’s selection"}
+
+MAX_SEED = 2**32 - 1
+MAX_SEEDS = 100
+MAX_CANDIDATES = 200
+
+
+class RunSpec(Value):
+    """With no `methods` a run only selects. With some, it trains and scores them on a held-out domain."""
+
+    version: Literal[1] = 1
+    data: str
+    hold_out: str | None = None
+    methods: tuple[str, ...] = ()
+    rule: Rule = "paper"
+    candidates: tuple[Recipe, ...] = parse_candidates("paper")
+    effort: Effort = "quick"
+    seed: int = 0
+    seeds: int | None = None
+    model: str = "auto"
+    device: Device = "auto"
+
+    @property
+    def selects(self) -> bool:
+        return not self.methods or "sda" in self.methods
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        for method in self.methods:
+            if method not in METHODS:
+                raise LabError(f"There is no method called “{method}”. Choose from {listing(METHODS)}.")
+        if self.selects and not self.candidates:
+            raise LabError("SDA needs at least one candidate augmentation to try.")
+        if len(self.candidates) > MAX_CANDIDATES:
+            raise LabError(f"A run can try at most {MAX_CANDIDATES} candidates, not {len(self.candidates)}.")
+        if not 0 <= self.seed <= MAX_SEED:
+            raise LabError(f"The seed must be from 0 to {MAX_SEED}, not {self.seed}.")
+        if self.seeds is not None and not 1 <= self.seeds <= MAX_SEEDS:
+            raise LabError(f"The number of seeds must be from 1 to {MAX_SEEDS}, not {self.seeds}.")
+        return self

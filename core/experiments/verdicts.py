@@ -1,0 +1,53 @@
+"""What a comparison means, in a sentence."""
+
+from collections.abc import Sequence
+from statistics import fmean
+
+from ..selection.scores import Score, clearly_differ
+from .report import Fold, Training
+
+_SUBJECTS = {"erm": "no augmentation", "sda": "SDA’s selection"}
+
+
+def of_fold(title: str, trainings: Sequence[Training]) -> str:
+    scores = {training.method: Score.of(training.accuracies) for training in trainings}
+    return _compare(f"On the unseen domain {title}", scores)
+
+
+def of_all(folds: Sequence[Fold]) -> str:
+    if len(folds) == 1:
+        return folds[0].verdict
+    return _compare(f"Averaged over the {len(folds)} unseen domains", averages(folds))
+
+
+def averages(folds: Sequence[Fold]) -> dict[str, Score]:
+    """Each method's mean over the folds, with its standard error over seeds."""
+    return {
+        same[0].method: Score.of(
+            [fmean(seed) for seed in zip(*(one.accuracies for one in same), strict=True)]
+        )
+        for same in zip(*(fold.trainings for fold in folds), strict=True)
+    }
+
+
+def _compare(where: str, scores: dict[str, Score]) -> str:
+    baseline = scores.get("erm")
+    others = {method: score for method, score in scores.items() if method != "erm"}
+    if baseline is None or not others:
+        return " ".join(
+            f"{where}, accuracy is {score.mean:.1%} with {_SUBJECTS[method]}."
+            for method, score in scores.items()
+        )
+    return " ".join(
+        f"{where}, accuracy is {score.mean:.1%} with {_SUBJECTS[method]} and {baseline.mean:.1%} with no "
+        f"augmentation: {_difference(score, baseline)}."
+        for method, score in others.items()
+    )
+
+
+def _difference(score: Score, baseline: Score) -> str:
+    points = (score.mean - baseline.mean) * 100
+    change = f"a {'gain' if points >= 0 else 'loss'} of {abs(points):.1f} points"
+    if score.standard_error is None:
+        return f"{change}, from one seed, so it may be luck"
+    return change if clearly_differ(score, baseline) else f"{change}, which is within the noise between seeds"

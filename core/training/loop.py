@@ -1,0 +1,118 @@
+"""The one training loop. It is given training and validation images, and never a held-out domain."""
+
+import copy
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
+from dataclasses import dataclass
+from statistics import fmean
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy
+
+from .devices import has_fast_bfloat16, seeded
+from .feed import Feed
+from .plan import Plan
+
+WARM_UP_SHARE = 0.2
+
+
+@dataclass(frozen=True)
+class Epoch:
+    number: int
+    of: int
+    loss: Tensor  # left on the device, because reading it makes a GPU wait
+
+
+class Trainer:
+    """Trains `network` in place. `heartbeat` is called often with the share done, and may raise to stop."""
+
+    def __init__(
+        self, network: nn.Module, plan: Plan, device: torch.device, heartbeat: Callable[[float], None]
+    ):
+        self.network = network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.plan = plan
+        self.device = device
+        self._heartbeat = heartbeat
+        self._share_done = 0.0
+        # Without convolutions, the casts cost more than they save.
+        convolves = any(isinstance(layer, nn.Conv2d) for layer in network.modules())
+        self._reduced = convolves and has_fast_bfloat16(device)
+
+    def fit(self, train: Feed, validation: Feed, seed: int, on_epoch: Callable[[Epoch], None]) -> float:
+        """Gives the accuracy on unaugmented validation images."""
+        scores: list[float] = []
+        best = None
+        has_dropout = any(isinstance(layer, nn.Dropout) for layer in self.network.modules())
+        with seeded(seed + 3, self.device) if has_dropout else nullcontext():
+            for epoch in self._epochs(train, seed):
+                if self.plan.checkpoint == "best":
+                    # Unaugmented images would reward a model that leans on what the recipe removes.
+                    scores.append(self.accuracy(validation, torch.Generator().manual_seed(seed)))
+                    if scores[-1] == max(scores):
+                        best = copy.deepcopy(self.network.state_dict())
+                elif epoch.number > epoch.of - self.plan.scored_epochs:
+                    scores.append(self.accuracy(validation))
+                on_epoch(epoch)
+        if best is None:
+            return fmean(scores)
+        self.network.load_state_dict(best)
+        return self.accuracy(validation)
+
+    @torch.no_grad()
+    def logits(self, feed: Feed, generator: torch.Generator | None = None) -> Tensor:
+        self.network.eval()
+        parts = []
+        for rows in torch.arange(len(feed.targets), device=self.device).split(feed.chunk_size):
+            parts.append(self._forward(feed.inputs(rows, generator)))
+            self._heartbeat(self._share_done)
+        return torch.cat(parts)
+
+    def accuracy(self, feed: Feed, generator: torch.Generator | None = None) -> float:
+        return int((self.logits(feed, generator).argmax(1) == feed.targets).sum()) / len(feed.targets)
+
+    def _forward(self, inputs: Tensor) -> Tensor:
+        if not self._reduced:
+            return self.network(inputs)
+        with torch.autocast(self.device.type, torch.bfloat16):
+            return self.network(inputs).float()
+
+    def _epochs(self, train: Feed, seed: int) -> Iterator[Epoch]:
+        plan, count = self.plan, len(train.targets)
+        batch_size = min(plan.batch_size, count)
+        # The odd images out wait for the next shuffle: batch norm cannot learn from a batch of one.
+        steps_per_epoch = count // batch_size
+        epochs = plan.epochs_for(count)
+        steps = epochs * steps_per_epoch
+        chunk_size = max(1, train.chunk_size // batch_size) * batch_size
+        optimiser = self._optimiser()
+        # Apart, so that every candidate of one seed sees the same batches.
+        shuffling, augmenting = (torch.Generator().manual_seed(seed + offset) for offset in (1, 2))
+
+        step = 0
+        for number in range(1, epochs + 1):
+            self.network.train()
+            order = torch.randperm(count, generator=shuffling)[: steps_per_epoch * batch_size]
+            total_loss = torch.zeros((), device=self.device)
+            for rows in order.to(self.device).split(chunk_size):
+                inputs, targets = train.inputs(rows, augmenting), train.targets[rows]
+                for batch, wanted in zip(inputs.split(batch_size), targets.split(batch_size), strict=True):
+                    optimiser.param_groups[0]["lr"] = learning_rate(plan, (step + 0.5) / steps)
+                    loss = cross_entropy(self._forward(batch), wanted, label_smoothing=plan.label_smoothing)
+                    optimiser.zero_grad()
+                    loss.backward()
+                    optimiser.step()
+                    total_loss += loss.detach()
+                    step += 1
+                self._share_done = step / steps
+                self._heartbeat(self._share_done)
+            yield Epoch(number, epochs, total_loss / steps_per_epoch)
+
+    def _optimiser(self) -> torch.optim.Optimizer:
+        return torch.optim.AdamW(self.network.parameters(), weight_decay=self.plan.weight_decay, fused=True)
+
+
+def learning_rate(plan: Plan, share_done: float) -> float:
+    if plan.schedule == "constant":
+        return plan.learning_rate
+    return plan.learning_rate * min(share_done / WARM_UP_SHARE, (1 - share_done) / (1 - WARM_UP_SHARE))

@@ -1,0 +1,63 @@
+"""The networks trained from scratch. Each takes (N, C, side, side) floats in 0..1."""
+
+from torch import Tensor, nn
+
+from .plan import Plan
+
+
+class Halve(nn.Module):
+    """AvgPool2d(2) for even sides, which on few channels is several times slower on a CPU."""
+
+    def forward(self, images: Tensor) -> Tensor:
+        rows = images[:, :, ::2] + images[:, :, 1::2]
+        return (rows[..., ::2] + rows[..., 1::2]).mul_(0.25)
+
+
+def _convolution(inputs: int, outputs: int, size: int, stride: int, padding: int) -> list[nn.Module]:
+    convolution = nn.Conv2d(inputs, outputs, size, stride, padding, bias=False)
+    return [convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True)]
+
+
+def mlp(channels: int, side: int, outputs: int) -> nn.Sequential:
+    """A probe on half-size images. It ranks augmentations much as a CNN does, in a fraction of the time."""
+    inputs = channels * (side // 2) ** 2
+    return nn.Sequential(Halve(), nn.Flatten(), nn.Linear(inputs, 128), nn.ReLU(), nn.Linear(128, outputs))
+
+
+def strided_cnn(channels: int, side: int, outputs: int, stages: list[tuple[int, int]]) -> nn.Sequential:
+    """`stages` is each convolution's (width, stride)."""
+    layers: list[nn.Module] = []
+    for width, stride in stages:
+        size = 3 if layers else 5
+        layers += _convolution(channels, width, size, stride, size // 2)
+        channels, side = width, -(-side // stride)
+    hidden = [nn.Linear(channels * side * side, 128, bias=False), nn.BatchNorm1d(128), nn.ReLU(inplace=True)]
+    return nn.Sequential(*layers, nn.Flatten(), *hidden, nn.Linear(128, outputs))
+
+
+def lenet(channels: int, side: int, outputs: int) -> nn.Sequential:
+    """The authors' network for Rotated MNIST."""
+    final_side = ((side - 4) // 2 - 4) // 2
+    return nn.Sequential(
+        *_convolution(channels, 32, 5, 1, 0),
+        nn.MaxPool2d(2),
+        *_convolution(32, 64, 5, 1, 0),
+        nn.MaxPool2d(2),
+        nn.Flatten(),
+        nn.Linear(64 * final_side**2, 128),
+        nn.Dropout(0.5),
+        nn.ReLU(),
+        nn.Linear(128, outputs),
+    )
+
+
+def build(plan: Plan, channels: int, outputs: int) -> nn.Module:
+    match plan.network:
+        case "mlp":
+            return mlp(channels, plan.side, outputs)
+        case "cnn":
+            return strided_cnn(channels, plan.side, outputs, [(16, 2), (32, 2), (64, 2)])
+        case "wide-cnn":
+            return strided_cnn(channels, plan.side, outputs, [(32, 2), (64, 2), (64, 1), (128, 2)])
+        case "lenet":
+            return lenet(channels, plan.side, outputs)
