@@ -1,1 +1,6 @@
-"""SDA Lab."""
+"""SDA Lab. The names in `__all__` are the whole public Python interface; docs/commands.md describes them."""
+
+from .core.api import compare, select
+from .core.errors import LabError
+
+__all__ = ["LabError", "compare", "select"]

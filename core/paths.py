@@ -19,6 +19,6 @@ def home(*subfolders: str) -> Path:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise LabError(
-            f"Cannot keep files in {folder} ({error.strerror}). Set SDA_LAB_HOME to a folder you can write to."
+            f"Cannot keep files in {folder} ({error.strerror}). Set SDA_LAB_HOME to a writable folder."
         ) from None
     return folder

@@ -1,0 +1,107 @@
+"""Starts runs: through the queue and its worker, or here in the calling process."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from ..data.catalogue import open_dataset
+from ..errors import LabError
+from ..experiments.report import Report
+from ..experiments.spec import RunSpec
+from ..experiments.study import Study
+from ..paths import home
+from . import store, trials
+
+# How long a cancelled run may take to let go of its lock.
+HAND_OVER_SECONDS = 60
+
+
+def worker_lock() -> FileLock:
+    return FileLock(home("locks") / "worker.lock", timeout=0)
+
+
+def ensure_worker() -> None:
+    """Starts the worker unless one is alive. It outlives this process; a second one exits at once."""
+    try:
+        with worker_lock():
+            pass
+    except Timeout:
+        return
+    detached: dict[str, Any] = {"start_new_session": True}
+    if sys.platform == "win32":
+        detached = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW}
+    with (home() / "worker.log").open("ab") as log:
+        subprocess.Popen(
+            [sys.executable, "-P", "-m", f"{__package__}.worker"],
+            env={**os.environ, "SDA_LAB_HOME": str(home())},
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            **detached,
+        )
+
+
+def study_of(spec: RunSpec) -> Study:
+    return Study(spec, open_dataset(spec.data, spec.seed), spec.device)
+
+
+def estimate(spec: RunSpec) -> float:
+    """Seconds. Raises a LabError if the run is impossible."""
+    return study_of(spec).estimate(trials.speeds(spec.device))
+
+
+def submit(spec: RunSpec) -> str:
+    run_id = store.new_id()
+    store.add(run_id, _title(spec), spec, "queued")
+    ensure_worker()
+    return run_id
+
+
+def resubmit(run_id: str) -> None:
+    store.move(run_id, store.RESUMABLE, "queued")
+    ensure_worker()
+
+
+def run_here(spec: RunSpec, on_report: Callable[[Report], None] = lambda _: None) -> store.Run:
+    title, run_id = _title(spec), store.new_id()
+    from ..training import devices  # torch loads only once the spec has passed its checks
+
+    devices.resolve(spec.device)
+    with store.lock(run_id, HAND_OVER_SECONDS):
+        store.add(run_id, title, spec, "running")
+        return _finish(run_id, on_report)
+
+
+def resume_here(run_id: str, on_report: Callable[[Report], None] = lambda _: None) -> store.Run:
+    run = store.get(run_id)
+    if run.status == "finished":
+        return run
+    if run.status != "running":
+        with suppress(Timeout), store.lock(run_id, HAND_OVER_SECONDS):
+            if store.move(run_id, ["queued", *store.RESUMABLE], "running"):
+                return _finish(run_id, on_report)
+    raise LabError(f"Run {run_id} is being carried out by another process.")
+
+
+def _finish(run_id: str, on_report: Callable[[Report], None]) -> store.Run:
+    from .executor import carry_out
+
+    carry_out(run_id, on_report)
+    run = store.get(run_id)
+    if run.status != "finished":
+        raise LabError(
+            run.error or f"Run {run_id} was cancelled. `sda-lab runs resume {run_id}` continues it."
+        )
+    return run
+
+
+def _title(spec: RunSpec) -> str:
+    dataset = study_of(spec).dataset
+    if spec.hold_out is not None:
+        return f"{dataset.title}, {dataset.domain_title(spec.hold_out)} held out"
+    return f"{dataset.title}, {'each domain held out in turn' if spec.methods else 'all domains'}"

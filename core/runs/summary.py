@@ -1,0 +1,69 @@
+"""A run as plain data: the JSON of the command line and the result of the Python functions."""
+
+from typing import Any
+
+from ..experiments.report import Fold, Selection
+from .store import Run
+
+
+def heading(run: Run) -> dict[str, Any]:
+    return {
+        "id": run.id,
+        "title": run.title,
+        "status": run.status,
+        "effort": run.spec.effort,
+        "created": run.created.isoformat(timespec="seconds"),
+        "seconds": round(run.seconds, 1),
+    }
+
+
+def summarise(run: Run) -> dict[str, Any]:
+    summary = heading(run) | {"error": run.error or None, "spec": run.spec.model_dump(mode="json")}
+    if (report := run.report) is None:
+        return summary
+    summary |= {"device": report.device, "notes": list(report.notes)}
+    selections = [_selection(fold.selection, fold.held_out) for fold in report.folds if fold.selection]
+    if not run.spec.methods:
+        return summary | selections[0]
+    results = [result for fold in report.folds for result in _results(fold)]
+    return summary | {"verdict": report.verdict, "results": results, "selections": selections}
+
+
+def export(run: Run) -> dict[str, Any]:
+    """The summary with the whole report, learning curves included."""
+    return summarise(run) | {"report": run.report and run.report.model_dump(mode="json")}
+
+
+def _selection(selection: Selection, held_out: str | None) -> dict[str, Any]:
+    return {
+        "held_out": held_out,
+        "selected": [recipe.text for recipe in selection.selected],
+        "recipe": selection.recipe and selection.recipe.text,
+        "verdict": selection.verdict,
+        "chance": selection.chance,
+        "candidates": [
+            {
+                "name": candidate.recipe.text,
+                "domain_accuracy": score.mean,
+                "standard_error": score.standard_error,
+                "accuracies": list(candidate.accuracies),
+            }
+            for candidate in selection.candidates
+            if (score := candidate.score)
+        ],
+    }
+
+
+def _results(fold: Fold) -> list[dict[str, Any]]:
+    return [
+        {
+            "method": training.method,
+            "held_out": fold.held_out,
+            "accuracy": score.mean,
+            "standard_error": score.standard_error,
+            "accuracies": list(training.accuracies),
+            "recipe": training.recipe.text,
+        }
+        for training in fold.trainings
+        if (score := training.score)
+    ]

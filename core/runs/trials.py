@@ -1,0 +1,48 @@
+"""Finished trials, shared by all runs, and how fast this computer did them."""
+
+from collections.abc import Iterable
+
+from ..experiments.cost import Speeds
+from ..experiments.trial import Trial, TrialResult
+from .database import transaction
+
+# How much of the earlier timings survives each new one.
+MEMORY = 0.8
+
+
+def claim(run_id: str, needed: Iterable[Trial]) -> dict[Trial, TrialResult]:
+    """Records that the run needs these trials, and gives the results of those that any run has finished."""
+    finished = {}
+    with transaction() as database:
+        for trial in needed:
+            key = trial.digest()
+            database.execute(
+                "INSERT OR IGNORE INTO run_trials SELECT id, ? FROM runs WHERE id = ?", (key, run_id)
+            )
+            if row := database.execute("SELECT result FROM trials WHERE key = ?", (key,)).fetchone():
+                finished[trial] = TrialResult.from_json(row[0])
+    return finished
+
+
+def save(trial: Trial, result: TrialResult) -> None:
+    with transaction() as database:
+        database.execute(
+            "INSERT OR REPLACE INTO trials VALUES (?, ?)", (trial.digest(), result.model_dump_json())
+        )
+
+
+def record_speed(device: str, work: str, seconds: float, reference_seconds: float) -> None:
+    with transaction() as database:
+        database.execute(
+            "INSERT INTO speeds VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE"
+            " SET seconds = seconds * ?5 + ?3, reference_seconds = reference_seconds * ?5 + ?4",
+            (device, work, seconds, reference_seconds, MEMORY),
+        )
+
+
+def speeds(device: str) -> Speeds:
+    with transaction() as database:
+        rows = database.execute(
+            "SELECT work, seconds / reference_seconds FROM speeds WHERE device = ?", (device,)
+        )
+        return dict(map(tuple, rows))

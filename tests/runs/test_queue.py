@@ -1,0 +1,94 @@
+import sqlite3
+import time
+
+import psutil
+import pytest
+
+from sda_lab import LabError
+from sda_lab.core.api import make_spec
+from sda_lab.core.runs import executor, launch, store
+from sda_lab.core.runs.database import transaction
+
+SMALL = make_spec("rotated-mnist", hold_out=0, candidates="rotation", seeds=2)
+
+
+def workers():
+    children = [child for child in psutil.Process().children() if child.status() != psutil.STATUS_ZOMBIE]
+    return [child for child in children if child.cmdline()[-1].endswith("runs.worker")]
+
+
+@pytest.fixture(autouse=True)
+def end_workers():
+    yield
+    for worker in workers():
+        worker.kill()
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 180
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def finished_trials():
+    with transaction() as database:
+        return database.execute("SELECT count(*) FROM trials").fetchone()[0]
+
+
+@pytest.fixture
+def performed(monkeypatch):
+    trials, perform = [], executor.perform
+    monkeypatch.setattr(
+        executor, "perform", lambda trial, *rest: trials.append(trial) or perform(trial, *rest)
+    )
+    return trials
+
+
+def test_a_killed_workers_run_is_interrupted_and_resumes_to_the_same_result(home, monkeypatch, performed):
+    spec = SMALL.but(seeds=12)
+    run_id = launch.submit(spec)
+    eventually(lambda: finished_trials() >= 3)
+    assert store.get(run_id).status == "running"
+    (worker,) = workers()
+    worker.kill()
+    eventually(lambda: store.get(run_id).status == "interrupted")
+
+    kept = finished_trials()
+    resumed = launch.resume_here(run_id)
+    assert 0 < len(performed) == 24 - kept
+
+    monkeypatch.setenv("SDA_LAB_HOME", str(home / "undisturbed"))
+    assert resumed.report.folds == launch.run_here(spec).report.folds
+
+
+def test_the_worker_drops_a_cancelled_run_and_takes_the_next():
+    long_run, short_run = launch.submit(SMALL.but(effort="paper")), launch.submit(SMALL)
+    eventually(lambda: store.get(long_run).report is not None)
+    assert store.get(short_run).status == "queued"
+    store.cancel(long_run)
+    eventually(lambda: store.get(short_run).status == "finished")
+    assert store.get(long_run).status == "cancelled"
+    assert len(workers()) == 1
+
+
+def test_trials_are_shared_until_their_last_run_is_deleted(performed):
+    first, second = launch.run_here(SMALL), launch.run_here(SMALL.but(seeds=3))
+    assert len(performed) == finished_trials() == 6
+    store.delete(second.id)
+    assert finished_trials() == 4
+    assert store.get(first.id).report == first.report
+
+
+def test_a_crash_fails_the_run_with_a_sentence(monkeypatch):
+    monkeypatch.setattr(executor, "perform", lambda *_: 1 / 0)
+    with pytest.raises(LabError, match="division by zero"):
+        launch.run_here(SMALL)
+    assert [run.status for run in store.newest_first()] == ["failed"]
+
+
+def test_a_newer_store_is_left_alone(home):
+    store.newest_first()
+    sqlite3.connect(home / "runs.sqlite").execute("PRAGMA user_version = 99").connection.close()
+    with pytest.raises(LabError, match="newer SDA Lab"):
+        store.newest_first()

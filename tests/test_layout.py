@@ -1,0 +1,65 @@
+import ast
+import shutil
+import subprocess
+import sys
+from importlib.util import resolve_name
+
+import pytest
+
+from sda_lab.core.paths import ROOT
+
+LAYERS = ["causal", "augment", "data", "training", "selection", "experiments", "runs", "api", "cli"]
+
+
+def imports(path):
+    package = ".".join(path.relative_to(ROOT).parent.parts)
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield resolve_name("." * node.level + (node.module or ""), package)
+
+
+def layer(parts):
+    name = parts[1].removesuffix(".py") if len(parts) > 1 and parts[0] == "core" else ""
+    return LAYERS.index(name) if name in LAYERS else -1
+
+
+def test_core_imports_only_downwards_and_never_streamlit():
+    for path in (ROOT / "core").rglob("*.py"):
+        for module in imports(path):
+            assert not module.startswith(("streamlit", "sda_lab")), path
+            assert layer(module.split(".")) <= layer(path.relative_to(ROOT).parts), (path, module)
+
+
+@pytest.mark.parametrize("module", ["pages.select", "pages.runs", "core.cli"])
+def test_torch_is_not_loaded_before_it_is_needed(module):
+    check = f"import sys, sda_lab.{module}; sys.exit('torch' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", check]).returncode == 0
+
+
+def test_a_built_wheel_holds_everything_and_runs_outside_the_checkout(tmp_path, monkeypatch):
+    source, site = tmp_path / "source", tmp_path / "site"
+    shutil.copytree(
+        ROOT, source, ignore=shutil.ignore_patterns(".venv", ".git", ".*_cache", "__pycache__", "build")
+    )
+    pip = [
+        sys.executable,
+        "-m",
+        "pip",
+        "install",
+        "--quiet",
+        "--no-deps",
+        "--no-build-isolation",
+        "--no-index",
+    ]
+    subprocess.run([*pip, "--target", site, source], check=True)
+
+    for folder in ("core", "pages", "assets", ".streamlit"):
+        for path in (source / folder).rglob("*.*"):
+            assert (site / "sda_lab" / path.relative_to(source)).exists(), path
+
+    monkeypatch.setenv("PYTHONPATH", str(site))
+    job = "import sda_lab; print(sda_lab.__file__, sda_lab.select('rotated-mnist', seeds=1))"
+    output = subprocess.check_output([sys.executable, "-c", job], cwd=tmp_path, text=True)
+    assert output.startswith(str(site)) and "'selected': ['rotation']" in output
