@@ -14,24 +14,28 @@ function loadPlotly() {
   return window.sdaPlotly;
 }
 
+function ink(element) {
+  return getComputedStyle(element).getPropertyValue("--st-text-color");
+}
+
 function template(element) {
   const style = getComputedStyle(element);
-  const ink = style.getPropertyValue("--st-text-color") || style.color;
+  const color = ink(element);
   const grid = "rgba(128,128,128,0.22)";
   const axis = { automargin: true, gridcolor: grid, zerolinecolor: grid, title: { standoff: 10 } };
-  const errorBar = { color: ink, thickness: 1.5 };
+  const errorBar = { color, thickness: 1.5 };
   return {
     data: { bar: [{ error_x: errorBar, error_y: errorBar, marker: { line: { width: 0 } } }] },
     layout: {
-      font: { family: style.getPropertyValue("--st-font"), size: 15, color: ink },
+      font: { family: style.getPropertyValue("--st-font"), size: 15, color },
       paper_bgcolor: "rgba(0,0,0,0)",
       plot_bgcolor: "rgba(0,0,0,0)",
       margin: { l: 10, r: 16, t: 30, b: 10 },
       xaxis: axis,
       yaxis: axis,
       legend: { orientation: "h", x: 0, y: 1.02, yanchor: "bottom" },
-      shapedefaults: { line: { color: ink } },
-      modebar: { bgcolor: "rgba(0,0,0,0)", color: "#8A8F98", activecolor: ink },
+      shapedefaults: { line: { color } },
+      modebar: { bgcolor: "rgba(0,0,0,0)", color: "#8A8F98", activecolor: color },
     },
   };
 }
@@ -46,7 +50,7 @@ const CONFIG = {
 async function draw(plot) {
   const Plotly = await loadPlotly();
   if (!plot.isConnected || !plot.clientWidth) return;
-  const { figure, height } = plot.sdaData;
+  const { figure, height } = structuredClone(plot.sdaData); // Plotly writes into its input
   const layout = { uirevision: "kept", ...figure.layout, height, width: plot.clientWidth };
   await Plotly.react(plot, figure.data, { ...layout, template: template(plot) }, CONFIG);
 }
@@ -58,6 +62,9 @@ export default function ({ data, parentElement }) {
     parentElement.append(plot);
     new ResizeObserver(() => draw(plot)).observe(plot);
   }
+  // Most polls of a live run change one chart, and drawing takes time from the training.
+  if (JSON.stringify(data) === JSON.stringify(plot.sdaData) && plot.sdaInk === ink(plot)) return;
+  plot.sdaInk = ink(plot);
   plot.ariaLabel = data.description;
   plot.sdaData = data;
   draw(plot);

@@ -15,6 +15,8 @@ class Entry(NamedTuple):
 # The first is the home page, at "/".
 PAGES = {
     "select": Entry("select", "Run SDA", "play_circle"),
+    "graph": Entry("graph", "Causal graph", "account_tree"),
+    "simulator": Entry("simulator", "Simulator", "show_chart"),
     "runs": Entry("runs", "Runs", "history"),
 }
 

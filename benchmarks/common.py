@@ -1,0 +1,48 @@
+"""What the benchmarks share."""
+
+import platform
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from os import cpu_count, environ
+
+import psutil
+
+
+def hardware() -> str:
+    return (
+        f"{cpu_count()} cores, {platform.machine()}, {platform.system()}, Python {platform.python_version()}"
+    )
+
+
+@dataclass(frozen=True)
+class Measured:
+    seconds: float
+    peak_bytes: int
+    peak_unmapped_bytes: int
+    output: str
+
+
+def measure_command(*arguments: str) -> Measured:
+    """Runs `sda-lab` as a whole process, with nothing cached."""
+    with tempfile.TemporaryDirectory() as home, tempfile.TemporaryFile("w+") as output:
+        began = time.perf_counter()
+        process = psutil.Popen(
+            [sys.executable, "-m", "sda_lab.core.cli", *arguments],
+            env={**environ, "SDA_LAB_HOME": home},
+            stdout=output,
+            stderr=subprocess.DEVNULL,
+        )
+        peak = peak_unmapped = 0
+        while process.poll() is None:
+            memory = process.memory_info()
+            peak = max(peak, memory.rss)
+            peak_unmapped = max(peak_unmapped, memory.rss - getattr(memory, "shared", 0))
+            time.sleep(0.05)
+        seconds = time.perf_counter() - began
+        if process.returncode:
+            sys.exit(f"sda-lab {' '.join(arguments)} failed.")
+        output.seek(0)
+        return Measured(seconds, peak, peak_unmapped, output.read())

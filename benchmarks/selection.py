@@ -1,0 +1,43 @@
+"""Quick selection against the paper's protocol, and the wait in a browser."""
+
+import json
+import tempfile
+import time
+from pathlib import Path
+
+from benchmarks import paper_protocol
+from benchmarks.common import hardware, measure_command
+from tests.browser.harness import Server, chromium
+
+
+def browser_seconds() -> tuple[float, float]:
+    """From a click made the moment the button shows, to the first bar and to the final sentence."""
+    with tempfile.TemporaryDirectory() as home, Server(Path(home)) as server, chromium() as browser:
+        page = browser.new_page()
+        page.set_default_timeout(600_000)
+        page.goto(server.url)
+        page.get_by_role("button", name="Run SDA").click()
+        clicked = time.perf_counter()
+        page.locator(".st-key-domain_accuracy .bartext").first.wait_for()
+        first_bar = time.perf_counter() - clicked
+        page.get_by_text("On the unseen domain").wait_for()
+        return first_bar, time.perf_counter() - clicked
+
+
+def main() -> None:
+    quick = measure_command("select", "rotated-mnist", "--hold-out", "0", "--device", "cpu", "--json")
+    selected = json.loads(quick.output)["selected"]
+    protocol = paper_protocol.whole_selection_seconds()
+    first_bar, whole_job = browser_seconds()
+    print(hardware())
+    print(f"quick selection, whole process: {quick.seconds:.1f} s, selected {selected}")
+    print(f"the paper's protocol, scaled up from 11 epochs: {protocol / 60:.0f} min")
+    print(f"ratio: {protocol / quick.seconds:.0f} times (target: at least 200)")
+    print(f"peak memory: {quick.peak_bytes / 1e9:.2f} GB (target: under 2)")
+    print(
+        f"click to first bar: {first_bar:.1f} s (target: within 10); to the final sentence: {whole_job:.0f} s"
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,67 @@
+"""Past and present runs. `?run=ID` opens one."""
+
+import streamlit as st
+
+from ..core.errors import LabError
+from ..core.runs import launch, store
+from .ui import navigation, run_panel
+from .ui.text import plain
+
+RUNS_PER_PAGE = 20
+POLL_SECONDS = 2
+
+
+def render() -> None:
+    if run_id := st.query_params.get("run"):
+        try:
+            run = store.get(run_id)
+        except LabError as error:
+            st.warning(plain(str(error)))
+        else:
+            run_panel.show(run)
+            return
+    st.title("Runs")
+    _listing()
+
+
+@st.fragment(run_every=POLL_SECONDS)
+def _listing() -> None:
+    runs = store.newest_first()
+    if not runs:
+        st.markdown("No runs yet. Every run that you start, here or in a terminal, is kept on this page.")
+        st.page_link(navigation.page("select"), label="Start one", icon=":material/play_arrow:")
+    if any(run.status == "queued" for run in runs):
+        launch.ensure_worker()
+    shown = st.session_state.setdefault("runs_shown", RUNS_PER_PAGE)
+    for run in runs[:shown]:
+        _card(run)
+    if len(runs) > shown:
+        st.button(
+            "Show older runs", on_click=st.session_state.update, args=[{"runs_shown": shown + RUNS_PER_PAGE}]
+        )
+
+
+def _card(run: store.Run) -> None:
+    with st.container(border=True, horizontal=True, vertical_alignment="center", key=f"run_{run.id}"):
+        with st.container(gap="xxsmall"):
+            st.markdown(f"**{plain(run.title)}** &nbsp; {run_panel.BADGES[run.status]}")
+            st.caption(plain(f"{run.created:%d %b %Y, %H:%M} · {run.spec.effort} effort. {_outcome(run)}"))
+        st.page_link(
+            navigation.page("runs"),
+            label="Open",
+            icon=":material/open_in_full:",
+            query_params={"run": run.id},
+        )
+        with st.popover("Delete", icon=":material/delete:", type="tertiary"):
+            st.button(
+                "Delete this run for good", key=f"delete_{run.id}", on_click=store.delete, args=[run.id]
+            )
+
+
+def _outcome(run: store.Run) -> str:
+    if run.report is None or run.error:
+        return run.error
+    if run.status != "finished":
+        return f"{run.report.progress.share_done:.0%} done."
+    selection = run.report.folds[0].selection
+    return run.report.verdict or (selection.verdict if selection else "")

@@ -1,0 +1,118 @@
+"""Set a run up, and start it."""
+
+import streamlit as st
+
+from ..core.api import make_spec
+from ..core.data.catalogue import BENCHMARKS, open_dataset
+from ..core.data.images import Dataset
+from ..core.errors import LabError
+from ..core.experiments.efforts import DESCRIPTIONS
+from ..core.experiments.spec import DEVICES, EFFORTS, MAX_SEED, MAX_SEEDS, RunSpec
+from ..core.runs import launch
+from ..core.words import duration
+from .ui import candidates, datasets, link, navigation
+from .ui.text import plain
+
+# No domain can have these names: a domain's name is never empty and never starts with a space.
+EACH, NO_TEST = " each", " none"
+WITHOUT_ONE_DOMAIN = {EACH: "Each in turn", NO_TEST: "None: only select"}
+
+FIELDS = {
+    "data": datasets.FIELD,
+    "hold_out": link.Field("hold_out", None),
+    "effort": link.Field("effort", "quick", link.one_of(*EFFORTS)),
+    "candidates": candidates.FIELD,
+    "seed": link.Field("run_seed", 0, link.whole_number(0, MAX_SEED)),
+    "seeds": link.Field("run_seeds", None, link.whole_number(1, MAX_SEEDS)),
+    "device": link.Field("device", "auto", link.one_of(*DEVICES)),
+}
+
+
+def render() -> None:
+    launch.ensure_worker()  # it loads torch while the user reads
+    st.title("Which augmentation hides the domain?")
+    st.markdown(
+        "A model that learns what marks the **domain** (the hospital, the camera, the angle) fails on a new "
+        "one. SDA tries augmentations one by one and keeps the one under which the domains are hardest to "
+        "tell apart. Then we check whether it helps on a domain that the model has never seen."
+    )
+    link.adopt("select", FIELDS)
+    controls, preview = st.columns([2, 3], gap="large")
+    with controls:
+        data = datasets.pick()
+        dataset = open_dataset(data, st.session_state["run_seed"])
+        hold_out = _pick_hold_out(dataset)
+        effort = st.segmented_control(
+            "Effort",
+            EFFORTS,
+            format_func=str.capitalize,
+            required=True,
+            key="effort",
+            persist_state="session",
+        )
+        st.caption(DESCRIPTIONS[effort])
+    with preview:
+        st.markdown(plain(BENCHMARKS[data].description))
+        datasets.show_samples(dataset, hold_out)
+    with st.expander("Candidates and other settings"):
+        chosen = candidates.pick()
+        settings = _other_settings()
+    link.publish("select", FIELDS)
+
+    with controls:
+        try:
+            spec = make_spec(
+                data,
+                hold_out=None if hold_out in WITHOUT_ONE_DOMAIN else hold_out,
+                methods=None if hold_out == NO_TEST else "erm,sda",
+                candidates=chosen,
+                effort=effort,
+                **settings,
+            )
+            _offer(spec)
+        except LabError as error:
+            st.warning(plain(str(error)))
+
+
+def _pick_hold_out(dataset: Dataset) -> str:
+    options = [*dataset.domain_names, *WITHOUT_ONE_DOMAIN]
+    if st.session_state["hold_out"] not in options:
+        # With two domains, holding one out would leave SDA nothing to tell apart.
+        st.session_state["hold_out"] = options[0] if len(dataset.domain_names) > 2 else NO_TEST
+    return st.selectbox(
+        "Domain to hold out",
+        options,
+        format_func=lambda name: WITHOUT_ONE_DOMAIN.get(name) or dataset.domain_title(name),
+        key="hold_out",
+        persist_state="session",
+        help="It plays the new hospital: neither the selection nor the training ever sees it.",
+    )
+
+
+def _other_settings() -> dict[str, object]:
+    left, middle, right = st.columns(3)
+    seed_help = "The same seed gives the same result on the same computer."
+    return {
+        "seed": left.number_input(
+            "Seed", 0, MAX_SEED, key="run_seed", persist_state="session", help=seed_help
+        ),
+        "seeds": middle.number_input(
+            "Repeats of each training",
+            1,
+            MAX_SEEDS,
+            value=None,
+            placeholder="5 to select, 3 to compare",
+            key="run_seeds",
+            persist_state="session",
+        ),
+        "device": right.selectbox(
+            "Device", DEVICES, key="device", persist_state="session", help="Auto takes a GPU if there is one."
+        ),
+    }
+
+
+def _offer(spec: RunSpec) -> None:
+    seconds = launch.estimate(spec)
+    if st.button("Run SDA", type="primary", icon=":material/play_arrow:", width="stretch", key="start"):
+        st.switch_page(navigation.page("runs"), query_params={"run": launch.submit(spec)})
+    st.caption(f"Takes about {duration(seconds)}. You can leave the page and come back.")

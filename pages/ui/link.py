@@ -1,0 +1,64 @@
+"""Keeps a page's settings in its address, so that a refresh or a shared link brings them back."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import streamlit as st
+
+from ...core.errors import LabError
+from .text import plain
+
+
+@dataclass(frozen=True)
+class Field:
+    """One query parameter, and the session key that holds its value."""
+
+    key: str
+    default: Any
+    read: Callable[[str], Any] = str
+    write: Callable[[Any], str] = str
+
+
+def whole_number(least: int, most: int) -> Callable[[str], int]:
+    def read(text: str) -> int:
+        if not (text.isdecimal() and len(text) < 20 and least <= int(text) <= most):
+            raise LabError(f"“{text}” is not a whole number from {least} to {most}.")
+        return int(text)
+
+    return read
+
+
+def one_of(*choices: str) -> Callable[[str], str]:
+    def read(text: str) -> str:
+        if text not in choices:
+            raise LabError(f"“{text}” is not one of {', '.join(choices)}.")
+        return text
+
+    return read
+
+
+def adopt(page: str, fields: Mapping[str, Field]) -> None:
+    """Call before the widgets. An address that we did not write replaces the session's settings."""
+    address = {name: value for name, value in st.query_params.items() if name in fields}
+    is_new = bool(address) and address != st.session_state.get(f"{page}_address")
+    for name, field in fields.items():
+        if is_new or field.key not in st.session_state:
+            st.session_state[field.key] = field.default
+        if is_new and name in address:
+            try:
+                st.session_state[field.key] = field.read(address[name])
+            except LabError as error:
+                st.warning(plain(f"Part of this link ({name}) was left out. {error}"))
+    st.session_state[f"{page}_address"] = address
+
+
+def publish(page: str, fields: Mapping[str, Field]) -> None:
+    """Call after the widgets."""
+    values = {name: st.session_state.get(field.key, field.default) for name, field in fields.items()}
+    address = {
+        name: fields[name].write(value) for name, value in values.items() if value != fields[name].default
+    }
+    st.session_state[f"{page}_address"] = address
+    if address != st.query_params.to_dict():
+        st.query_params.from_dict(address)

@@ -1,0 +1,71 @@
+import re
+
+from playwright.sync_api import expect
+
+TRAINING = 300_000
+
+
+def traces(page, key):
+    return page.locator(f".st-key-{key} .js-plotly-plot").evaluate("plot => plot.data")
+
+
+def test_from_one_button_to_accuracy_on_the_unseen_angle(page, server):
+    page.goto("/?seeds=2")
+    expect(page.locator(".st-key-samples img")).to_have_count(40)
+    page.get_by_role("combobox", name="Domain to hold out").click()
+    page.get_by_role("option", name="90°").click()
+    expect(page.locator(".st-key-samples .row").last).to_contain_text("held out")
+    expect(page.get_by_text("Takes about")).to_be_visible()
+    page.get_by_role("button", name="Run SDA").click()
+
+    bars = page.locator(".st-key-domain_accuracy")
+    expect(bars.locator(".bartext").first).to_be_visible(timeout=TRAINING)
+    expect(bars).to_contain_text("chance")
+    expect(page.get_by_text(re.compile("about .* left"))).to_be_visible()
+    bars.locator(".js-plotly-plot").evaluate("plot => plot.neverRemounted = true")
+    expect(page.get_by_text("SDA selected rotation:")).to_be_visible(timeout=TRAINING)
+    assert bars.locator(".js-plotly-plot").evaluate("plot => plot.neverRemounted")
+    expect(bars).to_contain_text("✓ Rotation")
+    (drawn,) = traces(page, "domain_accuracy")
+    assert drawn["y"][0] == "No augmentation" and len(drawn["x"]) == 11 and all(drawn["error_x"]["array"])
+
+    server.restart()
+    page.reload()
+    expect(page.get_by_text(re.compile(r"On the unseen domain 90°, accuracy is 9\d.*a gain"))).to_be_visible(
+        timeout=TRAINING
+    )
+    expect(page.locator(".st-key-learning_curves .legendtext")).to_have_count(2)
+
+    page.get_by_role("link", name="All runs").click()
+    expect(page.get_by_role("heading", name="Runs")).to_be_visible()
+    expect(page.get_by_text("Finished")).to_be_visible()
+    page.get_by_role("link", name="Open").click()
+    expect(page.get_by_text("SDA selected rotation:")).to_be_visible()
+
+
+def test_cancel_resume_interrupt_and_delete(page, server):
+    page.goto("/?effort=paper")
+    page.get_by_role("button", name="Run SDA").click()
+    expect(page.get_by_text("Trying no augmentation")).to_be_visible(timeout=TRAINING)
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.get_by_text("This run was cancelled")).to_be_visible()
+    page.get_by_role("button", name="Resume").click()
+    expect(page.get_by_text("Trying no augmentation")).to_be_visible()
+    for worker in server.workers():
+        worker.kill()
+    expect(page.get_by_text("This run was interrupted")).to_be_visible()
+
+    link = page.url
+    page.get_by_role("link", name="All runs").click()
+    page.get_by_role("button", name="Delete").click()
+    page.get_by_role("button", name="Delete this run for good").click()
+    expect(page.get_by_text("No runs yet")).to_be_visible()
+    page.goto(link)
+    expect(page.get_by_text("It may have been deleted")).to_be_visible()
+
+
+def test_markup_in_a_link_stays_text(page):
+    page.goto("/runs?run=![x](/x.png) **bold** :red[red] www.example.com")
+    alert = page.get_by_role("alert")
+    expect(alert).to_contain_text("![x](/x.png) **bold**")
+    expect(alert.locator("img, a, strong")).to_have_count(0)
