@@ -1,0 +1,102 @@
+// Turns the mouse, fingers and keys into calls on the editor.
+
+const DRAG_PIXELS = 5;
+const DOUBLE_TAP_MS = 450;
+const NUDGES = { ArrowLeft: [-15, 0], ArrowRight: [15, 0], ArrowUp: [0, -15], ArrowDown: [0, 15] };
+
+function watchPointer(editor) {
+  const { canvas } = editor;
+  const { svg } = canvas;
+  const apart = (a, b) => Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY);
+  let press, lastTap;
+
+  // A finger on a node drags it; anywhere else it still scrolls the page.
+  const keepTouch = (event) => event.target.closest(".node") && event.preventDefault();
+  svg.addEventListener("touchstart", keepTouch, { passive: false });
+  // The editor places the focus itself.
+  svg.addEventListener("mousedown", (event) => event.preventDefault());
+
+  svg.addEventListener("pointerdown", (event) => {
+    if (event.button || !event.isPrimary) return;
+    const key = event.target.closest("[data-key]")?.dataset.key;
+    const onHandle = Boolean(event.target.closest(".handle"));
+    press = { event, key, onHandle, from: canvas.pointAt(event), node: canvas.nodes.get(key) };
+    editor.hold(true);
+    canvas.focus(key);
+    svg.setPointerCapture(event.pointerId);
+  });
+
+  svg.addEventListener("pointermove", (event) => {
+    if (!event.isPrimary) return;
+    const point = canvas.pointAt(event);
+    if (!press) return editor.arrowFrom && canvas.draft(editor.arrowFrom, point);
+    press.dragged ||= apart(event, press.event) > DRAG_PIXELS;
+    if (!press.dragged || !press.node) return;
+    if (press.onHandle) return canvas.draft(press.key, point);
+    press.to = press.node.position.map((start, axis) => start + point[axis] - press.from[axis]);
+    canvas.move(press.key, press.to);
+  });
+
+  svg.addEventListener("pointerup", (event) => {
+    if (!press || !event.isPrimary) return;
+    const { key, node, onHandle, dragged, to } = press;
+    const point = canvas.pointAt(event);
+    const twice = lastTap && event.timeStamp - lastTap.timeStamp < DOUBLE_TAP_MS && apart(event, lastTap) < 20;
+    lastTap = dragged || twice || editor.arrowFrom ? undefined : event;
+    if (to) editor.change(key, { position: to });
+    release();
+    if (dragged && onHandle) editor.finishArrow(key, canvas.nodeAt(point));
+    else if (dragged) editor.select(key);
+    else if (editor.arrowFrom) editor.finishArrow(editor.arrowFrom, node?.name);
+    else if (onHandle) editor.startArrow(key);
+    else if (twice && node) editor.rename();
+    else if (twice && !key) editor.add(point);
+    else editor.select(key);
+  });
+
+  svg.addEventListener("pointercancel", release);
+
+  function release() {
+    if (press?.to) editor.drawn = undefined;
+    press = undefined;
+    canvas.draft();
+    editor.hold(false);
+  }
+}
+
+function watchKeys(editor, root) {
+  // Streamlit has one-letter shortcuts, and cannot see that a field in here has the focus.
+  for (const type of ["keydown", "keypress", "keyup"]) root.addEventListener(type, (event) => event.stopPropagation());
+
+  root.addEventListener("keydown", (event) => {
+    if (event.target.matches("input:not([type=checkbox])")) return;
+    const action = event.ctrlKey || event.metaKey ? historyKey(editor, event) : canvasKey(editor, event);
+    if (!action) return;
+    event.preventDefault();
+    action();
+  });
+}
+
+function historyKey(editor, event) {
+  const key = event.key.toLowerCase();
+  if (key === "y" || (key === "z" && event.shiftKey)) return () => editor.redo();
+  if (key === "z") return () => editor.undo();
+}
+
+function canvasKey(editor, event) {
+  if (event.altKey || !event.target.closest(".canvas")) return;
+  const { key } = event.target.dataset;
+  const node = editor.canvas.nodes.get(key);
+  if (event.key === "Escape") return () => editor.select();
+  if (event.key === "n") return () => editor.add();
+  if (key && ["Delete", "Backspace"].includes(event.key)) return () => editor.remove(key);
+  if (!node) return;
+  if (event.key in NUDGES) {
+    return () => editor.change(key, { position: node.position.map((at, axis) => at + NUDGES[event.key][axis]) });
+  }
+  if (event.key === "a") return () => editor.startArrow(key);
+  if (event.key === "F2") return () => editor.rename(key);
+  if (["Enter", " "].includes(event.key)) {
+    return () => (editor.arrowFrom ? editor.finishArrow(editor.arrowFrom, key) : editor.select(key));
+  }
+}

@@ -1,0 +1,1 @@
+"""What the causal graph page and the simulator page are made of."""

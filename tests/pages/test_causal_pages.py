@@ -1,0 +1,114 @@
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from sda_lab.core.causal import files, store
+from sda_lab.core.causal.graph import Graph
+from tests.causal.graphs import drawn, figure_1, random_graph
+
+VIEWS = ["Test error", "The data", "Strength", "What the model uses", "Equivariance", "Cost of invariance"]
+
+
+def visit(address, query=None, **state):
+    script = f"""
+import streamlit as st
+from sda_lab.pages.ui import navigation
+pages = navigation.pages()
+st.navigation(pages)
+from sda_lab.pages.{address} import render
+render()
+"""
+    app = AppTest.from_string(script, default_timeout=30)
+    app.query_params.update(query or {})
+    for key, value in state.items():
+        app.session_state[key] = value
+    app.run()
+    assert not app.exception
+    return app
+
+
+def words(elements):
+    return " ".join(element.value for element in elements).replace("\\", "").replace("\u2060", "")
+
+
+def finding(app):
+    return next(text.value for text in app.markdown if "test error" in text.value)
+
+
+def test_a_newcomer_sees_figure_1_answered_and_can_open_every_example():
+    app = visit("graph")
+    assert "can take a shortcut" in words(app.warning)
+    for name, graph in files.presets().items():
+        app.selectbox(key="example").select(name).run()
+        assert not app.exception
+        assert app.session_state["drawing"].graph == graph
+
+
+def test_the_independence_question():
+    store.set_current(files.presets()["figure-8-collider"])
+    app = visit("graph")
+    assert "role “domain”" in words(app.info)
+    assert "Yes: x and z are independent." in words(app.markdown)
+    app.multiselect[0].select("y").run()
+    assert "No: x and z are dependent given y." in words(app.markdown)
+
+
+def test_a_link_opens_its_graph_and_settings_and_keeps_the_old_drawing():
+    mine = drawn("a -> b")
+    store.set_current(mine)
+    app = visit("simulator", {"graph": files.to_link(figure_1(d="noise")), "repeats": "7", "noise": "0.3"})
+    assert store.current() == figure_1(d="noise")
+    assert (app.number_input(key="setting_repeats").value, app.slider(key="setting_noise").value) == (7, 0.3)
+    assert [graph.edges for graph in store.saved().values()] == [mine.edges]
+    assert not app.query_params
+
+
+@pytest.mark.parametrize(
+    ("query", "cause"),
+    [({"graph": "1.abc"}, "damaged"), ({"graph": files.to_link(figure_1()), "noise": "-1"}, "noise")],
+)
+def test_a_bad_link_leaves_the_drawing_alone(query, cause):
+    store.set_current(drawn("a -> b"))
+    assert cause in words(visit("simulator", query).error)
+    assert store.current() == drawn("a -> b")
+
+
+def test_an_arrows_strength_is_saved_with_the_graph_and_changes_the_result():
+    app = visit("simulator")
+    before = finding(app)
+    next(slider for slider in app.slider if slider.label == "c → d").set_value(0.0).run()
+    assert store.current().edges[0].strength == 0
+    assert store.current().note == ""  # the example's note is no longer true
+    assert finding(app) != before
+    assert app.session_state["drawing"].past == [figure_1()]
+
+
+@pytest.mark.parametrize(
+    "graph",
+    [
+        Graph(),
+        drawn("a -> b"),
+        drawn("d -> y -> h", "h"),
+        drawn("h <- d <- y", "h", h="fixed", y="fixed"),
+        figure_1(x="augmented"),
+    ],
+)
+def test_every_view_shows_a_chart_or_says_what_to_do(graph):
+    store.set_current(graph)
+    for view in VIEWS[:4]:
+        app = visit("simulator", view=view)
+        assert not app.error
+        assert app.info or len(app.get("bidi_component")) > 1
+
+
+def test_the_appendix_views():
+    app = visit("simulator", view="Equivariance")
+    assert ("holds" in words(app.success), "fails" in words(app.warning)) == (True, True)
+    assert "The best of them are wrong 30.0%" in words(visit("simulator", view="Cost of invariance").markdown)
+
+
+def test_too_large_a_simulation_is_refused_with_the_controls_still_there():
+    store.set_current(random_graph(0, size=100, density=0.1, features=60))
+    app = visit("simulator")
+    assert "Lower the dimensions to 2" in words(app.error)
+    app.slider(key="setting_dimensions").set_value(1).run()
+    assert not app.error
