@@ -21,7 +21,6 @@ def hardware() -> str:
 class Measured:
     seconds: float
     peak_bytes: int
-    peak_unmapped_bytes: int
     output: str
 
 
@@ -35,14 +34,13 @@ def measure_command(*arguments: str) -> Measured:
             stdout=output,
             stderr=subprocess.DEVNULL,
         )
-        peak = peak_unmapped = 0
+        peak = 0
         while process.poll() is None:
             memory = process.memory_info()
             peak = max(peak, memory.rss)
-            peak_unmapped = max(peak_unmapped, memory.rss - getattr(memory, "shared", 0))
             time.sleep(0.05)
         seconds = time.perf_counter() - began
         if process.returncode:
             sys.exit(f"sda-lab {' '.join(arguments)} failed.")
         output.seek(0)
-        return Measured(seconds, peak, peak_unmapped, output.read())
+        return Measured(seconds, peak, output.read())

@@ -1,13 +1,21 @@
 """The public Python functions. Each gives what the command of the same name prints with `--json`."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from os import PathLike, fspath
+from pathlib import Path
 from typing import Any
 
-from .augment.recipe import parse_candidates
+from .augment.recipe import Recipe, parse_candidates
+from .data import inspection
+from .data.catalogue import locate, open_dataset, quietly
+from .data.imports.source import Progress, Reading
 from .errors import LabError
+from .experiments.report import Report
 from .experiments.spec import RunSpec
 from .runs.launch import run_here
+from .runs.store import Run
 from .runs.summary import summarise
+from .training.pretrained import lasting_name
 
 
 def make_spec(
@@ -16,10 +24,13 @@ def make_spec(
     hold_out: str | int | None = None,
     methods: str | Iterable[str] | None = None,
     candidates: str | Iterable[str] = "paper",
+    recipe: str | PathLike[str] | None = None,
+    model: str | PathLike[str] = "auto",
     **settings: Any,
 ) -> RunSpec:
     """A spec from arguments as people write them."""
     names = methods.split(",") if isinstance(methods, str) else methods or ()
+    names = [*names, "recipe"] if recipe is not None and methods is not None else names
     chosen = tuple(dict.fromkeys(name.strip().lower() for name in names if name.strip()))
     if methods is not None and not chosen:
         raise LabError("Name at least one method to train, such as erm or sda.")
@@ -28,15 +39,49 @@ def make_spec(
         hold_out=None if hold_out is None else str(hold_out),
         methods=chosen,
         candidates=parse_candidates(candidates),
+        recipe=None if recipe is None else read_recipe(recipe),
+        model=lasting_name(fspath(model)),
         **settings,
     )
 
 
-def select(data: str, **options: Any) -> dict[str, Any]:
+def read_recipe(text_or_path: str | PathLike[str]) -> Recipe:
+    if not (text := fspath(text_or_path)).lower().endswith(".json"):
+        return Recipe.parse(text)
+    try:
+        return Recipe.from_file(Path(text).read_bytes())
+    except OSError as error:
+        raise LabError(f"Cannot read {text}: {error.strerror}.") from None
+
+
+def run(
+    data: str | PathLike[str],
+    options: dict[str, Any],
+    progress: Progress = quietly,
+    on_report: Callable[[Report], None] = lambda _: None,
+) -> Run:
+    settings = {name: value for name, value in options.items() if name not in Reading.model_fields}
+    spec = make_spec(fspath(data), **settings)  # a bad setting is refused before a long import
+    return run_here(spec.but(data=locate(spec.data, reading_in(options), progress)), on_report)
+
+
+def reading_in(options: dict[str, Any]) -> Reading:
+    return Reading.checked(**{name: options[name] for name in Reading.model_fields if name in options})
+
+
+def inspect(data: str | PathLike[str], **options: Any) -> dict[str, Any]:
+    """Count and check the images. `options` are the flags of `sda-lab inspect`."""
+    name = locate(fspath(data), Reading.checked(**options))
+    return {"id": name} | inspection.inspect(open_dataset(name)).as_json()
+
+
+def select(data: str | PathLike[str], **options: Any) -> dict[str, Any]:
     """Find the augmentation that best hides the domain. `options` are the flags of `sda-lab select`."""
-    return summarise(run_here(make_spec(data, **options)))
+    return summarise(run(data, options))
 
 
-def compare(data: str, *, methods: str | Iterable[str] = "erm,sda", **options: Any) -> dict[str, Any]:
+def compare(
+    data: str | PathLike[str], *, methods: str | Iterable[str] = "erm,sda", **options: Any
+) -> dict[str, Any]:
     """Train each method and score it on a held-out domain. `options` are the flags of `sda-lab compare`."""
-    return summarise(run_here(make_spec(data, methods=methods, **options)))
+    return summarise(run(data, options | {"methods": methods}))

@@ -9,10 +9,13 @@ class LabError(ValueError):
 
 def explain(error: ValidationError) -> str:
     """The first thing that pydantic found wrong, as a sentence."""
-    first = error.errors()[0]
+    # A newer format explains whatever else is wrong.
+    first = min(error.errors(), key=lambda one: one["loc"][-1:] != ("version",))
     cause = first.get("ctx", {}).get("error")
     if isinstance(cause, LabError):
         return str(cause)
+    if first["loc"][-1:] == ("version",):
+        return f"This is in format version {first['input']}, which a newer SDA Lab wrote. Upgrade to open it."
     field = " ".join(str(part) for part in first["loc"]).replace("_", " ")
     reason = first["msg"].removeprefix("Value error, ")
     return f"Cannot use this {field or 'input'}: {reason[0].lower()}{reason[1:]}."

@@ -1,6 +1,9 @@
 """Where the product's own files are, and where users' work is kept."""
 
 import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
@@ -22,3 +25,18 @@ def home(*subfolders: str) -> Path:
             f"Cannot keep files in {folder} ({error.strerror}). Set SDA_LAB_HOME to a writable folder."
         ) from None
     return folder
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Gives a path to write to, which then takes the place of `path`: a reader never sees half a file."""
+    temporary = path.with_name(f".{secrets.token_hex(6)}.part")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        yield temporary
+        temporary.replace(path)
+    except OSError as error:
+        raise LabError(f"Cannot write {path}: {error.strerror}.") from None
+    finally:
+        with suppress(OSError):
+            temporary.unlink()

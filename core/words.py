@@ -1,6 +1,15 @@
 """Small pieces of the sentences that users read."""
 
+import unicodedata
 from collections.abc import Iterable
+
+
+def one_line(text: str) -> str:
+    """Text that looks the same is the same, and no control character reaches SVG or a terminal."""
+    words = " ".join(unicodedata.normalize("NFC", text).split())
+    return "".join(
+        c for c in words if unicodedata.category(c) not in ("Cc", "Cs") and c not in "\ufffe\uffff"
+    )
 
 
 def listing(items: Iterable[str], last: str = "and") -> str:

@@ -1,21 +1,26 @@
 """Set a run up, and start it."""
 
+from typing import Any
+
 import streamlit as st
 
 from ..core.api import make_spec
-from ..core.data.catalogue import BENCHMARKS, open_dataset
+from ..core.data.catalogue import BENCHMARKS
 from ..core.data.images import Dataset
 from ..core.errors import LabError
 from ..core.experiments.efforts import DESCRIPTIONS
-from ..core.experiments.spec import DEVICES, EFFORTS, MAX_SEED, MAX_SEEDS, RunSpec
+from ..core.experiments.spec import DEVICES, EFFORTS, MAX_SEED, MAX_SEEDS
 from ..core.runs import launch
-from ..core.words import duration
-from .ui import candidates, datasets, link, navigation
+from .ui import candidates, datasets, link, model_settings, navigation, start
 from .ui.text import plain
 
 # No domain can have these names: a domain's name is never empty and never starts with a space.
-EACH, NO_TEST = " each", " none"
-WITHOUT_ONE_DOMAIN = {EACH: "Each in turn", NO_TEST: "None: only select"}
+EACH, ALL, NO_TEST = " each", " all", " none"
+WITHOUT_ONE_DOMAIN = {
+    EACH: "Each in turn",
+    ALL: "None: train on all, for a model to use",
+    NO_TEST: "None: only select",
+}
 
 FIELDS = {
     "data": datasets.FIELD,
@@ -25,6 +30,7 @@ FIELDS = {
     "seed": link.Field("run_seed", 0, link.whole_number(0, MAX_SEED)),
     "seeds": link.Field("run_seeds", None, link.whole_number(1, MAX_SEEDS)),
     "device": link.Field("device", "auto", link.one_of(*DEVICES)),
+    **model_settings.FIELDS,
 }
 
 
@@ -40,9 +46,9 @@ def render() -> None:
     controls, preview = st.columns([2, 3], gap="large")
     with controls:
         data = datasets.pick()
-        dataset = open_dataset(data, st.session_state["run_seed"])
+        dataset = datasets.opened_or_stop(data, st.session_state["run_seed"])
         hold_out = _pick_hold_out(dataset)
-        effort = st.segmented_control(
+        st.segmented_control(
             "Effort",
             EFFORTS,
             format_func=str.capitalize,
@@ -50,13 +56,16 @@ def render() -> None:
             key="effort",
             persist_state="session",
         )
-        st.caption(DESCRIPTIONS[effort])
+        st.caption(DESCRIPTIONS[effort := st.session_state["effort"]])
     with preview:
-        st.markdown(plain(BENCHMARKS[data].description))
+        if data in BENCHMARKS:
+            st.markdown(plain(BENCHMARKS[data].description))
         datasets.show_samples(dataset, hold_out)
-    with st.expander("Candidates and other settings"):
+        label = "Use your own images" if data in BENCHMARKS else "Counts, colours and warnings"
+        st.page_link(navigation.page("data"), label=label, icon=":material/photo_library:")
+    with st.expander("Candidates, model and other settings"):
         chosen = candidates.pick()
-        settings = _other_settings()
+        settings = model_settings.pick() | _other_settings()
     link.publish("select", FIELDS)
 
     with controls:
@@ -65,11 +74,12 @@ def render() -> None:
                 data,
                 hold_out=None if hold_out in WITHOUT_ONE_DOMAIN else hold_out,
                 methods=None if hold_out == NO_TEST else "erm,sda",
+                all_domains=hold_out == ALL,
                 candidates=chosen,
                 effort=effort,
                 **settings,
             )
-            _offer(spec)
+            start.offer(spec, dataset, "Run SDA", "You can leave the page and come back.", key="start")
         except LabError as error:
             st.warning(plain(str(error)))
 
@@ -78,7 +88,7 @@ def _pick_hold_out(dataset: Dataset) -> str:
     options = [*dataset.domain_names, *WITHOUT_ONE_DOMAIN]
     if st.session_state["hold_out"] not in options:
         # With two domains, holding one out would leave SDA nothing to tell apart.
-        st.session_state["hold_out"] = options[0] if len(dataset.domain_names) > 2 else NO_TEST
+        st.session_state["hold_out"] = options[0] if len(dataset.domain_names) > 2 else ALL
     return st.selectbox(
         "Domain to hold out",
         options,
@@ -89,7 +99,7 @@ def _pick_hold_out(dataset: Dataset) -> str:
     )
 
 
-def _other_settings() -> dict[str, object]:
+def _other_settings() -> dict[str, Any]:
     left, middle, right = st.columns(3)
     seed_help = "The same seed gives the same result on the same computer."
     return {
@@ -109,10 +119,3 @@ def _other_settings() -> dict[str, object]:
             "Device", DEVICES, key="device", persist_state="session", help="Auto takes a GPU if there is one."
         ),
     }
-
-
-def _offer(spec: RunSpec) -> None:
-    seconds = launch.estimate(spec)
-    if st.button("Run SDA", type="primary", icon=":material/play_arrow:", width="stretch", key="start"):
-        st.switch_page(navigation.page("runs"), query_params={"run": launch.submit(spec)})
-    st.caption(f"Takes about {duration(seconds)}. You can leave the page and come back.")

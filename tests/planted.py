@@ -11,7 +11,8 @@ TINTS = {"red": (1, 0.1, 0.1), "green": (0.1, 1, 0.1), "blue": (0.1, 0.1, 1)}
 def tinted_digits(per_domain=150):
     """Zeros and ones. Colour, and nothing else, marks the domain."""
     images, labels = digits("train")
-    rows = np.flatnonzero(labels < 2)[: per_domain * len(TINTS)]
+    # Shuffled, because neighbouring digits in MNIST come from the same few writers.
+    rows = np.random.default_rng(0).permutation(np.flatnonzero(labels < 2))[: per_domain * len(TINTS)]
     domains = np.arange(len(rows)) // per_domain
     tints = np.array(list(TINTS.values()))[domains]
     store = (images[rows][:, None] * tints[:, :, None, None]).astype(np.uint8)

@@ -8,7 +8,19 @@ import pytest
 
 from sda_lab.core.paths import ROOT
 
-LAYERS = ["causal", "augment", "data", "training", "selection", "experiments", "runs", "api", "cli"]
+LAYERS = [
+    "causal",
+    "augment",
+    "data",
+    "preview",
+    "training",
+    "models",
+    "selection",
+    "experiments",
+    "runs",
+    "api",
+    "cli",
+]
 
 
 def imports(path):

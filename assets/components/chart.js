@@ -25,7 +25,10 @@ function template(element) {
   const axis = { automargin: true, gridcolor: grid, zerolinecolor: grid, title: { standoff: 10 } };
   const errorBar = { color, thickness: 1.5 };
   return {
-    data: { bar: [{ error_x: errorBar, error_y: errorBar, marker: { line: { width: 0 } } }] },
+    data: {
+      bar: [{ error_x: errorBar, error_y: errorBar, marker: { line: { width: 0 } } }],
+      heatmap: [{ textfont: { color } }],
+    },
     layout: {
       font: { family: style.getPropertyValue("--st-font"), size: 15, color },
       paper_bgcolor: "rgba(0,0,0,0)",

@@ -7,7 +7,7 @@ from functools import reduce
 import torch
 from torch import Tensor
 
-from . import colour, geometry  # noqa: F401 - importing registers their kernels
+from . import colour, geometry, texture  # noqa: F401 - importing registers their kernels
 from .kernel import KERNELS
 from .recipe import Recipe, Step
 
@@ -18,6 +18,20 @@ class Draw:
     applied: Tensor  # (N,), bool
     values: Tensor  # (N, K), from the step's range
     extra: Tensor | None
+
+    def describe(self, row: int) -> str:
+        """What one image drew."""
+        strength, describe_extra = self.step.augmentation.strength, KERNELS[self.step.name].describe_extra
+        if not self.applied[row]:
+            return "off"
+        if strength:
+            digits = 0 if strength.increment >= 1 else 2
+            return ", ".join(f"{value:z.{digits}f}{strength.unit}" for value in self.values[row].tolist())
+        return describe_extra(self.extra[row]) if describe_extra and self.extra is not None else "on"
+
+
+def is_geometric(step: Step) -> bool:
+    return KERNELS[step.name].geometric
 
 
 def draw(recipe: Recipe, shape: torch.Size, generator: torch.Generator) -> list[Draw]:
@@ -37,9 +51,9 @@ def apply(images: Tensor, draws: Sequence[Draw]) -> Tensor:
 
     All geometric steps act together, at the place of the first.
     """
-    moves = [one for one in draws if KERNELS[one.step.name].geometric]
+    moves = [one for one in draws if is_geometric(one.step)]
     for one in draws:
-        if not KERNELS[one.step.name].geometric:
+        if not is_geometric(one.step):
             images = _run(one, images, otherwise=images)
         elif one is moves[0]:
             identity = torch.eye(3, device=images.device)

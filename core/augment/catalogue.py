@@ -79,7 +79,64 @@ PAPER = (
     Augmentation("hflip", "Horizontal flip", "A mirror, or a subject facing the other way.", probability=0.5),
 )
 
-CATALOGUE = {augmentation.name: augmentation for augmentation in PAPER}
+FURTHER = (
+    Augmentation(
+        "channel-permutation", "Channel permutation", "Red, green and blue stored in another order."
+    ),
+    Augmentation("greyscale", "Greyscale", "A black-and-white camera, or a pencil drawing.", probability=0.5),
+    Augmentation("invert", "Inversion", "A negative, as some X-ray machines store it.", probability=0.5),
+    Augmentation(
+        "gamma",
+        "Gamma",
+        "A sensor or a screen with another response to light.",
+        Strength("exponent", (0.5, 2), (0.1, 5), 0.05),
+    ),
+    Augmentation(
+        "blur",
+        "Blur",
+        "A cheaper lens, or one out of focus.",
+        Strength("radius, against the shorter side", (0, 4), (0, 15), 0.1, "%"),
+    ),
+    Augmentation(
+        "noise",
+        "Noise",
+        "Grain from a small sensor or from dim light.",
+        Strength("standard deviation", (0, 0.2), (0, 1), 0.01),
+    ),
+    Augmentation(
+        "cutout",
+        "Cut-out",
+        "Something in the way: a label, a hand, a fold in the tissue.",
+        Strength("share of the area covered", (0.02, 0.25), (0, 1), 0.01),
+    ),
+    Augmentation(
+        "crop",
+        "Crop",
+        "Tighter framing, or a higher magnification.",
+        Strength("share of the area kept", (0.3, 1), (0.01, 1), 0.01),
+    ),
+    Augmentation("quarter-turn", "Quarter turns", "A slide or a satellite tile that has no “up”."),
+    Augmentation(
+        "stain",
+        "H&E stain",
+        "Another laboratory’s haematoxylin and eosin (Tellez et al. 2019).",
+        Strength("change in each dye", (-0.2, 0.2), (-0.5, 0.5), 0.01),
+    ),
+    Augmentation(
+        "random-convolution",
+        "Random convolution",
+        "Other textures and colours on the same shapes.",
+        Strength("share of the filtered image", (0, 1), (0, 1), 0.05),
+    ),
+    Augmentation(
+        "fourier",
+        "Fourier amplitude",
+        "Another imaging style: coarse and fine detail change in weight, and edges stay put.",
+        Strength("spread of the log amplitude", (0, 0.5), (0, 2), 0.05),
+    ),
+)
+
+CATALOGUE = {augmentation.name: augmentation for augmentation in (*PAPER, *FURTHER)}
 
 
 def find(name: str) -> Augmentation:

@@ -49,3 +49,49 @@ def hue(images: Tensor, turns: Tensor) -> Tensor:
     away = sixths - primaries
     away = away.sub_(away.div(6).round_(), alpha=6).abs_()
     return torch.addcmul(top, away.sub_(1).clamp_(0, 1), chroma, value=-1).clamp_(0, 1)
+
+
+def _draw_order(shape: torch.Size, generator: torch.Generator) -> Tensor:
+    return torch.rand(shape[:2], generator=generator).argsort(dim=1)
+
+
+def _describe_order(order: Tensor) -> str:
+    return "".join("RGB"[channel] for channel in order) if len(order) == 3 else "on"
+
+
+@kernel(values=0, extra=_draw_order, describe_extra=_describe_order)
+def channel_permutation(images: Tensor, _: Tensor, order: Tensor) -> Tensor:
+    return images.gather(1, per_image(order).expand_as(images))
+
+
+@kernel(values=0)
+def greyscale(images: Tensor, _: Tensor) -> Tensor:
+    return _grey(images).expand_as(images).contiguous()
+
+
+@kernel(values=0)
+def invert(images: Tensor, _: Tensor) -> Tensor:
+    return 1 - images
+
+
+@kernel()
+def gamma(images: Tensor, exponent: Tensor) -> Tensor:
+    return images ** per_image(exponent)
+
+
+# Optical densities in red, green and blue of haematoxylin, eosin and DAB (Ruifrok and Johnston 2001).
+_DYES = torch.tensor([[0.65, 0.70, 0.29], [0.07, 0.99, 0.11], [0.27, 0.57, 0.78]])
+# Added before the logarithm, because black has no finite density.
+_ONE_LEVEL = 1 / 255
+
+
+@kernel(values=6)
+def stain(images: Tensor, changes: Tensor) -> Tensor:
+    """Each dye's amount becomes amount × (1 + change) + change, with a change of its own for each."""
+    if images.shape[1] == 1:
+        return images
+    to_colours, to_dyes = _DYES.T.to(images.device), _DYES.T.inverse().to(images.device)
+    gains, offsets = changes[:, :, None].split(3, dim=1)
+    log_light = (images + _ONE_LEVEL).log_().flatten(2)
+    log_light = torch.baddbmm(-to_colours @ offsets, to_colours @ ((1 + gains) * to_dyes), log_light)
+    return log_light.exp_().sub_(_ONE_LEVEL).clamp_(0, 1).view(images.shape)

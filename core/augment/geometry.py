@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import grid_sample
 
-from .kernel import kernel
+from .kernel import draw_position, kernel
 
 
 def _matrices(images: Tensor, **entries: Tensor | float) -> Tensor:
@@ -51,6 +51,24 @@ def vflip(images: Tensor, _: Tensor) -> Tensor:
 @kernel(values=0, geometric=True)
 def hflip(images: Tensor, _: Tensor) -> Tensor:
     return _matrices(images, xx=-1)
+
+
+@kernel(extra=draw_position, geometric=True)
+def crop(images: Tensor, area: Tensor, position: Tensor) -> Tensor:
+    height, width = images.shape[2:]
+    zoom = area[:, 0].sqrt()
+    # Between the outermost pixel centres, so that no black is blended in at the edge.
+    right, down = ((position - 0.5) * (1 - zoom[:, None])).unbind(1)
+    return _matrices(images, xx=zoom, yy=zoom, xc=right * (width - 1), yc=down * (height - 1))
+
+
+def _draw_quarters(shape: torch.Size, generator: torch.Generator) -> Tensor:
+    return 90.0 * torch.randint(4, (shape[0], 1), generator=generator)
+
+
+@kernel(values=0, extra=_draw_quarters, describe_extra=lambda angle: f"{angle[0]:.0f}°", geometric=True)
+def quarter_turn(images: Tensor, _: Tensor, degrees: Tensor) -> Tensor:
+    return rotation(images, degrees).round_()
 
 
 def resample(images: Tensor, matrices: Tensor) -> Tensor:

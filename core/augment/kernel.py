@@ -19,6 +19,7 @@ class Kernel:
     function: Callable[..., Tensor]
     values: int
     extra: ExtraDraw | None
+    describe_extra: Callable[[Tensor], str] | None
     geometric: bool
 
 
@@ -26,15 +27,25 @@ KERNELS: dict[str, Kernel] = {}
 
 
 def kernel(
-    *, values: int = 1, extra: ExtraDraw | None = None, geometric: bool = False
+    *,
+    values: int = 1,
+    extra: ExtraDraw | None = None,
+    describe_extra: Callable[[Tensor], str] | None = None,
+    geometric: bool = False,
 ) -> Callable[[Function], Function]:
     """`values` is how many numbers each image draws from the step's range."""
 
     def register(function: Function) -> Function:
-        KERNELS[function.__name__] = Kernel(function, values, extra, geometric)
+        name = function.__name__.replace("_", "-")
+        KERNELS[name] = Kernel(function, values, extra, describe_extra, geometric)
         return function
 
     return register
+
+
+def draw_position(shape: torch.Size, generator: torch.Generator) -> Tensor:
+    """How far right and how far down, from 0 to 1."""
+    return torch.rand(shape[0], 2, generator=generator)
 
 
 def per_image(values: Tensor) -> Tensor:

@@ -8,9 +8,9 @@ from itertools import count, pairwise, product
 from typing import Any, NamedTuple
 
 from ..errors import LabError
-from ..words import listing
+from ..words import listing, one_line
 from . import layout
-from .graph import CycleError, Edge, Graph, Node, check_acyclic, check_size, one_line
+from .graph import CycleError, Edge, Graph, Node, check_acyclic, check_size
 
 MAX_DEPTH = 20
 MAX_ARROWS = 20_000  # counting repeats: two groups of names multiply

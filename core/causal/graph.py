@@ -1,6 +1,5 @@
 """A causal graph as a value: named nodes with roles, and arrows that never close a cycle."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self
@@ -10,6 +9,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from ..errors import LabError
 from ..value import Value
+from ..words import one_line
 
 VERSION = 1
 MAX_NODES = 100
@@ -18,14 +18,6 @@ MAX_STRENGTH = 10.0
 
 Role = Literal["domain", "label", "confounder", "feature", "input", "other"]
 Treatment = Literal["none", "fixed", "noise", "augmented"]
-
-
-def one_line(text: str) -> str:
-    """Text that looks the same is the same, and no control character reaches SVG or a terminal."""
-    words = " ".join(unicodedata.normalize("NFC", text).split())
-    return "".join(
-        c for c in words if unicodedata.category(c) not in ("Cc", "Cs") and c not in "\ufffe\uffff"
-    )
 
 
 def _name(text: str) -> str:

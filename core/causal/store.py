@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..errors import LabError
-from ..paths import home
+from ..paths import home, replacing
 from .files import load_graph, presets, to_json
 from .graph import Graph
 
@@ -71,10 +71,5 @@ def _path(name: str) -> Path:
 
 
 def _write(path: Path, graph: Graph) -> None:
-    draft = path.with_suffix(f".{uuid.uuid4().hex}.tmp")
-    try:
+    with replacing(path) as draft:
         draft.write_text(to_json(graph), encoding="utf-8")
-        draft.replace(path)
-    except OSError as error:
-        draft.unlink(missing_ok=True)
-        raise LabError(f"Cannot save the graph in {path.parent} ({error.strerror}).") from None

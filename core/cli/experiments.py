@@ -2,30 +2,32 @@
 
 import argparse
 
-from ..api import make_spec
-from ..experiments.spec import DEVICES, EFFORTS, METHODS, RULES
-from ..runs.launch import run_here
+from ..api import run
+from ..data.imports.source import Reading
+from ..experiments.spec import DEVICES, EFFORTS, METHODS, RULES, TUNINGS, RunSpec
+from ..training.pretrained import KNOWN
+from .data import add_data_argument
 from .output import Commands, add_command
-from .run_text import progress_bar, show_run
-
-SETTINGS = ("hold_out", "methods", "rule", "candidates", "effort", "seed", "seeds", "model", "device")
+from .progress import progress_bar
+from .run_text import show_run
 
 
 def register(commands: Commands) -> None:
     select = add_command(commands, "select", "find the augmentation that best hides the domain", _run)
     _add_settings(select, "leave this domain out (default: use all)")
-    select.set_defaults(methods=None)
 
     compare = add_command(commands, "compare", "train methods and score them on a held-out domain", _run)
     _add_settings(compare, "the domain to score on (default: each in turn)")
     compare.add_argument(
         "--methods", default="erm,sda", help=f"from {', '.join(METHODS)} (default: %(default)s)"
     )
+    compare.add_argument("--recipe", help="also train with this: a .json file, or text as in hue+hflip")
+    compare.add_argument("--all-domains", action="store_true", help="hold none out, to get a model to use")
 
 
 def _add_settings(parser: argparse.ArgumentParser, hold_out_help: str) -> None:
     add = parser.add_argument
-    add("data", metavar="DATA", help="rotated-mnist")
+    add_data_argument(parser)
     add("--hold-out", metavar="DOMAIN", help=hold_out_help)
     add("--rule", choices=RULES, default="paper", help="how to select (default: %(default)s)")
     add(
@@ -39,12 +41,26 @@ def _add_settings(parser: argparse.ArgumentParser, hold_out_help: str) -> None:
     add(
         "--seeds", type=int, metavar="N", help="repeats of each training (default: 5 to select, 3 to compare)"
     )
-    add("--model", default="auto", metavar="NAME", help="auto or scratch (default: %(default)s)")
+    add(
+        "--folds",
+        action=argparse.BooleanOptionalAction,
+        help="select on the mean over leave-one-domain-out folds (default: with a pretrained model)",
+    )
+    add(
+        "--model",
+        default="auto",
+        metavar="NAME",
+        help=f"auto, scratch, {', '.join(KNOWN)}, a name on the Hugging Face hub, or a folder",
+    )
+    add("--tuning", choices=TUNINGS, help="of a pretrained model (default: by effort and device)")
+    add("--size", type=int, metavar="PIXELS", help="the side that the model sees (default: by effort)")
+    add("--images-per-domain", type=int, metavar="N", help="train on a sample (default: by effort)")
     add("--device", choices=DEVICES, default="auto", help="default: a GPU if there is one")
 
 
 def _run(options: argparse.Namespace) -> None:
-    spec = make_spec(options.data, **{name: getattr(options, name) for name in SETTINGS})
-    with progress_bar() as on_report:
-        run = run_here(spec, on_report)
-    show_run(options, run)
+    names = {*RunSpec.model_fields, *Reading.model_fields} - {"data"}
+    settings = {name: value for name, value in vars(options).items() if name in names}
+    with progress_bar() as bar:
+        finished = run(options.data, settings, bar.show, bar.show_report)
+    show_run(options, finished)

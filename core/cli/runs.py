@@ -9,23 +9,28 @@ from ..runs import store
 from ..runs.launch import resume_here
 from ..runs.summary import export, heading
 from .output import Commands, add_command, emit, table
-from .run_text import progress_bar, show_run
+from .progress import progress_bar
+from .run_text import show_run
 
 
 def register(commands: Commands) -> None:
-    parser = add_command(commands, "runs", "list, show, resume, cancel, export or delete runs", _dispatch)
+    parser = add_command(commands, "runs", "manage runs, and save their results and models", _dispatch)
     parser.add_argument("verb", nargs="?", default="list", choices=["list", *VERBS])
     parser.add_argument("id", nargs="?", metavar="ID", help="as `sda-lab runs` lists it")
     parser.add_argument(
-        "--output", "-o", type=Path, metavar="FILE", help="for export (default: standard output)"
+        "--output", "-o", type=Path, metavar="FILE", help="for export (default: standard output) and model"
     )
+    parser.add_argument("--method", help="for model: whose (default: the last method)")
+    parser.add_argument("--hold-out", metavar="DOMAIN", help="for model: which, if each was held out in turn")
 
 
 def _dispatch(options: argparse.Namespace) -> None:
     if options.verb == "list":
         _list(options)
     elif options.id is None:
-        raise LabError(f"Name the run to {options.verb}. `sda-lab runs` lists their ids.")
+        raise LabError(
+            f"Name the run, as in `sda-lab runs {options.verb} ID`. `sda-lab runs` lists their ids."
+        )
     else:
         VERBS[options.verb](options)
 
@@ -46,8 +51,8 @@ def _show(options: argparse.Namespace) -> None:
 
 
 def _resume(options: argparse.Namespace) -> None:
-    with progress_bar() as on_report:
-        run = resume_here(options.id, on_report)
+    with progress_bar() as bar:
+        run = resume_here(options.id, bar.show_report)
     show_run(options, run)
 
 
@@ -61,8 +66,33 @@ def _export(options: argparse.Namespace) -> None:
     if options.output is None:
         print(text)
         return
+    _write(options, text.encode())
+
+
+def _model(options: argparse.Namespace) -> None:
+    run = store.get(options.id)
+    models = {
+        (fold.held_out, training.method): training.model
+        for fold in (run.report.folds if run.report else ())
+        for training in fold.trainings
+        if training.model
+        and options.hold_out in (None, fold.held_out)
+        and options.method in (None, training.method)
+    }
+    if not models:
+        raise LabError(f"Run {run.id} has no such trained model. `sda-lab compare` trains some.")
+    if len({held_out for held_out, _ in models}) > 1:
+        raise LabError(f"Run {run.id} has a model for each held-out domain. Choose one with --hold-out.")
+    if options.output is None:
+        raise LabError("Name the zip to write, as in --output model.zip.")
+    from ..models.bundle import pack  # loads torch
+
+    _write(options, pack([*models.values()][-1]))
+
+
+def _write(options: argparse.Namespace, content: bytes) -> None:
     try:
-        options.output.write_text(text, encoding="utf-8")
+        options.output.write_bytes(content)
     except OSError as error:
         raise LabError(f"Cannot write {options.output}: {error.strerror}.") from None
     emit(options, {"id": options.id, "file": str(options.output)}, f"Wrote {options.output}.")
@@ -73,4 +103,11 @@ def _delete(options: argparse.Namespace) -> None:
     emit(options, {"id": options.id, "status": "deleted"}, f"Deleted run {options.id}.")
 
 
-VERBS = {"show": _show, "resume": _resume, "cancel": _cancel, "export": _export, "delete": _delete}
+VERBS = {
+    "show": _show,
+    "resume": _resume,
+    "cancel": _cancel,
+    "export": _export,
+    "model": _model,
+    "delete": _delete,
+}

@@ -1,12 +1,16 @@
-"""Finds a data set by name."""
+"""Finds a data set: a benchmark, an entry of the library, or a path."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from pathlib import Path
 
 from ..errors import LabError
+from ..paths import home
 from ..words import listing
+from . import pacs
 from .images import Dataset
+from .imports import library
+from .imports.source import Progress, Reading
 from .mnist import rotated_mnist
 
 
@@ -26,9 +30,73 @@ BENCHMARKS = {
 }
 
 
-@lru_cache(maxsize=3)
-def open_dataset(name: str, seed: int = 0) -> Dataset:
-    """`seed` picks the images of a benchmark that is drawn at random."""
-    if name not in BENCHMARKS:
-        raise LabError(f"There is no data set called “{name}”. Choose {listing(BENCHMARKS, 'or')}.")
-    return BENCHMARKS[name].build(seed)
+def quietly(_doing: str, _share: float) -> None:
+    """The progress of one who does not watch."""
+
+
+def titles() -> dict[str, str]:
+    """By name."""
+    own = {entry.id: entry.title for entry in library.entries()}
+    return {name: benchmark.title for name, benchmark in BENCHMARKS.items()} | own
+
+
+def open_dataset(name: str, seed: int = 0, progress: Progress = quietly) -> Dataset:
+    """`name` is one that `locate` gave. `seed` picks the images of a benchmark that is drawn at random."""
+    if name in BENCHMARKS:
+        return BENCHMARKS[name].build(seed)
+    if entry := library.get(name):
+        return _open(entry, progress)
+    raise LabError(f"The data set “{name}” is not on this computer. It may have been deleted.")
+
+
+def locate(data: str, reading: Reading | None = None, progress: Progress = quietly) -> str:
+    """The lasting name of what a user calls `data`. A path joins the library, once it has been read."""
+    reading = reading or Reading()
+    path = existing_path(data)
+    if data in (*BENCHMARKS, pacs.NAME) or not path:
+        if reading != Reading():
+            raise LabError(
+                f"A layout, a table or columns go with the path of your files, and “{data}” is none."
+            )
+        if data in BENCHMARKS:
+            return data
+        entry = pacs.entry(progress) if data == pacs.NAME else find_entry(data)
+    else:
+        entry = library.for_path(path, reading)
+    is_new = library.get(entry.id) is None
+    try:
+        _open(entry, progress)
+    except BaseException:
+        if is_new:
+            library.delete(entry)
+        raise
+    return (library.save(entry) if is_new else entry).id
+
+
+def find_entry(name_or_title: str) -> library.Entry:
+    titled = (entry for entry in library.entries() if entry.title == name_or_title)
+    if entry := library.get(name_or_title) or next(titled, None):
+        return entry
+    raise LabError(
+        f"There is no data set called “{name_or_title}”, and no file or folder at that path. Choose "
+        f"{listing([*BENCHMARKS, pacs.NAME, 'one that `sda-lab data` lists'], 'or')}."
+    )
+
+
+def feature_folder(dataset: Dataset, for_test: bool) -> Path:
+    """Beside the pixels of an import, so that features go when those change or are deleted."""
+    part = "test-features" if for_test and dataset.test.store is not dataset.pool.store else "features"
+    return (dataset.imported.folder if dataset.imported else home("cache", dataset.fingerprint)) / part
+
+
+def existing_path(text: str) -> Path | None:
+    try:
+        return Path(text).expanduser().resolve(strict=True) if text.strip() else None
+    except (OSError, ValueError, RuntimeError):
+        return None
+
+
+def _open(entry: library.Entry, progress: Progress) -> Dataset:
+    from .imports.opening import open_entry  # the table readers load only for those who bring files
+
+    return open_entry(entry, progress)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,12 +30,25 @@ class ImageSet:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def __getitem__(self, which: NDArray[np.generic] | slice) -> "ImageSet":
+    def __getitem__(self, which: Indices | NDArray[np.bool_] | slice) -> "ImageSet":
         columns = (self.rows, self.labels, self.domains, self.groups)
         return ImageSet(self.store, *(column[which] for column in columns))
 
     def pixels(self) -> Pixels:
         return np.asarray(self.store[self.rows])
+
+
+@dataclass(frozen=True, eq=False)
+class Imported:
+    """What reading a user's files found. The first three have an entry for each row of the store."""
+
+    files: Sequence[str]
+    digests: NDArray[np.uint64]  # of the decoded pixels
+    colours: NDArray[np.float32]
+    has_groups: bool
+    skipped: Sequence[tuple[str, str]]  # file and reason
+    notes: Sequence[str]
+    folder: Path  # of the cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +62,7 @@ class Dataset:
     test: ImageSet
     fingerprint: str
     domain_unit: str = ""
+    imported: Imported | None = None
 
     @property
     def channels(self) -> int:

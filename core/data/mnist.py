@@ -1,7 +1,7 @@
 """Benchmarks made from the bundled MNIST."""
 
 import hashlib
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 from PIL import Image
@@ -27,6 +27,7 @@ def rotate(images: Pixels, degrees: int) -> Pixels:
     return images.reshape(count, -1).take(source, axis=1) * (source >= 0)
 
 
+@lru_cache(maxsize=3)
 def rotated_mnist(seed: int) -> Dataset:
     """Each angle gets its own training digits, 80 to 160 of each class, and all 10,000 test digits."""
     rng = np.random.default_rng(seed)

@@ -30,7 +30,7 @@ def sample(images: ImageSet, per_domain: int | None, seed: int) -> ImageSet:
         ]
         for domain in np.unique(images.domains)
     ]
-    return images[np.concatenate(kept)]
+    return images[np.sort(np.concatenate(kept))]
 
 
 def showcase(images: ImageSet, count: int, seed: int) -> ImageSet:

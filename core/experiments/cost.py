@@ -1,22 +1,43 @@
-"""How long a trial takes: a reference machine's time, scaled by how this machine has compared so far."""
+"""How long work takes: a reference machine's time, scaled by how this machine has compared so far."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
-from .trial import Trial
+from ..training.plan import Plan
+from ..training.pretrained import ALEXNET, KNOWN
 
-# Seconds to train on one 28-pixel image once, augmentation included, on two 2.6 GHz cores.
-REFERENCE_SECONDS = {"mlp": 7e-6, "cnn": 6e-5, "wide-cnn": 1.4e-4, "lenet": 2e-4}
+# All on two server cores with bfloat16. Seconds to train on one 28-pixel image once, augmentation included:
+SCRATCH_SECONDS = {"mlp": 7e-6, "cnn": 6e-5, "wide-cnn": 1.4e-4, "lenet": 2e-4}
+# for a backbone to look at one 224-pixel image, and how many times longer it takes to learn from it:
+LOOK_SECONDS = {KNOWN["resnet18"].source: 0.012, ALEXNET: 0.006}
+USUAL_LOOK_SECONDS, LEARNING = 0.042, 3.5
+# and for one step of a head on frozen features.
+HEAD_STEP_SECONDS = 5e-4
 START_UP_SECONDS = 4
 
 # For each kind of work, the time it took here over the reference time.
 Speeds = Mapping[str, float]
 
 
-def kind_of_work(trial: Trial) -> str:
-    return trial.plan.network
+class Work(NamedTuple):
+    kind: str
+    reference_seconds: float
+
+    def seconds(self, speeds: Speeds) -> float:
+        return self.reference_seconds * speeds.get(self.kind, 1)
 
 
-def reference_seconds(trial: Trial, images: int) -> float:
-    plan = trial.plan
+def of_features(plan: Plan, images: int) -> Work:
+    source = plan.backbone.source if plan.backbone else ""
+    return Work(source, LOOK_SECONDS.get(source, USUAL_LOOK_SECONDS) * (plan.side / 224) ** 2 * images)
+
+
+def of_training(plan: Plan, images: int) -> Work:
     images = round(images * (1 - plan.validation_share))
-    return REFERENCE_SECONDS[plan.network] * (plan.side / 28) ** 2 * images * plan.epochs_for(images)
+    seen = images * plan.epochs_for(images)
+    if plan.network == "frozen":
+        return Work("head", HEAD_STEP_SECONDS * seen / min(plan.batch_size, images))
+    if plan.network == "fine-tuned":
+        looking = of_features(plan, seen)
+        return Work(f"fine-tuning {looking.kind}", LEARNING * looking.reference_seconds)
+    return Work(plan.network, SCRATCH_SECONDS[plan.network] * (plan.side / 28) ** 2 * seen)

@@ -4,11 +4,15 @@ from dataclasses import dataclass
 
 from ..data.images import Dataset
 from ..errors import LabError
+from ..training import pretrained
 from ..training.plan import Plan
+from ..training.pretrained import Pretrained
 from .spec import Effort, RunSpec
 
 SELECTION_SEEDS = 5
 TRAINING_SEEDS: dict[Effort, int] = {"quick": 3, "standard": 3, "paper": 10}
+# Up to this side, images are trained on from scratch: a pretrained backbone has little to see in them.
+SMALL_SIDE = 64
 
 DESCRIPTIONS: dict[Effort, str] = {
     "quick": "Small networks and short schedules, to watch in class.",
@@ -23,13 +27,23 @@ class Plans:
     training: Plan
 
 
-def plans_for(spec: RunSpec, dataset: Dataset) -> Plans:
-    if spec.model not in ("auto", "scratch"):
-        raise LabError(f"There is no model called “{spec.model}”. Choose auto or scratch.")
-    return _from_scratch(spec.effort, dataset.side)
+def plans_for(spec: RunSpec, dataset: Dataset, device: str) -> Plans:
+    if spec.model == "scratch" or (spec.model == "auto" and dataset.side <= SMALL_SIDE and not spec.tuning):
+        plans = _from_scratch(spec, dataset.side)
+    else:
+        plans = _on_backbone(spec, device)
+    selection, training = plans.selection, plans.training
+    if spec.size:
+        selection, training = selection.but(side=spec.size), training.but(side=spec.size)
+    if count := spec.images_per_domain:
+        selection, training = selection.but(images_per_domain=count), training.but(images_per_domain=count)
+    return Plans(selection, training)
 
 
-def _from_scratch(effort: Effort, side: int) -> Plans:
+def _from_scratch(spec: RunSpec, side: int) -> Plans:
+    if spec.tuning:
+        raise LabError("Only a pretrained model can be frozen or fine-tuned, and “scratch” is none.")
+    side = min(side, 32 if spec.effort == "quick" else SMALL_SIDE)
     # As in the authors' protocol, a constant rate and a mean over epochs: near chance, one epoch is noise.
     probe = Plan(
         network="mlp",
@@ -53,9 +67,9 @@ def _from_scratch(effort: Effort, side: int) -> Plans:
         label_smoothing=0.1,
         validation_share=0.1,
     )
-    if effort == "quick":
-        return Plans(probe, final)
-    if effort == "standard":
+    if spec.effort == "quick":
+        return Plans(probe.but(images_per_domain=2000), final.but(images_per_domain=2000))
+    if spec.effort == "standard":
         longer = final.but(network="wide-cnn", epochs=100, min_steps=1000, weight_decay=0.2)
         return Plans(probe.but(network="cnn", scored_epochs=4), longer)
     authors = probe.but(network="lenet", learning_rate=1e-3, min_steps=0)
@@ -63,3 +77,62 @@ def _from_scratch(effort: Effort, side: int) -> Plans:
         authors.but(epochs=50, scored_epochs=10, batch_size=100),
         authors.but(epochs=200, checkpoint="best", validation_share=0.1),
     )
+
+
+def _on_backbone(spec: RunSpec, device: str) -> Plans:
+    usual = "alexnet" if spec.effort == "paper" else "dinov2-small"
+    backbone = pretrained.find(usual if spec.model == "auto" else spec.model)
+    can_afford_it = spec.effort == "paper" or (spec.effort == "standard" and device == "cuda")
+    frozen = _frozen(spec.effort, backbone)
+    if (spec.tuning or ("fine-tuned" if can_afford_it else "frozen")) == "frozen":
+        return frozen
+    if spec.effort == "paper":
+        return _as_the_authors_fine_tune(backbone)
+    final = frozen.training.but(
+        network="fine-tuned", views=1, batch_size=32, learning_rate=0.003, min_steps=100
+    )
+    # Selecting by fine-tuning would take fifty times as long as the one fine-tuning that follows it.
+    return Plans(
+        frozen.selection, final.but(epochs=5, side=112) if spec.effort == "quick" else final.but(epochs=15)
+    )
+
+
+def _frozen(effort: Effort, backbone: Pretrained) -> Plans:
+    final = Plan(
+        network="frozen",
+        backbone=backbone,
+        side=224,
+        epochs=10,
+        min_steps=160,
+        batch_size=128,
+        learning_rate=0.001,
+        weight_decay=0.05,
+        label_smoothing=0.1,
+        validation_share=0.1,
+    )
+    probe = final.but(min_steps=60, learning_rate=0.003, validation_share=0.2)
+    if effort == "quick":
+        return Plans(
+            probe.but(side=112, images_per_domain=150),
+            final.but(side=168, images_per_domain=400, test_images=400),
+        )
+    if effort == "standard":
+        return Plans(probe.but(side=112, images_per_domain=300), final.but(images_per_domain=5000))
+    return Plans(probe.but(views=4), final.but(views=4))
+
+
+def _as_the_authors_fine_tune(backbone: Pretrained) -> Plans:
+    probe = Plan(
+        network="fine-tuned",
+        backbone=backbone,
+        side=227 if backbone.source == pretrained.ALEXNET else 224,
+        epochs=50,
+        scored_epochs=10,
+        batch_size=128,
+        optimiser="nesterov",
+        learning_rate=1e-3,
+        weight_decay=5e-4,
+        schedule="step",
+        validation_share=0.2,
+    )
+    return Plans(probe, probe.but(epochs=200, checkpoint="best", validation_share=0.1))

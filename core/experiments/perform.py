@@ -1,49 +1,64 @@
 """Carries out one trial."""
 
 import math
+import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
+from torch import Tensor, nn
 
 from ..data.images import Dataset, ImageSet
 from ..data.splits import sample, split
 from ..errors import LabError
+from ..models import predictor
+from ..models.stored import Card, Mistake
 from ..training import networks
 from ..training.devices import seeded
-from ..training.feed import Feed, ImageFeed
 from ..training.loop import Epoch, Trainer
+from . import cost
+from .feeding import Timer, feeder
 from .trial import CurvePoint, Trial, TrialResult
 
 CURVE_POINTS = 14
-CURVE_IMAGES = 1000
+CURVE_IMAGES, FINE_TUNING_CURVE_IMAGES = 1000, 200
+KEPT_MISTAKES = 16
 
 # Told the share done and the curve so far. It may raise to stop the trial.
 Watcher = Callable[[float, Sequence[CurvePoint]], None]
 
 
-def perform(trial: Trial, dataset: Dataset, watch: Watcher = lambda *_: None) -> TrialResult:
+def perform(
+    trial: Trial, dataset: Dataset, watch: Watcher = lambda *_: None, timed: Timer = lambda *_: None
+) -> TrialResult:
     plan, device = trial.plan, torch.device(trial.device)
     rng = np.random.default_rng([trial.seed, trial.repeat])
     torch_seed = int(rng.integers(2**62))
-    names = dataset.domain_names if trial.predicts == "domain" else dataset.class_names
-
-    def feed(images: ImageSet) -> Feed:
-        targets = images.domains if trial.predicts == "domain" else images.labels
-        return ImageFeed(images, targets, trial.recipe, plan.side, device)
-
-    pool = sample(dataset.training_images(trial.domains), plan.images_per_domain, trial.seed)
-    train, validation = map(feed, split(pool, plan.validation_share, rng))
+    outputs = len(dataset.domain_names if trial.predicts == "domain" else dataset.class_names)
     curve: list[CurvePoint] = []
 
+    watch(0, curve)
+    feeds = feeder(trial, dataset, lambda share: watch(share, curve), timed)
+    training_images, validation_images = split(feeds.pool, plan.validation_share, rng)
+    train, validation = feeds.training(training_images), feeds.training(validation_images)
     with seeded(torch_seed, device):
-        network = networks.build(plan, dataset.channels, len(names))
-    trainer = Trainer(network, plan, device, heartbeat=lambda share: watch(share, curve))
-    if trial.held_out is None:
-        return TrialResult(validation=trainer.fit(train, validation, torch_seed, lambda _: None))
+        width = feeds.feature_width
+        network = networks.head(width, outputs) if width else networks.build(plan, dataset.channels, outputs)
+    # Nearly all of a frozen trial's time has gone into its features by now.
+    trainer = Trainer(network, plan, device, heartbeat=lambda share: watch(1 if width else share, curve))
 
-    test = dataset.test_images(trial.held_out)
-    glimpse = feed(sample(test, CURVE_IMAGES, trial.seed))
+    def fit(on_epoch: Callable[[Epoch], None]) -> float:
+        began = time.monotonic()
+        score = trainer.fit(train, validation, torch_seed, on_epoch)
+        timed(cost.of_training(plan, len(feeds.pool)), time.monotonic() - began)
+        return score
+
+    if trial.predicts == "domain":
+        return TrialResult(validation=fit(lambda _: None))
+
+    glimpsed = FINE_TUNING_CURVE_IMAGES if plan.network == "fine-tuned" else CURVE_IMAGES
+    glimpse = feeds.testing(sample(feeds.test, glimpsed, trial.seed)) if feeds.test else None
 
     def draw_curve(epoch: Epoch) -> None:
         # For the chart alone: the trainer is told nothing of it.
@@ -51,8 +66,53 @@ def perform(trial: Trial, dataset: Dataset, watch: Watcher = lambda *_: None) ->
             return
         if not math.isfinite(loss := float(epoch.loss)):
             raise LabError("Training diverged: the loss is no longer a number. Try another seed or model.")
-        seen, unseen = trainer.accuracy(validation), trainer.accuracy(glimpse)
+        seen = trainer.accuracy(validation)
+        unseen = trainer.accuracy(glimpse) if glimpse else seen
         curve.append(CurvePoint(epoch=epoch.number, loss=loss, validation=seen, held_out=unseen))
 
-    score = trainer.fit(train, validation, torch_seed, draw_curve)
-    return TrialResult(validation=score, held_out=trainer.accuracy(feed(test)), curve=tuple(curve))
+    score = fit(draw_curve)
+    scored = [(validation_images, trainer.logits(validation).cpu())]
+    if feeds.test:
+        scored.append((feeds.test, trainer.logits(feeds.testing(feeds.test)).cpu()))
+    images, logits = scored[-1]
+    if trial.repeat == 0:
+        _keep_model(trial, dataset, network, images, logits)
+    tallies = Counter(cell for part in scored for cell in _cells(*part))
+    return TrialResult(
+        validation=score,
+        held_out=float(np.mean(logits.argmax(1).numpy() == images.labels)),
+        curve=tuple(curve),
+        tallies=tuple((*cell, count) for cell, count in sorted(tallies.items())),
+    )
+
+
+def _cells(images: ImageSet, logits: Tensor) -> list[tuple[int, int, int]]:
+    return list(zip(images.domains.tolist(), images.labels.tolist(), logits.argmax(1).tolist(), strict=True))
+
+
+def _keep_model(
+    trial: Trial, dataset: Dataset, network: nn.Sequential, images: ImageSet, logits: Tensor
+) -> None:
+    confidence, predicted = (part.numpy() for part in logits.softmax(1).max(1))
+    wrong = np.flatnonzero(predicted != images.labels)
+    worst = wrong[np.argsort(-confidence[wrong], kind="stable")[:KEPT_MISTAKES]]
+    mistakes = [
+        Mistake(
+            file=dataset.imported.files[images.rows[place]] if dataset.imported else "",
+            domain=images.domains[place],
+            label=images.labels[place],
+            predicted=predicted[place],
+            confidence=confidence[place],
+        )
+        for place in worst
+    ]
+    card = Card.checked(
+        plan=trial.plan,
+        recipe=trial.recipe,
+        class_names=dataset.class_names,
+        channels=dataset.channels,
+        stored_side=dataset.side,
+        blueprint=getattr(network[0], "blueprint", None),
+        mistakes=mistakes,
+    )
+    predictor.keep(trial.digest(), network, card, images[worst].pixels())

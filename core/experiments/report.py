@@ -21,6 +21,7 @@ class Selection(Value):
     candidates: tuple[Candidate, ...]  # no augmentation first
     chance: float
     seeds: int
+    folds: int = 1  # over which each accuracy is a mean
     # The rest is empty until every trial is in.
     selected: tuple[Recipe, ...] = ()
     recipe: Recipe | None = None
@@ -31,7 +32,9 @@ class Training(Value):
     method: str
     recipe: Recipe
     seeds: int
-    accuracies: tuple[float, ...]  # on the held-out domain, one for each finished seed
+    accuracies: tuple[float, ...]  # on the held-out domain (with none, on validation), for each finished seed
+    trials: tuple[str, ...] = ()  # the keys of those seeds' results
+    model: str | None = None  # the key of the first seed's, whose model is kept
     validation: tuple[float, ...]
     curves: tuple[tuple[CurvePoint, ...], ...]  # one for each seed begun
 
@@ -60,6 +63,9 @@ class Report(Value):
     version: Literal[1] = 1
     device: str
     notes: tuple[str, ...] = ()
+    class_names: tuple[str, ...] = ()
+    domain_names: tuple[str, ...] = ()
+    domain_unit: str = ""
     folds: tuple[Fold, ...]
     verdict: str = ""
     progress: Progress

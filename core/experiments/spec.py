@@ -12,15 +12,19 @@ from ..words import listing
 Effort = Literal["quick", "standard", "paper"]
 Device = Literal["auto", "cpu", "cuda", "mps"]
 Rule = Literal["paper"]
+Tuning = Literal["frozen", "fine-tuned"]
 EFFORTS: tuple[Effort, ...] = get_args(Effort)
 DEVICES: tuple[Device, ...] = get_args(Device)
 RULES: tuple[Rule, ...] = get_args(Rule)
+TUNINGS: tuple[Tuning, ...] = get_args(Tuning)
 
-METHODS = {"erm": "No augmentation (ERM)", "sda": "With SDA’s selection"}
+METHODS = {"erm": "No augmentation (ERM)", "sda": "With SDA’s selection", "recipe": "With your recipe"}
 
 MAX_SEED = 2**32 - 1
 MAX_SEEDS = 100
 MAX_CANDIDATES = 200
+SIZES = (16, 512)
+MIN_IMAGES_PER_DOMAIN = 5
 
 
 class RunSpec(Value):
@@ -32,21 +36,37 @@ class RunSpec(Value):
     methods: tuple[str, ...] = ()
     rule: Rule = "paper"
     candidates: tuple[Recipe, ...] = parse_candidates("paper")
+    recipe: Recipe | None = None
     effort: Effort = "quick"
     seed: int = 0
     seeds: int | None = None
     model: str = "auto"
     device: Device = "auto"
+    # Train on every domain, and score on images set aside from them.
+    all_domains: bool = False
+    # What is left empty follows from the effort, the model and the images.
+    tuning: Tuning | None = None
+    size: int | None = None
+    images_per_domain: int | None = None
+    folds: bool | None = None
 
     @property
     def selects(self) -> bool:
         return not self.methods or "sda" in self.methods
+
+    @property
+    def holds_out_each(self) -> bool:
+        return bool(self.methods) and self.hold_out is None and not self.all_domains
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         for method in self.methods:
             if method not in METHODS:
                 raise LabError(f"There is no method called “{method}”. Choose from {listing(METHODS)}.")
+        if ("recipe" in self.methods) != (self.recipe is not None):
+            raise LabError(
+                "The method “recipe” and a recipe to train with go together: give one with --recipe."
+            )
         if self.selects and not self.candidates:
             raise LabError("SDA needs at least one candidate augmentation to try.")
         if len(self.candidates) > MAX_CANDIDATES:
@@ -55,4 +75,10 @@ class RunSpec(Value):
             raise LabError(f"The seed must be from 0 to {MAX_SEED}, not {self.seed}.")
         if self.seeds is not None and not 1 <= self.seeds <= MAX_SEEDS:
             raise LabError(f"The number of seeds must be from 1 to {MAX_SEEDS}, not {self.seeds}.")
+        if self.size is not None and (self.size % 2 or not SIZES[0] <= self.size <= SIZES[1]):
+            raise LabError(f"The size must be an even number from {SIZES[0]} to {SIZES[1]}, not {self.size}.")
+        if self.images_per_domain is not None and self.images_per_domain < MIN_IMAGES_PER_DOMAIN:
+            raise LabError(f"Training needs at least {MIN_IMAGES_PER_DOMAIN} images of each domain.")
+        if self.all_domains and self.hold_out is not None:
+            raise LabError("A run that trains on all domains cannot hold one out.")
         return self

@@ -3,11 +3,8 @@
 from typing import Literal
 
 from ..augment.recipe import Recipe
-from ..training.plan import Plan
+from ..training.plan import ENGINE, Plan
 from ..value import Value
-
-# Raise this when a change to kernels, networks or the loop alters results: old trials then stop being reused.
-ENGINE = 1
 
 
 class Trial(Value):
@@ -34,3 +31,5 @@ class TrialResult(Value):
     validation: float
     held_out: float | None = None
     curve: tuple[CurvePoint, ...] = ()
+    # (domain, label, prediction, images), over the validation images and the held-out domain.
+    tallies: tuple[tuple[int, int, int, int], ...] = ()

@@ -6,12 +6,17 @@ from statistics import fmean
 from ..selection.scores import Score, clearly_differ
 from .report import Fold, Training
 
-_SUBJECTS = {"erm": "no augmentation", "sda": "SDA’s selection"}
+_SUBJECTS = {"erm": "no augmentation", "sda": "SDA’s selection", "recipe": "your recipe"}
 
 
 def of_fold(title: str, trainings: Sequence[Training]) -> str:
     scores = {training.method: Score.of(training.accuracies) for training in trainings}
-    return _compare(f"On the unseen domain {title}", scores)
+    if title:
+        return _compare(f"On the unseen domain {title}", scores)
+    return (
+        f"{_compare('On images set aside from the training domains', scores)} No domain was held out, so "
+        "this says nothing about a new one."
+    )
 
 
 def of_all(folds: Sequence[Fold]) -> str:

@@ -13,8 +13,10 @@ from ..data.catalogue import open_dataset
 from ..errors import LabError
 from ..experiments import cost
 from ..experiments.perform import perform
+from ..experiments.progress import Underway
 from ..experiments.report import Report
-from ..experiments.study import Study, Underway
+from ..experiments.setting import Setting
+from ..experiments.study import Study
 from ..experiments.trial import CurvePoint, Trial, TrialResult
 from ..training import devices
 from . import store, trials
@@ -55,7 +57,7 @@ class _Execution:
         self.started = time.monotonic() - run.seconds
         device = devices.resolve(run.spec.device)
         self.device_title = devices.describe(device)
-        self.study = Study(run.spec, open_dataset(run.spec.data, run.spec.seed), device)
+        self.study = Study(Setting(run.spec, open_dataset(run.spec.data, run.spec.seed), device))
         self.results: dict[Trial, TrialResult] = {}
         self.underway: dict[Trial, Underway] = {}
         self.stopping = threading.Event()
@@ -87,11 +89,11 @@ class _Execution:
                 raise
 
     def _perform(self, trial: Trial, at_once: int) -> TrialResult:
-        began = time.monotonic()
-        result = perform(trial, self.study.dataset, partial(self._watch, trial))
+        def timed(work: cost.Work, seconds: float) -> None:
+            trials.record_speed(self.spec.device, work.kind, seconds / at_once, work.reference_seconds)
+
+        result = perform(trial, self.study.dataset, partial(self._watch, trial), timed)
         trials.save(trial, result)
-        seconds, reference = (time.monotonic() - began) / at_once, self.study.reference_seconds(trial)
-        trials.record_speed(self.spec.device, cost.kind_of_work(trial), seconds, reference)
         return result
 
     def _watch(self, trial: Trial, share_done: float, curve: Sequence[CurvePoint]) -> None:

@@ -10,8 +10,10 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from ..data.catalogue import open_dataset
+from ..data.images import Dataset
 from ..errors import LabError
 from ..experiments.report import Report
+from ..experiments.setting import Setting
 from ..experiments.spec import RunSpec
 from ..experiments.study import Study
 from ..paths import home
@@ -46,13 +48,12 @@ def ensure_worker() -> None:
         )
 
 
-def study_of(spec: RunSpec) -> Study:
-    return Study(spec, open_dataset(spec.data, spec.seed), spec.device)
-
-
-def estimate(spec: RunSpec) -> float:
-    """Seconds. Raises a LabError if the run is impossible."""
-    return study_of(spec).estimate(trials.speeds(spec.device))
+def foresee(spec: RunSpec, dataset: Dataset) -> tuple[float, tuple[str, ...]]:
+    """Seconds, and notes on what will be trained. Raises a LabError if the run is impossible."""
+    study = Study(Setting(spec, dataset, spec.device))
+    backbone = study.setting.plans.training.backbone
+    download = (backbone.download_note,) if backbone and not backbone.is_here else ()
+    return study.estimate(trials.speeds(spec.device)), study.notes + download
 
 
 def submit(spec: RunSpec) -> str:
@@ -101,7 +102,8 @@ def _finish(run_id: str, on_report: Callable[[Report], None]) -> store.Run:
 
 
 def _title(spec: RunSpec) -> str:
-    dataset = study_of(spec).dataset
+    dataset = open_dataset(spec.data, spec.seed)
+    Setting(spec, dataset, spec.device)  # refuses an impossible run before it is stored
     if spec.hold_out is not None:
         return f"{dataset.title}, {dataset.domain_title(spec.hold_out)} held out"
-    return f"{dataset.title}, {'each domain held out in turn' if spec.methods else 'all domains'}"
+    return f"{dataset.title}, {'each domain held out in turn' if spec.holds_out_each else 'all domains'}"

@@ -115,11 +115,16 @@ def cancel(run_id: str) -> None:
 
 
 def delete(run_id: str) -> None:
-    """Also forgets the trials that no other run uses."""
+    """Also forgets the trials and models that no other run uses."""
     get(run_id)
     with transaction() as database:
         database.execute("DELETE FROM runs WHERE id = ?", (run_id,))
         database.execute("DELETE FROM trials WHERE key NOT IN (SELECT trial FROM run_trials)")
+        needed = {row[0] for row in database.execute("SELECT trial FROM run_trials")}
+        for model in home("models").glob("*.safetensors"):
+            if model.stem not in needed:
+                with suppress(OSError):  # Windows keeps a file that is open; the next deletion takes it
+                    model.unlink()
 
 
 def _notice_interruptions() -> None:

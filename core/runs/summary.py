@@ -2,7 +2,9 @@
 
 from typing import Any
 
-from ..experiments.report import Fold, Selection
+from ..experiments.report import Fold, Report, Selection, Training
+from ..experiments.tallies import accuracy_by_class
+from . import trials
 from .store import Run
 
 
@@ -25,7 +27,7 @@ def summarise(run: Run) -> dict[str, Any]:
     selections = [_selection(fold.selection, fold.held_out) for fold in report.folds if fold.selection]
     if not run.spec.methods:
         return summary | selections[0]
-    results = [result for fold in report.folds for result in _results(fold)]
+    results = [result for fold in report.folds for result in _results(report, fold)]
     return summary | {"verdict": report.verdict, "results": results, "selections": selections}
 
 
@@ -41,6 +43,7 @@ def _selection(selection: Selection, held_out: str | None) -> dict[str, Any]:
         "recipe": selection.recipe and selection.recipe.text,
         "verdict": selection.verdict,
         "chance": selection.chance,
+        "folds": selection.folds,
         "candidates": [
             {
                 "name": candidate.recipe.text,
@@ -54,7 +57,7 @@ def _selection(selection: Selection, held_out: str | None) -> dict[str, Any]:
     }
 
 
-def _results(fold: Fold) -> list[dict[str, Any]]:
+def _results(report: Report, fold: Fold) -> list[dict[str, Any]]:
     return [
         {
             "method": training.method,
@@ -63,7 +66,15 @@ def _results(fold: Fold) -> list[dict[str, Any]]:
             "standard_error": score.standard_error,
             "accuracies": list(training.accuracies),
             "recipe": training.recipe.text,
+            "by_class": _by_class(report, training),
         }
         for training in fold.trainings
         if (score := training.score)
     ]
+
+
+def _by_class(report: Report, training: Training) -> dict[str, dict[str, float]]:
+    found: dict[str, dict[str, float]] = {}
+    for (domain, label), accuracy in accuracy_by_class(trials.tallies(training.trials)).items():
+        found.setdefault(report.domain_names[domain], {})[report.class_names[label]] = accuracy
+    return found

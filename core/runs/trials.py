@@ -1,8 +1,10 @@
 """Finished trials, shared by all runs, and how fast this computer did them."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 from ..experiments.cost import Speeds
+from ..experiments.tallies import Tallies
 from ..experiments.trial import Trial, TrialResult
 from .database import transaction
 
@@ -29,6 +31,16 @@ def save(trial: Trial, result: TrialResult) -> None:
         database.execute(
             "INSERT OR REPLACE INTO trials VALUES (?, ?)", (trial.digest(), result.model_dump_json())
         )
+
+
+def tallies(keys: Iterable[str]) -> Tallies:
+    """Summed over these trials."""
+    total: Tallies = Counter()
+    with transaction() as database:
+        for key in keys:
+            for (stored,) in database.execute("SELECT result FROM trials WHERE key = ?", (key,)):
+                total.update({tally[:3]: tally[3] for tally in TrialResult.from_json(stored).tallies})
+    return total
 
 
 def record_speed(device: str, work: str, seconds: float, reference_seconds: float) -> None:

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 import torch
 
@@ -11,7 +11,7 @@ from ..errors import LabError
 from .plan import Plan
 
 # These have no dropout, so they need not take turns with the global generator.
-SMALL_NETWORKS = ("mlp", "cnn", "wide-cnn")
+SMALL_NETWORKS = ("mlp", "cnn", "wide-cnn", "frozen")
 # Beyond this, the lanes wait for Python's interpreter lock.
 MAX_LANES = 6
 
@@ -38,6 +38,10 @@ def has_fast_bfloat16(device: torch.device) -> bool:
         return torch.cuda.is_bf16_supported(including_emulation=False)
     # Elsewhere bfloat16 is emulated, and slower than float32.
     return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+
+
+def reduced_precision(device: torch.device) -> AbstractContextManager[object]:
+    return torch.autocast(device.type, torch.bfloat16) if has_fast_bfloat16(device) else nullcontext()
 
 
 @contextmanager

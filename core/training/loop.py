@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass
 from statistics import fmean
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
-from .devices import has_fast_bfloat16, seeded
+from .devices import reduced_precision, seeded
 from .feed import Feed
 from .plan import Plan
 
@@ -36,14 +37,13 @@ class Trainer:
         self._heartbeat = heartbeat
         self._share_done = 0.0
         # Without convolutions, the casts cost more than they save.
-        convolves = any(isinstance(layer, nn.Conv2d) for layer in network.modules())
-        self._reduced = convolves and has_fast_bfloat16(device)
+        self._convolves = any(isinstance(layer, nn.Conv2d) for layer in network.modules())
 
     def fit(self, train: Feed, validation: Feed, seed: int, on_epoch: Callable[[Epoch], None]) -> float:
         """Gives the accuracy on unaugmented validation images."""
         scores: list[float] = []
         best = None
-        has_dropout = any(isinstance(layer, nn.Dropout) for layer in self.network.modules())
+        has_dropout = any("Drop" in type(layer).__name__ for layer in self.network.modules())
         with seeded(seed + 3, self.device) if has_dropout else nullcontext():
             for epoch in self._epochs(train, seed):
                 if self.plan.checkpoint == "best":
@@ -72,9 +72,9 @@ class Trainer:
         return int((self.logits(feed, generator).argmax(1) == feed.targets).sum()) / len(feed.targets)
 
     def _forward(self, inputs: Tensor) -> Tensor:
-        if not self._reduced:
+        if not self._convolves:
             return self.network(inputs)
-        with torch.autocast(self.device.type, torch.bfloat16):
+        with reduced_precision(self.device):
             return self.network(inputs).float()
 
     def _epochs(self, train: Feed, seed: int) -> Iterator[Epoch]:
@@ -97,7 +97,8 @@ class Trainer:
             for rows in order.to(self.device).split(chunk_size):
                 inputs, targets = train.inputs(rows, augmenting), train.targets[rows]
                 for batch, wanted in zip(inputs.split(batch_size), targets.split(batch_size), strict=True):
-                    optimiser.param_groups[0]["lr"] = learning_rate(plan, (step + 0.5) / steps)
+                    for group in optimiser.param_groups:
+                        group["lr"] = group["share"] * learning_rate(plan, (step + 0.5) / steps)
                     loss = cross_entropy(self._forward(batch), wanted, label_smoothing=plan.label_smoothing)
                     optimiser.zero_grad()
                     loss.backward()
@@ -109,10 +110,23 @@ class Trainer:
             yield Epoch(number, epochs, total_loss / steps_per_epoch)
 
     def _optimiser(self) -> torch.optim.Optimizer:
-        return torch.optim.AdamW(self.network.parameters(), weight_decay=self.plan.weight_decay, fused=True)
+        decay, everything = self.plan.weight_decay, [{"params": self.network.parameters(), "share": 1}]
+        if self.plan.optimiser == "nesterov":
+            return torch.optim.SGD(everything, momentum=0.9, nesterov=True, weight_decay=decay)
+        groups = _fine_tuning_groups(self.network) if self.plan.network == "fine-tuned" else everything
+        return torch.optim.AdamW(groups, weight_decay=decay, fused=True)
+
+
+def _fine_tuning_groups(network: nn.Module) -> list[dict[str, Any]]:
+    backbone, head = network.children()
+    # Batch norm absorbs large steps. Without it, Adam at the head's rate wipes out what was pretrained.
+    share = 0.3 if any(isinstance(layer, nn.BatchNorm2d) for layer in backbone.modules()) else 0.005
+    return [{"params": backbone.parameters(), "share": share}, {"params": head.parameters(), "share": 1}]
 
 
 def learning_rate(plan: Plan, share_done: float) -> float:
     if plan.schedule == "constant":
         return plan.learning_rate
+    if plan.schedule == "step":
+        return plan.learning_rate * (1 if share_done < 0.8 else 0.1)
     return plan.learning_rate * min(share_done / WARM_UP_SHARE, (1 - share_done) / (1 - WARM_UP_SHARE))

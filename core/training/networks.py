@@ -1,7 +1,8 @@
-"""The networks trained from scratch. Each takes (N, C, side, side) floats in 0..1."""
+"""The networks. All but a head take (N, C, side, side) floats in 0..1."""
 
 from torch import Tensor, nn
 
+from . import backbones
 from .plan import Plan
 
 
@@ -51,7 +52,15 @@ def lenet(channels: int, side: int, outputs: int) -> nn.Sequential:
     )
 
 
-def build(plan: Plan, channels: int, outputs: int) -> nn.Module:
+def head(features: int, outputs: int) -> nn.Sequential:
+    """Normalising each image's features lets one learning rate suit every backbone."""
+    linear = nn.Linear(features, outputs)
+    nn.init.zeros_(linear.weight)
+    return nn.Sequential(nn.LayerNorm(features, elementwise_affine=False), linear)
+
+
+def build(plan: Plan, channels: int, outputs: int) -> nn.Sequential:
+    """With fresh weights, but for a backbone's."""
     match plan.network:
         case "mlp":
             return mlp(channels, plan.side, outputs)
@@ -61,3 +70,6 @@ def build(plan: Plan, channels: int, outputs: int) -> nn.Module:
             return strided_cnn(channels, plan.side, outputs, [(32, 2), (64, 2), (64, 1), (128, 2)])
         case "lenet":
             return lenet(channels, plan.side, outputs)
+    assert plan.backbone
+    backbone = backbones.load(plan.backbone, plan.side)
+    return nn.Sequential(backbone, head(backbone.width, outputs))

@@ -3,17 +3,24 @@
 from typing import Literal
 
 from ..value import Value
+from .pretrained import Pretrained
+
+# Raise this when a change to kernels, networks or the loop alters results: old trials then stop being reused.
+ENGINE = 1
 
 
 class Plan(Value):
-    network: Literal["mlp", "cnn", "wide-cnn", "lenet"]
+    # The last two put a linear head on `backbone`.
+    network: Literal["mlp", "cnn", "wide-cnn", "lenet", "frozen", "fine-tuned"]
+    backbone: Pretrained | None = None
     side: int
     epochs: int
     batch_size: int
     learning_rate: float
     validation_share: float
-    # "one-cycle" rises for a fifth of the steps and falls to zero.
-    schedule: Literal["one-cycle", "constant"] = "one-cycle"
+    # "one-cycle" rises for a fifth of the steps and falls to zero; "step" is a tenth in the last fifth.
+    schedule: Literal["one-cycle", "constant", "step"] = "one-cycle"
+    optimiser: Literal["adamw", "nesterov"] = "adamw"
     weight_decay: float = 0.0
     label_smoothing: float = 0.0
     # "best" keeps the weights that did best on augmented validation images.
@@ -22,6 +29,13 @@ class Plan(Value):
     scored_epochs: int = 1
     min_steps: int = 0
     images_per_domain: int | None = None
+    test_images: int | None = None
+    # How many augmented copies of each image a frozen backbone looks at. The head meets them in turn.
+    views: int = 1
+
+    def fed_side(self, stored_side: int) -> int:
+        """A backbone enlarges images by itself, after augmentation, which is cheaper on few pixels."""
+        return min(self.side, stored_side) if self.backbone else self.side
 
     def epochs_for(self, images: int) -> int:
         """More than `epochs` where few images would make fewer than `min_steps` steps."""

@@ -2,9 +2,10 @@
 
 import streamlit as st
 
-from ...core.augment.catalogue import CATALOGUE, PAPER, Strength
+from ...core.augment.catalogue import CATALOGUE, PAPER
 from ...core.augment.recipe import Recipe, Step, parse_candidates
 from . import link
+from .strength import range_slider
 
 TABLE_5 = "rotation:-15..15,rotation:-45..45,rotation:-90..90,rotation:0..180,rotation"
 
@@ -28,30 +29,16 @@ def pick() -> list[str]:
     with st.container(horizontal=True):
         st.button("The paper’s ten", on_click=_replace, args=["paper"])
         st.button("Five ranges of rotation (Table 5)", on_click=_replace, args=[TABLE_5])
+        st.button(f"All {len(CATALOGUE)}", on_click=_replace, args=["all"])
         with st.popover("Add one at another strength"):
             _add_form()
     return chosen
 
 
-def range_slider(
-    strength: Strength, key: str, value: tuple[float, float] | None = None
-) -> tuple[float, float]:
-    low, high = st.slider(
-        f"Range of the {strength.meaning}",
-        float(strength.limits[0]),
-        float(strength.limits[1]),
-        tuple(map(float, value or strength.default)),
-        float(strength.increment),
-        format=f"%g{strength.unit.replace('%', '%%')}",
-        key=key,
-    )
-    return round(low, 6), round(high, 6)
-
-
 def _add_form() -> None:
     name = st.selectbox("Augmentation", CATALOGUE, format_func=lambda name: CATALOGUE[name].title)
     if strength := CATALOGUE[name].strength:
-        step = Step.checked(name=name, range=range_slider(strength, f"candidate_range_{name}"))
+        step = Step.checked(name=name, range=range_slider(strength, key=f"candidate_range_{name}"))
     else:
         step = Step.checked(name=name, probability=st.slider("Probability", 0.0, 1.0, 0.5, 0.05))
     together = ",".join([*st.session_state[FIELD.key], step.text])

@@ -22,6 +22,7 @@ class Tile:
     pixels: Pixels  # (C, H, W)
     caption: str = ""
     marked: bool = False
+    hint: str = ""  # shown under the pointer
 
 
 @dataclass(frozen=True)
@@ -52,14 +53,14 @@ def _row(row: Row) -> str:
 def _tile(tile: Tile, title: str) -> str:
     channels = np.moveaxis(tile.pixels, 0, 2)
     encoded = io.BytesIO()
-    Image.fromarray(channels[..., 0] if len(tile.pixels) == 1 else channels).save(
-        encoded, "png", compress_level=0
-    )
-    size = "small" if max(tile.pixels.shape) <= CRISP_SIDE else "large"
+    image = Image.fromarray(channels[..., 0] if len(tile.pixels) == 1 else channels)
+    # A grid of large pictures is megabytes as PNG, which a slider would have to wait for.
+    size, kind = ("small", "png") if max(tile.pixels.shape) <= CRISP_SIDE else ("large", "jpeg")
+    image.save(encoded, kind, compress_level=1, quality=90, subsampling=0)
     return (
-        f'<figure class="{"marked" if tile.marked else ""}">'
+        f'<figure class="{"marked" if tile.marked else ""}" title="{escape(tile.hint)}">'
         f'<img class="{size}" alt="{escape(f"{title} {tile.caption}")}" '
-        f'src="data:image/png;base64,{base64.b64encode(encoded.getvalue()).decode()}">'
+        f'src="data:image/{kind};base64,{base64.b64encode(encoded.getvalue()).decode()}">'
         + (f"<figcaption>{escape(tile.caption)}</figcaption>" if tile.caption else "")
         + "</figure>"
     )

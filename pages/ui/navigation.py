@@ -17,6 +17,8 @@ PAGES = {
     "select": Entry("select", "Run SDA", "play_circle"),
     "graph": Entry("graph", "Causal graph", "account_tree"),
     "simulator": Entry("simulator", "Simulator", "show_chart"),
+    "data": Entry("data", "Data", "photo_library"),
+    "augmentations": Entry("augmentations", "Augmentations", "auto_fix_high"),
     "runs": Entry("runs", "Runs", "history"),
 }
 

@@ -11,12 +11,12 @@ from ...core.selection.scores import Score
 from . import chart, palette
 from .text import chart_text
 
-METHOD_COLOURS = {"erm": palette.BASELINE, "sda": palette.SELECTED}
+METHOD_COLOURS = {"erm": palette.BASELINE, "sda": palette.SELECTED, "recipe": palette.LABEL}
 
 
 def _bars(scores: Sequence[Score | None]) -> tuple[list[float | None], dict[str, object]]:
-    errors = [score and score.standard_error for score in scores]
-    return [score and score.mean for score in scores], {"type": "data", "array": errors}
+    errors = [score.standard_error if score else None for score in scores]
+    return [score.mean if score else None for score in scores], {"type": "data", "array": errors}
 
 
 def domain_accuracy(selection: Selection) -> go.Figure:

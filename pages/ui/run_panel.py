@@ -8,7 +8,7 @@ from ...core.errors import LabError
 from ...core.runs import launch, store
 from ...core.runs.summary import export
 from ...core.words import counted, duration
-from . import navigation, run_report
+from . import navigation, run_model, run_report
 from .text import plain
 
 POLL_SECONDS = 0.8
@@ -45,7 +45,9 @@ def _panel(run_id: str, was_active: bool) -> None:
     with st.container():  # always there, so that the charts below keep their place and do not remount
         _state(run)
     if run.report:
-        run_report.show(run.report, run.spec, was_active)
+        fold = run_report.show(run.report, run.spec, was_active)
+        if not was_active:
+            run_model.show(run.report, fold)
 
 
 def _controls(run: store.Run) -> None:
@@ -60,8 +62,8 @@ def _controls(run: store.Run) -> None:
             st.button(
                 "Cancel",
                 icon=":material/stop:",
-                on_click=store.move,
-                args=(run.id, store.ACTIVE, "cancelled"),
+                on_click=_cancel,
+                args=[run.id],
             )
         elif run.status in store.RESUMABLE:
             st.button(
@@ -80,6 +82,10 @@ def _controls(run: store.Run) -> None:
             )
         st.page_link(navigation.page("select"), label="New run", icon=":material/add:")
         st.page_link(navigation.page("runs"), label="All runs", icon=":material/list:", query_params={})
+
+
+def _cancel(run_id: str) -> None:
+    store.move(run_id, store.ACTIVE, "cancelled")
 
 
 def _state(run: store.Run) -> None:

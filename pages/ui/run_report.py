@@ -5,7 +5,7 @@ import streamlit as st
 from ...core.experiments.report import Fold, Report, Selection
 from ...core.experiments.spec import METHODS, RunSpec
 from ...core.words import counted
-from . import chart, run_charts
+from . import chart, navigation, run_charts
 from .text import plain
 
 
@@ -17,12 +17,13 @@ def show(report: Report, spec: RunSpec, is_active: bool) -> Fold:
     if fold.selection:
         with left:
             st.subheader(f"{'1. ' if both else ''}What hides the domain?", anchor=False)
-            _selection(fold.selection)
+            _selection(fold.selection, spec.data)
     if spec.methods:
         with right:
-            st.subheader(
-                f"{'2. ' if both else ''}Does it help on {plain(fold.held_out_title)}?", anchor=False
+            question = (
+                f"Does it help on {fold.held_out_title}?" if fold.held_out else "Training on all domains"
             )
+            st.subheader(f"{'2. ' if both else ''}{plain(question)}", anchor=False)
             _training(fold)
     for note in report.notes:
         st.caption(plain(note))
@@ -48,7 +49,7 @@ def _overview(report: Report, spec: RunSpec, is_active: bool) -> Fold:
     return report.folds[titles.index(chosen)]
 
 
-def _selection(selection: Selection) -> None:
+def _selection(selection: Selection, data: str) -> None:
     chart.show(
         run_charts.domain_accuracy(selection),
         key="domain_accuracy",
@@ -61,7 +62,24 @@ def _selection(selection: Selection) -> None:
         "Each bar is a classifier that learns to name the domain from augmented images and is tested on "
         f"untouched ones. Whiskers are one standard error over {counted(selection.seeds, 'seed')}. "
         "Chance is always guessing the largest domain."
+        + f" Each bar is a mean over {selection.folds} folds, which leave out one training domain in turn."
+        * (selection.folds > 1)
     )
+    if selection.recipe:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.download_button(
+                "Selected recipe",
+                selection.recipe.to_file(),
+                "recipe.json",
+                icon=":material/download:",
+                on_click="ignore",
+            )
+            st.page_link(
+                navigation.page("augmentations"),
+                label="See it on the images",
+                icon=":material/auto_fix_high:",
+                query_params={"data": data, "recipe": selection.recipe.text},
+            )
 
 
 def _training(fold: Fold) -> None:
@@ -76,7 +94,7 @@ def _training(fold: Fold) -> None:
         column.metric(
             METHODS[training.method],
             str(training.score or "…"),
-            help=plain(f"Accuracy on the unseen domain ± one standard error, from {seeds}."),
+            help=plain(f"Accuracy ± one standard error, from {seeds}."),
         )
     figure = run_charts.learning_curves(fold.trainings)
     chart.show(figure, key="learning_curves", description="Accuracy after each epoch", height=337)
@@ -85,4 +103,6 @@ def _training(fold: Fold) -> None:
     st.caption(
         "Solid: a sample of the unseen domain, drawn for you alone; training never looks at it. "
         "Dotted: images set aside from the training domains."
+        if fold.held_out
+        else "Accuracy on images set aside from the training domains."
     )

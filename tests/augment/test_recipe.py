@@ -35,3 +35,24 @@ def test_refusals_name_the_cause(text, cause):
 
 def test_joining_keeps_the_first_strength_of_each_augmentation():
     assert Recipe.joined(parse_candidates("rotation:0..180,hue,rotation")).text == "hue+rotation:0..180"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_file_opens_however_an_editor_saved_it(encoding):
+    recipe = Recipe.parse("hue:-0.1..0.2@0.5+hflip")
+    assert Recipe.from_file(recipe.to_file().replace("\n", "\r\n").encode(encoding)) == recipe
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b'{"steps": [\n{"name": "hue"},]}', "line 2"),
+        (b'{"nodes": []}', "no list of steps"),
+        (b'{"version": 2, "steps": [], "more": 1}', "newer SDA Lab"),
+        (b'{"steps": [{"name": "hue", "range": [0, NaN]}]}', "finite"),
+        (b'{"steps": [{"name": 3}]}', "steps 0 name"),
+    ],
+)
+def test_a_bad_file_names_the_cause(content, cause):
+    with pytest.raises(LabError, match=cause):
+        Recipe.from_file(content)

@@ -8,17 +8,18 @@ from sda_lab import LabError
 from sda_lab.core.api import make_spec
 from sda_lab.core.experiments.efforts import Plans
 from sda_lab.core.experiments.perform import perform
+from sda_lab.core.experiments.setting import Setting
 from sda_lab.core.experiments.study import Study
 from sda_lab.core.training.loop import Trainer
 from tests.planted import tinted_digits
 
 
 def carry_out(dataset, **settings):
-    study = Study(
-        make_spec("tinted", **{"candidates": "hue,translate", "seeds": 2} | settings), dataset, "cpu"
-    )
-    short = study.plans.training.but(epochs=3, min_steps=0, batch_size=32, checkpoint="best")
-    study.plans = Plans(study.plans.selection, short)
+    spec = make_spec("tinted", **{"candidates": "hue,translate", "seeds": 2} | settings)
+    setting = Setting(spec, dataset, "cpu")
+    short = setting.plans.training.but(epochs=3, min_steps=0, batch_size=32, checkpoint="best")
+    setting.plans = Plans(setting.plans.selection, short)
+    study = Study(setting)
     results = {}
     for stage in study.stages(results):
         results |= {trial: perform(trial, dataset) for trial in stage}
@@ -78,12 +79,12 @@ def test_two_domains_leave_nothing_to_tell_apart_once_one_is_held_out():
     three = tinted_digits(20)
     two = replace(three, domain_names=three.domain_names[:2], pool=three.pool[:40])
     with pytest.raises(LabError, match=r"at least two domains.*one is held out"):
-        Study(make_spec("tinted", hold_out="red"), two, "cpu")
+        Setting(make_spec("tinted", hold_out="red"), two, "cpu")
 
 
 def test_the_estimate_follows_effort_and_this_machines_speed():
     def estimate(effort, speeds):
-        return Study(make_spec("tinted", effort=effort), tinted_digits(), "cpu").estimate(speeds)
+        return Study(Setting(make_spec("tinted", effort=effort), tinted_digits(), "cpu")).estimate(speeds)
 
     assert estimate("quick", {}) < estimate("standard", {}) < estimate("paper", {})
     assert estimate("paper", {"lenet": 0.1}) < estimate("paper", {}) / 5

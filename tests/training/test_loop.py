@@ -66,7 +66,7 @@ def test_the_best_checkpoint_survives_later_damage():
 
 
 def test_paper_effort_is_the_authors_network_and_schedule():
-    plans = plans_for(RunSpec(data="tinted", effort="paper"), tinted_digits(5))
+    plans = plans_for(RunSpec(data="tinted", effort="paper"), tinted_digits(5), "cpu")
     select, train = plans.selection, plans.training
     assert (select.epochs, select.batch_size, select.scored_epochs, select.learning_rate) == (
         50,

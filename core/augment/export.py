@@ -1,0 +1,83 @@
+"""A recipe as self-contained `torchvision.transforms.v2` code."""
+
+import ast
+import re
+from functools import cache
+from pathlib import Path
+
+from .apply import is_geometric
+from .recipe import Recipe, Step
+
+_AFFINE = "v2.RandomAffine({}, interpolation=v2.InterpolationMode.BILINEAR, fill=None)"
+READY_MADE = {
+    "brightness": "v2.ColorJitter(brightness=({low}, {high}))",
+    "contrast": "v2.ColorJitter(contrast=({low}, {high}))",
+    "saturation": "v2.ColorJitter(saturation=({low}, {high}))",
+    "hue": "v2.ColorJitter(hue=({low}, {high}))",
+    "rotation": _AFFINE.format("({low}, {high})"),
+    "translate": _AFFINE.format("0, translate=({high}, {high})"),
+    "scale": _AFFINE.format("0, scale=({low}, {high})"),
+    "shear": _AFFINE.format("0, shear=({low}, {high}, {low}, {high})"),
+    "vflip": "v2.RandomVerticalFlip(p={p})",
+    "hflip": "v2.RandomHorizontalFlip(p={p})",
+    "channel-permutation": "v2.RandomChannelPermutation()",
+    "greyscale": "v2.RandomGrayscale(p={p})",
+    "invert": "v2.RandomInvert(p={p})",
+}
+LOSSLESS = ("vflip", "hflip")
+
+
+def torchvision_code(recipe: Recipe) -> str:
+    """Defines `transform`, which takes one Pillow image or tensor and gives floats in 0..1."""
+    moves = [step for step in recipe.steps if is_geometric(step)]
+    lines = ["v2.ToImage()", "v2.ToDtype(torch.float32, scale=True)"]
+    for place, step in enumerate(recipe.steps):
+        if not is_geometric(step):
+            lines.append(_line(step))
+        elif place == recipe.steps.index(moves[0]):
+            lines += _moves(moves)
+
+    classes = _portable_classes()
+    used = [name for name in classes if re.search(rf"\b{name}\(", " ".join(lines))]
+    if set(used) - {"Warp"}:
+        used.insert(0, "Ranged")
+    definitions = [classes[name] for name in used]
+    imports = ["import math"] * any("math." in text for text in definitions)
+    imports += ["from typing import Any", ""] * bool(used)
+    header = [f'"""The SDA Lab recipe {recipe.text}. Call `transform` on one image at a time."""', ""]
+    header += [*imports, "import torch", "from torchvision.transforms import v2"]
+    compose = "".join(f"    {line},\n" for line in lines)
+    return "\n\n\n".join(["\n".join(header), *definitions, f"transform = v2.Compose([\n{compose}])\n"])
+
+
+def _line(step: Step) -> str:
+    low, high = step.range or (0, 0)
+    template = READY_MADE.get(step.name) or step.name.title().replace("-", "") + "({low}, {high})"
+    line = template.format(low=low, high=high, p=step.probability)
+    return (
+        line
+        if "{p}" in template or step.probability == 1
+        else f"v2.RandomApply([{line}], p={step.probability})"
+    )
+
+
+def _moves(moves: list[Step]) -> list[str]:
+    """torchvision's own transforms where they resample once, as training does, and else one Warp."""
+    resampling = [step for step in moves if step.name not in LOSSLESS]
+    if len(resampling) <= 1 and all(map(_is_ready_made, resampling)):
+        return [_line(step) for step in moves]
+    rows = "".join(f"        {(step.name, *(step.range or (0, 0)), step.probability)},\n" for step in moves)
+    return [f"Warp(\n{rows}    )"]
+
+
+def _is_ready_made(step: Step) -> bool:
+    is_lopsided_shift = step.name == "translate" and sum(step.range or ()) != 0
+    return step.name in READY_MADE and not is_lopsided_shift
+
+
+@cache
+def _portable_classes() -> dict[str, str]:
+    # Read and not imported, because importing torchvision takes seconds.
+    source = Path(__file__).with_name("portable.py").read_text(encoding="utf-8")
+    nodes = (node for node in ast.parse(source).body if isinstance(node, ast.ClassDef))
+    return {node.name: ast.get_source_segment(source, node) or "" for node in nodes}

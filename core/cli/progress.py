@@ -1,0 +1,50 @@
+"""The progress bar in the terminal, on standard error."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NoReturn
+
+from tqdm import tqdm
+
+from ..experiments.report import Report
+from ..words import duration
+
+
+class Bar:
+    """Drawn with the first news, so that a refusal is not printed under an empty bar."""
+
+    def __init__(self) -> None:
+        self._bar: tqdm[NoReturn] | None = None
+
+    def show(self, doing: str, share_done: float) -> None:
+        if self._bar is None:
+            interval = 0.1 if sys.stderr.isatty() else 10
+            style = "{percentage:3.0f}% |{bar:24}| {desc}"
+            self._bar = tqdm(desc=doing, total=1000, bar_format=style, mininterval=interval, miniters=0)
+        self._bar.set_description_str(doing, refresh=False)
+        self._bar.update(round(share_done * 1000) - self._bar.n)
+
+    def show_report(self, report: Report) -> None:
+        progress = report.progress
+        left = f"{progress.activity or 'Starting'}; about {duration(progress.seconds_left)} left"
+        self.show(left, progress.share_done)
+
+    def close(self, is_done: bool) -> None:
+        if self._bar is not None:
+            if is_done:
+                self.show("Done", 1)
+            self._bar.close()
+
+
+@contextmanager
+def progress_bar() -> Iterator[Bar]:
+    bar = Bar()
+    try:
+        yield bar
+    except BaseException as error:
+        bar.close(is_done=False)
+        if isinstance(error, KeyboardInterrupt):
+            print("Stopped. The same command picks up from what was finished.", file=sys.stderr)
+        raise
+    bar.close(is_done=True)

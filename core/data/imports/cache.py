@@ -1,0 +1,156 @@
+"""Decodes a listing once, into one file of pixels that is then memory-mapped."""
+
+import hashlib
+import os
+import re
+import shutil
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import lru_cache, partial
+from itertools import islice
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+
+from ...errors import LabError
+from ...value import Value
+from ...words import one_line
+from ..decode import decode, open_image
+from ..images import Dataset, ImageSet, Imported, Indices, Pixels
+from .source import Fetch, Listing, Progress
+
+# Raise this when decoding or the files below change: caches are then made again.
+VERSION = 1
+SMALLEST_SIDE, LARGEST_SIDE = 16, 224
+BUDGET_BYTES = 16 * 10**9
+MEASURED_IMAGES = 100
+IMAGES_AT_ONCE = 128
+
+_ROW = np.dtype([("label", "i8"), ("domain", "i8"), ("group", "i8"), ("digest", "u8"), ("colour", "f4", 3)])
+
+
+class _About(Value):
+    side: int
+    is_grey: bool
+    has_groups: bool
+    fingerprint: str
+    class_names: tuple[str, ...]
+    domain_names: tuple[str, ...]
+    skipped: tuple[tuple[str, str], ...]
+    notes: tuple[str, ...]
+
+
+def build(listing: Listing, folder: Path, progress: Progress) -> None:
+    """`folder` is whole once it has its about.json."""
+    side = _side(listing)
+    folder.mkdir(parents=True)
+    if (needed := 3 * side**2 * len(listing.files)) > shutil.disk_usage(folder).free:
+        raise LabError(
+            f"The decoded images need {needed / 1e9:.1f} GB, more than is free in {folder.parent}. "
+            "Free some space, or set SDA_LAB_HOME to a folder on another disk."
+        )
+    rows = np.zeros(len(listing.files), _ROW)
+    is_kept, is_grey, skipped = np.zeros(len(rows), bool), True, list(listing.skipped)
+    # Written and not mapped: a full disk is then an error and not a crash, and memory stays flat.
+    with (folder / "pixels").open("wb") as file:
+        for place, pixels in enumerate(_decoded(listing, side, progress)):
+            if isinstance(pixels, LabError):
+                skipped.append((listing.files[place], str(pixels)))
+                continue
+            file.write(pixels.data)
+            is_kept[place], is_grey = True, is_grey and bool((pixels[1:] == pixels[0]).all())
+            rows["digest"][place] = int.from_bytes(hashlib.sha256(pixels.data).digest()[:8])
+            rows["colour"][place] = pixels.reshape(3, -1).sum(axis=1, dtype=np.uint32) / (255 * side**2)
+    if not is_kept.any():
+        example = " The first is {}: {}".format(*skipped[0]) if skipped else ""
+        raise LabError(f"None of the images can be used.{example}")
+
+    rows, kept = rows[is_kept], np.flatnonzero(is_kept)
+    class_names, rows["label"] = _numbered([listing.labels[place] for place in kept])
+    domain_names, rows["domain"] = _numbered([listing.domains[place] for place in kept])
+    group_names, groups = _numbered([listing.groups[place] for place in kept])
+    # An image with no group forms one with its copies, which would otherwise flatter validation.
+    copies = len(group_names) + np.unique(rows["digest"], return_inverse=True)[1]
+    rows["group"] = np.where(np.array(group_names)[groups] == "", copies, groups)
+    np.save(folder / "rows.npy", rows)
+    with (folder / "files.txt").open("w", encoding="utf-8") as names:
+        names.writelines(f"{one_line(listing.files[place])}\n" for place in kept)
+    about = _About(
+        side=side,
+        is_grey=is_grey,
+        has_groups=any(group_names),
+        fingerprint=hashlib.sha256(rows.tobytes() + ascii((class_names, domain_names)).encode()).hexdigest()[
+            :32
+        ],
+        class_names=class_names,
+        domain_names=domain_names,
+        skipped=tuple((one_line(file), one_line(reason)) for file, reason in skipped),
+        notes=tuple(map(one_line, listing.notes)),
+    )
+    (folder / "about.json").write_text(about.model_dump_json(), encoding="utf-8")
+
+
+def load(folder: Path) -> Dataset | None:
+    """None if the cache is missing, unfinished or damaged."""
+    with suppress(OSError, ValueError, EOFError):
+        status = (folder / "pixels").stat()
+        return _load(folder, status.st_size, status.st_mtime_ns)
+    return None
+
+
+@lru_cache(maxsize=4)
+def _load(folder: Path, *_stamp: int) -> Dataset:
+    about = _About.from_json((folder / "about.json").read_bytes())
+    rows = np.load(folder / "rows.npy", allow_pickle=False)
+    store = np.memmap(folder / "pixels", np.uint8, "r", shape=(len(rows), 3, about.side, about.side))
+    labels, domains, groups = (rows[column].copy() for column in ("label", "domain", "group"))
+    images = ImageSet(store[:, :1] if about.is_grey else store, np.arange(len(rows)), labels, domains, groups)
+    files = (folder / "files.txt").read_text(encoding="utf-8").splitlines()
+    if len(files) != len(rows):
+        raise ValueError("files.txt is cut short")
+    imported = Imported(
+        files, rows["digest"], rows["colour"], about.has_groups, about.skipped, about.notes, folder
+    )
+    return Dataset(
+        "", about.class_names, about.domain_names, images, images, about.fingerprint, imported=imported
+    )
+
+
+def _side(listing: Listing) -> int:
+    """The images' usual size, as far as it is useful and the cache stays within its budget."""
+    count, sides = len(listing.files), []
+    for fetch in listing.fetch(range(0, count, max(1, count // MEASURED_IMAGES))):
+        with suppress(LabError):
+            width, height = open_image(fetch()).size
+            sides.append((width * height) ** 0.5)
+    side = min(median(sides or [LARGEST_SIDE]), LARGEST_SIDE, (BUDGET_BYTES / (3 * count or 1)) ** 0.5)
+    return max(SMALLEST_SIDE, int(side) // 2 * 2)
+
+
+def _decoded(listing: Listing, side: int, progress: Progress) -> Iterator[Pixels | LabError]:
+    count = len(listing.files)
+    fetches = listing.fetch(range(count))
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
+        for done in range(0, count, IMAGES_AT_ONCE):
+            progress(f"Reading {count:,} images", done / count)
+            yield from pool.map(partial(_decode, side), list(islice(fetches, IMAGES_AT_ONCE)))
+
+
+def _decode(side: int, fetch: Fetch) -> Pixels | LabError:
+    try:
+        return np.ascontiguousarray(decode(fetch(), side))
+    except LabError as error:
+        return LabError(str(error))  # a new one, whose traceback holds no file
+
+
+def _numbered(names: Sequence[str]) -> tuple[tuple[str, ...], Indices]:
+    """Over all domains at once, so that a class missing from one shifts no label. 2 comes before 10."""
+
+    def order(name: str) -> tuple[str, str]:
+        return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold()), name
+
+    ordered = tuple(sorted(set(names), key=order))
+    numbers = {name: number for number, name in enumerate(ordered)}
+    return ordered, np.fromiter((numbers[name] for name in names), np.int64, len(names))

@@ -1,0 +1,124 @@
+"""The data sets that a user has added. Each has a folder with its entry, its cache and any upload."""
+
+import re
+import secrets
+import shutil
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Literal
+
+from filelock import FileLock
+
+from ...errors import LabError
+from ...paths import home, replacing
+from ...value import Value
+from ...words import one_line
+from ..limits import check_size
+from .source import Reading
+
+MAX_TITLE = 100
+OWN_FILES = "files"
+
+
+class Entry(Value):
+    version: Literal[1] = 1
+    id: str
+    title: str
+    path: str  # absolute if the files are the user's, and else within this entry's folder
+    reading: Reading = Reading()
+
+    @property
+    def folder(self) -> Path:
+        return home("datasets") / self.id
+
+    @property
+    def location(self) -> Path:
+        return self.folder / self.path
+
+    @property
+    def is_copy(self) -> bool:
+        return not Path(self.path).is_absolute()
+
+    def lock(self) -> FileLock:
+        return FileLock(home("locks") / f"data-{self.id}.lock")
+
+
+def entries() -> list[Entry]:
+    """One that cannot be read is passed over here; `get` says why."""
+    found = []
+    for file in home("datasets").glob("*/entry.json"):
+        with suppress(LabError, OSError):
+            found.append(Entry.from_json(file.read_bytes()))
+    return sorted(found, key=lambda entry: entry.title.casefold())
+
+
+def get(entry_id: str) -> Entry | None:
+    file = home("datasets") / entry_id / "entry.json"
+    return (
+        Entry.from_json(file.read_bytes())
+        if re.fullmatch(r"[\w-]{1,40}", entry_id) and file.exists()
+        else None
+    )
+
+
+def save(entry: Entry) -> Entry:
+    with replacing(entry.folder / "entry.json") as temporary:
+        temporary.write_text(entry.model_dump_json(indent=2), encoding="utf-8")
+    return entry
+
+
+def new_entry(title: str, path: str, reading: Reading | None = None) -> Entry:
+    """Not saved yet."""
+    taken, base = (
+        {entry.title for entry in entries()},
+        one_line(title)[: MAX_TITLE - 6].strip() or "My images",
+    )
+    titles = (base, *(f"{base} ({number})" for number in range(2, len(taken) + 2)))
+    free = next(title for title in titles if title not in taken)
+    return Entry(id=f"data-{secrets.token_hex(4)}", title=free, path=path, reading=reading or Reading())
+
+
+def for_path(path: Path, reading: Reading) -> Entry:
+    """The entry that reads this path in this way, or a new one, not saved yet."""
+    same = [entry for entry in entries() if (entry.path, entry.reading) == (str(path), reading)]
+    return same[0] if same else new_entry(path.name if path.is_dir() else path.stem, str(path), reading)
+
+
+def add_upload(files: Iterable[tuple[str, IO[bytes]]]) -> Entry:
+    """Keeps a copy of one file, or of a folder's files under their relative paths."""
+    named = [(_safe(name), content) for name, content in files]
+    check_size(len(named))
+    first = named[0][0]
+    is_single = len(named) == 1
+    title = first.stem if is_single else first.parts[0] if len(first.parts) > 1 else ""
+    entry = new_entry(title, f"{OWN_FILES}/{first.as_posix()}" if is_single else OWN_FILES)
+    try:
+        for name, content in named:
+            with replacing(entry.folder / OWN_FILES / name) as temporary, temporary.open("wb") as copy:
+                shutil.copyfileobj(content, copy)
+    except LabError:
+        delete(entry)
+        raise
+    return save(entry)
+
+
+def _safe(name: str) -> Path:
+    parts = [part.replace(":", "_").replace("\0", "") for part in re.split(r"[/\\]", name)]
+    return Path(*[part for part in parts if part.strip(". ")] or ["upload"])
+
+
+def rename(entry: Entry, title: str) -> Entry:
+    title = one_line(title).strip()
+    if not 0 < len(title) <= MAX_TITLE:
+        raise LabError(f"A name needs from 1 to {MAX_TITLE} characters.")
+    if any(other.title == title and other.id != entry.id for other in entries()):
+        raise LabError(f"Another data set is already called “{title}”.")
+    return save(entry.but(title=title))
+
+
+def delete(entry: Entry) -> None:
+    """Only what SDA Lab made or copied. The user's own files stay."""
+    with entry.lock():
+        (entry.folder / "entry.json").unlink(missing_ok=True)
+        shutil.rmtree(entry.folder, ignore_errors=True)  # Windows keeps a file that is still mapped

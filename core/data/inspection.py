@@ -1,0 +1,160 @@
+"""What is worth knowing about a data set before any training."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..words import counted, listing
+from .images import Dataset, Imported, Indices
+
+TINY_CLASS = 10
+NAMED = 5
+NEARLY_BLACK = 0.04
+# Cramér's V from which confounding is called each of these.
+STRENGTHS = {"strongly": 0.5, "moderately": 0.25, "weakly": 0.08}
+
+
+@dataclass(frozen=True)
+class Inspection:
+    dataset: Dataset
+    counts: Indices  # (domains, classes)
+    mean_rgb: NDArray[np.float64]  # (domains, 3), in 0..1
+    confounding: float
+    duplicates: list[list[str]]  # each the files of one picture that is in several domains
+
+    @property
+    def skipped(self) -> Sequence[tuple[str, str]]:
+        return self.dataset.imported.skipped if self.dataset.imported else ()
+
+    @property
+    def summary(self) -> str:
+        domains, classes = self.counts.shape
+        return (
+            f"{counted(int(self.counts.sum()), 'image')}, {counted(domains, 'domain')}, "
+            f"{counted(classes, 'class', 'classes')}"
+        )
+
+    @property
+    def confounding_verdict(self) -> str:
+        if min(self.counts.shape) < 2:
+            return "Confounding takes at least two domains and two classes."
+        strength = next((word for word, least in STRENGTHS.items() if self.confounding >= least), "hardly")
+        total = self.counts.sum()
+        return (
+            f"Domain and label are {strength} confounded (Cramér’s V is {self.confounding:.2f}, on a scale "
+            "from 0 to 1). Knowing only the domain, one guesses the class of "
+            f"{self.counts.max(axis=1).sum() / total:.0%} of the images, against "
+            f"{self.counts.sum(axis=0).max() / total:.0%} knowing nothing."
+        )
+
+    @property
+    def warnings(self) -> list[str]:
+        imported = self.dataset.imported
+        return [*self._of_counts(), *(self._of_files(imported) if imported else ())]
+
+    def _of_counts(self) -> Iterator[str]:
+        classes, domains = np.array(self.dataset.class_names), self.dataset.domain_names
+        if len(domains) < 2:
+            yield (
+                f"There is only one domain, “{domains[0]}”. SDA needs at least two, because it looks for the "
+                "augmentation that makes them hard to tell apart. Add images from another site or camera, "
+                "as domain/class/image."
+            )
+        if len(classes) < 2:
+            yield f"There is only one class, “{classes[0]}”, so a model has nothing to learn."
+        if len(tiny := classes[self.counts.sum(axis=0) < TINY_CLASS]):
+            yield f"Tiny classes, with under {TINY_CLASS} images, give unreliable figures: {_some(tiny)}."
+        if len(domains) > 1 and len(lonely := classes[(self.counts > 0).sum(axis=0) == 1]):
+            yield (
+                f"Seen in only one domain: {_some(lonely)}. A model can name such a class from the domain’s "
+                "marks alone, and cannot learn it when that domain is held out."
+            )
+        for names in (domains, self.dataset.class_names):
+            spellings = defaultdict(list)
+            for name in names:
+                spellings[name.casefold()].append(name)
+            if alike := [name for same in spellings.values() if len(same) > 1 for name in same]:
+                yield f"These names differ only in capitals, and count as different: {_some(alike)}."
+
+    def _of_files(self, imported: Imported) -> Iterator[str]:
+        if self.duplicates:
+            yield (
+                f"Duplicates across domains: {counted(len(self.duplicates), 'picture')}, such as "
+                f"{listing(self.duplicates[0][:2])}. A copy in training flatters the held-out score."
+            )
+        pool = self.dataset.pool
+        if imported.has_groups:
+            groups, domains = np.unique(np.stack([pool.groups, pool.domains]), axis=1)
+            if shared := int((np.bincount(groups) > 1).sum()):
+                yield (
+                    "Found in several domains, which flatters the held-out score: "
+                    f"{counted(shared, 'group')}."
+                )
+            if len(single := np.array(self.dataset.domain_names)[np.bincount(domains) < 2]):
+                yield f"A domain of one group cannot be in both training and validation: {_some(single)}."
+        if len(dark := np.array(self.dataset.domain_names)[self.mean_rgb.max(axis=1) < NEARLY_BLACK]):
+            yield (
+                f"Nearly black: {_some(dark)}. If these are 16-bit files that use only part of their range, "
+                "export them with the range stretched."
+            )
+        yield from imported.notes
+
+    def as_json(self) -> dict[str, Any]:
+        dataset = self.dataset
+        return {
+            "title": dataset.title,
+            "images": int(self.counts.sum()),
+            "side": dataset.side,
+            "counts": {
+                domain: {name: count for name, count in zip(dataset.class_names, row, strict=True) if count}
+                for domain, row in zip(dataset.domain_names, self.counts.tolist(), strict=True)
+            },
+            "classes": list(dataset.class_names),
+            "mean_rgb": dict(zip(dataset.domain_names, self.mean_rgb.round(5).tolist(), strict=True)),
+            "confounding": self.confounding,
+            "duplicates": self.duplicates,
+            "warnings": self.warnings,
+            "skipped": [{"file": file, "reason": reason} for file, reason in self.skipped],
+        }
+
+
+def inspect(dataset: Dataset) -> Inspection:
+    pool, imported = dataset.pool, dataset.imported
+    counts = np.zeros((len(dataset.domain_names), len(dataset.class_names)), np.int64)
+    np.add.at(counts, (pool.domains, pool.labels), 1)
+    colours = imported.colours if imported else pool.pixels().mean(axis=(2, 3)) / 255
+    sums = np.zeros((len(counts), 3))
+    np.add.at(sums, pool.domains, colours)
+    duplicates = _duplicates(imported, pool.domains) if imported else []
+    return Inspection(dataset, counts, sums / counts.sum(axis=1)[:, None], cramers_v(counts), duplicates)
+
+
+def cramers_v(counts: Indices) -> float:
+    """With Bergsma's correction, without which a small table looks confounded by chance."""
+    counts = counts[:, counts.any(axis=0)]
+    total, (rows, columns) = counts.sum(), counts.shape
+    if total <= max(rows, columns) or min(rows, columns) < 2:
+        return 0.0
+    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / total
+    phi_squared = ((counts - expected) ** 2 / expected).sum() / total - (rows - 1) * (columns - 1) / (
+        total - 1
+    )
+    smaller = min(size - 1 - (size - 1) ** 2 / (total - 1) for size in (rows, columns))
+    return float(min(max(phi_squared, 0) / smaller, 1) ** 0.5)
+
+
+def _duplicates(imported: Imported, domains: Indices) -> list[list[str]]:
+    _, picture_of, copies = np.unique(imported.digests, return_inverse=True, return_counts=True)
+    places: dict[int, dict[int, str]] = defaultdict(dict)
+    for row in np.flatnonzero(copies[picture_of] > 1).tolist():
+        places[picture_of[row]].setdefault(domains[row], imported.files[row])
+    return [list(files.values()) for files in places.values() if len(files) > 1]
+
+
+def _some(names: Sequence[str] | NDArray[np.str_]) -> str:
+    more = [f"{len(names) - NAMED:,} more"] if len(names) > NAMED else []
+    return listing([*(f"“{name}”" for name in names[:NAMED]), *more])

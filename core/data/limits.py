@@ -1,0 +1,25 @@
+"""Limits on users' images, set well above real use."""
+
+from ..errors import LabError
+
+MAX_IMAGES = 500_000
+MAX_BYTES = 20 * 10**9
+MAX_MEGAPIXELS = 200
+MAX_IMAGE_BYTES = 15 * 10**8
+MAX_TABLE_BYTES = 2 * 10**8
+# Of any kind, so that naming a whole disk by mistake ends soon.
+MAX_FILES = 3 * MAX_IMAGES
+MAX_DOMAINS = 200
+MAX_CLASSES = 2000
+
+
+def check_size(images: int, unpacked_bytes: int = 0) -> None:
+    if images > MAX_IMAGES:
+        raise LabError(
+            f"There are more than {MAX_IMAGES:,} images, which is the limit. Use a sample of them."
+        )
+    if unpacked_bytes > MAX_BYTES:
+        raise LabError(
+            f"The files take more than {MAX_BYTES / 1e9:g} GB unpacked, which is the limit. "
+            "Use a sample, or smaller copies: no model here looks at more than a few hundred pixels a side."
+        )

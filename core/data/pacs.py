@@ -1,0 +1,25 @@
+"""PACS (Li, Yang, Song and Hospedales, 2017), downloaded once into the library."""
+
+from ..errors import LabError
+from ..hub import download_tables
+from .imports import library
+from .imports.source import Progress
+
+NAME, TITLE = "pacs", "PACS"
+REPOSITORY = "flwrlabs/pacs"
+
+
+def entry(progress: Progress) -> library.Entry:
+    wanted = library.new_entry(TITLE, library.OWN_FILES).but(id=NAME)
+    with wanted.lock():
+        if present := library.get(NAME):
+            return present
+        try:
+            download_tables(REPOSITORY, wanted.location, lambda share: progress("Downloading PACS", share))
+        except LabError as error:
+            raise LabError(
+                f"{error} To supply a copy, fetch the Parquet file of the Hugging Face data set {REPOSITORY} "
+                "on another computer, or any zip or folder of PACS laid out as domain/class/image. "
+                "Then add it on the Data page, or give its path in place of “pacs”."
+            ) from error
+        return library.save(wanted)

@@ -1,0 +1,75 @@
+"""How far a run has come, and what it is doing."""
+
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from ..augment.recipe import Recipe
+from . import cost
+from .report import Progress
+from .setting import Results, Setting
+from .trial import CurvePoint, Trial
+
+
+@dataclass(frozen=True)
+class Underway:
+    """How far a trial has come."""
+
+    share_done: float = 0.0
+    curve: Sequence[CurvePoint] = ()
+
+
+def measure(
+    setting: Setting,
+    trials: Iterable[tuple[str | None, Trial]],
+    results: Results,
+    underway: Mapping[Trial, Underway],
+    speeds: cost.Speeds,
+) -> Progress:
+    """`trials` is all of the run's, in order, each with the domain that is held out at the time."""
+    total = left = seconds_left = 0.0
+    activity = ""
+    counted: set[Hashable] = set()
+    for held_out, trial in trials:
+        share_left = 0 if trial in results else 1 - underway.get(trial, Underway()).share_done
+        if trial in underway:
+            activity = activity or _describe(setting, trial, held_out, underway[trial])
+        for key, work in _work(setting, trial):
+            if key not in counted:
+                counted.add(key)
+                total += work.reference_seconds
+                left += work.reference_seconds * share_left
+                seconds_left += work.seconds(speeds) * share_left
+    return Progress(activity=activity, share_done=1 - left / total, seconds_left=seconds_left)
+
+
+def _work(setting: Setting, trial: Trial) -> Iterator[tuple[Hashable, cost.Work]]:
+    """Each piece under a key, because trials share features and folds share trials."""
+    plan = trial.plan
+    counts = setting.counts(trial.domains, plan)
+    yield trial, cost.of_training(plan, sum(counts))
+    if plan.network == "frozen":
+        for recipe in {trial.recipe, Recipe()}:
+            for domain, count in zip(trial.domains, counts, strict=True):
+                views = plan.views if recipe.steps else 1
+                yield (plan.side, recipe, domain, count), cost.of_features(plan, count * views)
+    if plan.backbone and trial.held_out is not None:
+        size = setting.test_sizes[trial.held_out]
+        count = min(size, plan.test_images or size)
+        key = (plan.side, Recipe(), trial.held_out, count) if plan.network == "frozen" else (trial, "test")
+        yield key, cost.of_features(plan, count)
+
+
+def _describe(setting: Setting, trial: Trial, held_out: str | None, underway: Underway) -> str:
+    if trial.plan.backbone and not trial.recipe.steps and not trial.repeat and not underway.share_done:
+        return f"Loading {trial.plan.backbone.title}"
+    recipe = trial.recipe.text if trial.recipe.steps else "no augmentation"
+    is_probe = trial.predicts == "domain"
+    doing, seeds = (
+        ("Trying", setting.selection_seeds) if is_probe else ("Training with", setting.training_seeds)
+    )
+    where = (
+        f", {setting.dataset.domain_title(held_out)} held out"
+        if held_out and len(setting.held_outs) > 1
+        else ""
+    )
+    return f"{doing} {recipe}, seed {trial.repeat + 1} of {seeds}{where}"

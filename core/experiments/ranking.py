@@ -1,0 +1,68 @@
+"""The domain classifiers of one selection, and the paper's rule on their accuracies."""
+
+from itertools import combinations
+from statistics import fmean
+
+from ..augment.recipe import Recipe
+from ..selection import paper
+from ..selection.scores import Score
+from .report import Candidate, Selection
+from .setting import Results, Setting, seed_by_seed
+from .trial import Trial
+
+# With more training domains, folds would differ little and cost much.
+USUAL_FOLDS = range(3, 7)
+
+
+class Ranking:
+    """It is given the training domains, and is not even told which one is held out."""
+
+    def __init__(self, setting: Setting, domains: tuple[str, ...]):
+        self.setting, plan, wanted = setting, setting.plans.selection, setting.spec.folds
+        is_folded = bool(plan.backbone) and len(domains) in USUAL_FOLDS if wanted is None else wanted
+        self.folds = list(combinations(domains, len(domains) - is_folded))
+        # For each recipe and seed, a trial for each fold.
+        self._trials = {
+            recipe: [
+                [
+                    setting.trial(recipe, repeat, predicts="domain", domains=fold, plan=plan)
+                    for fold in self.folds
+                ]
+                for repeat in range(setting.selection_seeds)
+            ]
+            for recipe in (Recipe(), *setting.spec.candidates)
+        }
+        self.stage = self._in_order()
+
+    def _in_order(self) -> list[Trial]:
+        by_recipe = [[trial for folds in seeds for trial in folds] for seeds in self._trials.values()]
+        if self.setting.plans.selection.network == "frozen":
+            # A recipe's features are the slow part, and its seeds then cost next to nothing.
+            return [trial for trials in by_recipe for trial in trials]
+        return sorted(seed_by_seed(by_recipe), key=lambda trial: trial.repeat)
+
+    def selection(self, results: Results) -> Selection:
+        setting = self.setting
+        candidates = tuple(
+            Candidate(
+                recipe=recipe,
+                accuracies=tuple(
+                    fmean(results[trial].validation for trial in folds)
+                    for folds in seeds
+                    if all(trial in results for trial in folds)
+                ),
+            )
+            for recipe, seeds in self._trials.items()
+        )
+        sizes = [setting.counts(fold, setting.plans.selection) for fold in self.folds]
+        chance = fmean(max(counts) / sum(counts) for counts in sizes)
+        selection = Selection(
+            candidates=candidates, chance=chance, seeds=setting.selection_seeds, folds=len(self.folds)
+        )
+        if any(len(candidate.accuracies) < setting.selection_seeds for candidate in candidates):
+            return selection
+        scores = {candidate.recipe: Score.of(candidate.accuracies) for candidate in candidates}
+        unaugmented = scores.pop(Recipe())
+        selected = paper.select(scores)
+        verdict = paper.verdict(scores, unaugmented, chance)
+        return selection.but(selected=selected, recipe=Recipe.joined(selected), verdict=verdict)

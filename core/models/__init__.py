@@ -1,0 +1,1 @@
+"""Trained models: kept, asked about new images, and packed for download."""

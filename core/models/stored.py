@@ -1,0 +1,57 @@
+"""A trained model on disk: one safetensors file with its card and its worst mistakes."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from safetensors import SafetensorError, safe_open
+
+from ..augment.recipe import Recipe
+from ..data.images import Pixels
+from ..errors import LabError
+from ..paths import home
+from ..training.plan import Plan
+from ..value import Value
+
+MISTAKES = "mistakes"
+
+
+class Mistake(Value):
+    file: str
+    domain: int
+    label: int
+    predicted: int
+    confidence: float
+
+
+class Card(Value):
+    version: Literal[1] = 1
+    plan: Plan
+    recipe: Recipe
+    class_names: tuple[str, ...]
+    channels: int
+    stored_side: int
+    blueprint: dict[str, Any] | None = None  # of a fine-tuned backbone; a frozen one is not stored
+    mistakes: tuple[Mistake, ...]
+
+
+@dataclass(frozen=True)
+class Stored:
+    path: Path
+    card: Card
+    mistake_pixels: Pixels
+
+
+def path_of(key: str) -> Path:
+    return home("models") / f"{key}.safetensors"
+
+
+def read(key: str) -> Stored:
+    path = path_of(key)
+    try:
+        with safe_open(path, "numpy") as file:
+            return Stored(path, Card.from_json(file.metadata()["card"]), file.get_tensor(MISTAKES))
+    except (OSError, SafetensorError):
+        raise LabError(
+            "The trained model’s file is missing or damaged. Delete the run and start it again."
+        ) from None

@@ -1,0 +1,153 @@
+"""Pretrained networks that turn images into features, loaded through timm, transformers or torchvision."""
+
+import inspect
+import json
+import threading
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any
+
+import torch
+from safetensors.torch import load_file
+from torch import Tensor, nn
+from torch.nn.functional import interpolate
+
+from ..errors import LabError
+from .pretrained import ALEXNET, CONFIG, PREPROCESSOR, WEIGHTS, Pretrained, missing_files
+
+IMAGENET = {"mean": [0.485, 0.456, 0.406], "std": [0.229, 0.224, 0.225]}
+
+_LOADING = threading.Lock()
+
+
+class Backbone(nn.Module):
+    """`blueprint` is plain data from which `skeleton` builds the same network, without its weights."""
+
+    mean: Tensor
+    std: Tensor
+
+    def __init__(self, body: nn.Module, blueprint: dict[str, Any], side: int):
+        super().__init__()
+        self.body, self.blueprint, self.side = body, blueprint, side
+        for name in ("mean", "std"):
+            self.register_buffer(name, torch.tensor(blueprint[name], dtype=torch.float32).view(1, -1, 1, 1))
+        with torch.no_grad():
+            self.width = int(self.eval()(torch.zeros(1, 3, side, side)).shape[1])
+
+    def forward(self, images: Tensor) -> Tensor:
+        if images.shape[2] != self.side:
+            images = interpolate(images, size=self.side, mode="bilinear")
+        images = ((images - self.mean) / self.std).contiguous(memory_format=torch.channels_last)
+        if self.blueprint["library"] != "transformers":
+            return self.body(images)
+        states = self.body(pixel_values=images, **self.blueprint["call"])[0]
+        return (
+            states.mean(dim=(2, 3)) if states.ndim == 4 else states[:, 0]
+        )  # a map's mean, or the class token
+
+
+def load(pretrained: Pretrained, side: int) -> Backbone:
+    """A copy of its own, to fine-tune."""
+    try:
+        if pretrained.source == ALEXNET:
+            return Backbone(_alexnet(with_weights=True), {"library": "torchvision", **IMAGENET}, side)
+        config = json.loads(pretrained.file(CONFIG).read_bytes())
+        reader = _from_timm if "architecture" in config else _from_transformers
+        return Backbone(*reader(pretrained, config, side), side)
+    except FileNotFoundError:
+        raise missing_files(pretrained.source) from None
+    except (LabError, MemoryError):
+        raise
+    except Exception as error:  # each architecture fails in its own way
+        reason = str(error).strip().splitlines()[0][:300].rstrip(".") if str(error).strip() else repr(error)
+        raise LabError(f"Cannot use {pretrained.source} on images of {side} pixels: {reason}.") from error
+
+
+def shared(pretrained: Pretrained, side: int, device: torch.device) -> Backbone:
+    """One copy for all threads, never to be trained."""
+    with _LOADING:
+        return _shared(pretrained, side, device)
+
+
+@lru_cache(maxsize=2)
+def _shared(pretrained: Pretrained, side: int, device: torch.device) -> Backbone:
+    backbone = load(pretrained, side).requires_grad_(False)
+    return backbone.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+
+def skeleton(blueprint: dict[str, Any], side: int) -> Backbone:
+    match blueprint["library"]:
+        case "torchvision":
+            body = _alexnet(with_weights=False)
+        case "timm":
+            import timm
+
+            body = timm.create_model(blueprint["architecture"], **blueprint["arguments"])
+        case _:
+            from transformers import AutoConfig, AutoModel
+
+            body = AutoModel.from_config(AutoConfig.for_model(**blueprint["config"]))
+    return Backbone(body, blueprint, side)
+
+
+def _alexnet(*, with_weights: bool) -> nn.Module:
+    from torchvision.models import AlexNet_Weights, alexnet
+
+    network = alexnet()
+    if with_weights:
+        try:
+            weights = AlexNet_Weights.IMAGENET1K_V1.get_state_dict(
+                progress=False, weights_only=True, check_hash=True
+            )
+        except OSError:
+            raise LabError(
+                "Cannot download AlexNet: torchvision’s server cannot be reached. Choose another model, or "
+                f"put {AlexNet_Weights.IMAGENET1K_V1.url} into {torch.hub.get_dir()}/checkpoints."
+            ) from None
+        network.load_state_dict(weights)
+    network.classifier[-1] = nn.Identity()
+    return network
+
+
+def _from_timm(pretrained: Pretrained, config: dict[str, Any], side: int) -> tuple[nn.Module, dict[str, Any]]:
+    import timm
+
+    name, weights = config["architecture"], load_file(pretrained.file(WEIGHTS))
+    if not timm.is_model(name) or ":" in name:
+        raise LabError(f"{pretrained.source} is a “{name}”, which timm does not know.")
+    # Only a transformer's position table depends on the size of the image.
+    arguments = {"num_classes": 0} | ({"img_size": side} if "pos_embed" in weights else {})
+    arguments |= {"global_pool": config["global_pool"]} if "global_pool" in config else {}
+    body = timm.create_model(
+        name, pretrained=True, pretrained_cfg_overlay={"state_dict": weights}, **arguments
+    )
+    colours = {key: config.get("pretrained_cfg", {}).get(key, usual) for key, usual in IMAGENET.items()}
+    return body, {"library": "timm", "architecture": name, "arguments": arguments, **colours}
+
+
+def _from_transformers(
+    pretrained: Pretrained, _config: dict[str, Any], _side: int
+) -> tuple[nn.Module, dict[str, Any]]:
+    from transformers import AutoModel, logging
+
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    pretrained.file(WEIGHTS)
+    folder = pretrained.source if pretrained.is_folder else pretrained.file(CONFIG).parent
+    body = AutoModel.from_pretrained(
+        folder, use_safetensors=True, trust_remote_code=False, local_files_only=True, dtype=torch.float32
+    )
+    if body.main_input_name != "pixel_values":
+        raise LabError(f"{pretrained.source} is not a model for images alone.")
+    preprocessor = {}
+    with suppress(FileNotFoundError):
+        preprocessor = json.loads(pretrained.file(PREPROCESSOR).read_bytes())
+    takes = inspect.signature(body.forward).parameters
+    call = {"interpolate_pos_encoding": True} if "interpolate_pos_encoding" in takes else {}
+    config = json.loads(body.config.to_json_string(use_diff=False))
+    return body, {
+        "library": "transformers",
+        "config": {key: value for key, value in config.items() if key != "_name_or_path"},
+        "call": call,
+        **{key: preprocessor.get(f"image_{key}", usual) for key, usual in IMAGENET.items()},
+    }

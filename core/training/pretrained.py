@@ -1,0 +1,101 @@
+"""Names of pretrained backbones, and where their files are. Nothing here imports torch."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..errors import LabError
+from ..hub import is_cached, model_file
+from ..value import Value
+from ..words import listing
+
+CONFIG, WEIGHTS, PREPROCESSOR = "config.json", "model.safetensors", "preprocessor_config.json"
+ALEXNET = "torchvision:alexnet"
+
+
+@dataclass(frozen=True)
+class Known:
+    source: str
+    title: str
+    megabytes: int
+
+
+KNOWN = {
+    "dinov2-small": Known("facebook/dinov2-small", "DINOv2-small", 88),
+    "resnet18": Known("timm/resnet18.a1_in1k", "ResNet-18", 47),
+    "alexnet": Known(ALEXNET, "AlexNet", 244),
+}
+
+
+class Pretrained(Value):
+    source: str  # a name on the hub, an absolute path, or ALEXNET
+    stamp: str = ""  # of a folder's weights, so that new weights make new trials
+
+    @property
+    def known(self) -> Known | None:
+        return next((one for one in KNOWN.values() if one.source == self.source), None)
+
+    @property
+    def is_folder(self) -> bool:
+        return bool(self.stamp)
+
+    @property
+    def title(self) -> str:
+        return self.known.title if self.known else Path(self.source).name
+
+    @property
+    def is_here(self) -> bool:
+        return self.is_folder or (self.source != ALEXNET and is_cached(self.source, WEIGHTS))
+
+    @property
+    def download_note(self) -> str:
+        return "Its first run downloads it" + (f" ({self.known.megabytes} MB)." if self.known else ".")
+
+    def file(self, name: str) -> Path:
+        """Downloads it if need be. Raises FileNotFoundError if the model has no such file."""
+        if self.is_folder:
+            return (Path(self.source) / name).resolve(strict=True)
+        try:
+            return model_file(self.source, name)
+        except LabError as error:
+            raise LabError(
+                f"{error} Without it, choose the model “scratch”, or a folder that holds a model’s "
+                f"{CONFIG} and {WEIGHTS}."
+            ) from error
+
+
+def lasting_name(model: str) -> str:
+    """A folder by its absolute path, so that another process finds it."""
+    is_folder = model not in (*KNOWN, "auto", "scratch") and _is_folder(model)
+    return str(Path(model).expanduser().resolve()) if is_folder else model
+
+
+def find(model: str) -> Pretrained:
+    if known := KNOWN.get(model.lower().replace("resnet-", "resnet")):
+        return Pretrained(source=known.source)
+    if _is_folder(model):
+        folder = Path(model).expanduser().resolve()
+        if not all((folder / name).is_file() for name in (CONFIG, WEIGHTS)):
+            raise missing_files(str(folder))
+        status = (folder / WEIGHTS).stat()
+        return Pretrained(source=str(folder), stamp=f"{status.st_size} {status.st_mtime_ns}")
+    if re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", model, re.ASCII):
+        return Pretrained(source=model)
+    raise LabError(
+        f"There is no model called “{model}”. Choose {listing(['auto', 'scratch', *KNOWN], 'or')}, "
+        "or give a name on the Hugging Face hub (owner/model) or a folder."
+    )
+
+
+def missing_files(source: str) -> LabError:
+    return LabError(
+        f"{source} needs a {CONFIG} and a {WEIGHTS}. Weights in .bin, .pt or .pth files are never opened, "
+        "because such files can run code."
+    )
+
+
+def _is_folder(text: str) -> bool:
+    try:
+        return bool(text.strip()) and Path(text).expanduser().is_dir()
+    except (OSError, RuntimeError):
+        return False

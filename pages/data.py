@@ -1,0 +1,41 @@
+"""Add your own images, and look them over before any training."""
+
+import streamlit as st
+
+from ..core.data.imports import library
+from ..core.errors import LabError
+from .library import add, manage, overview, reading
+from .ui import datasets, link, navigation
+from .ui.text import plain
+
+FIELDS = {"data": datasets.FIELD}
+
+
+def render() -> None:
+    st.title("What is in your images?")
+    link.adopt("data", FIELDS)
+    add.show()
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        with st.container(width=360):
+            name = datasets.pick()
+        actions = st.container(horizontal=True, vertical_alignment="center")
+    link.publish("data", FIELDS)
+    entry = library.get(name)
+    try:
+        dataset = datasets.opened(name)
+    except LabError as error:
+        dataset = None
+        st.error(plain(str(error)))
+
+    with actions:
+        if dataset and st.button("Run SDA on these", type="primary", icon=":material/play_arrow:"):
+            st.switch_page(navigation.page("select"))
+        if dataset and st.button("Try augmentations", icon=":material/auto_fix_high:"):
+            st.switch_page(navigation.page("augmentations"))
+        if entry:
+            manage.show(entry)
+    if entry:
+        reading.show(entry, is_needed=dataset is None)
+    if dataset:
+        overview.show(dataset)

@@ -1,0 +1,71 @@
+"""Tables of numbers, drawn as shaded cells."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import plotly.graph_objects as go
+
+from . import chart, palette
+from .text import chart_text
+
+# Beyond this many rows or columns, the rest is left out,
+MAX_SIDE = 120
+# and beyond this many, numbers show only under the pointer.
+MAX_WRITTEN = 16
+MAX_NAME = 28
+
+Axis = tuple[str, Sequence[str]]
+
+
+def heatmap(
+    shades: np.ndarray,
+    texts: Sequence[Sequence[str]],
+    *,
+    rows: Axis,
+    columns: Axis,
+    colour: str,
+    top: float | None = None,
+) -> go.Figure:
+    """`rows` and `columns` are each a title and names."""
+    figure = chart.figure(*(_title(*axis) for axis in (columns, rows)))
+    row_names, column_names = (_short(names) for _, names in (rows, columns))
+    texts = [list(row[:MAX_SIDE]) for row in texts[:MAX_SIDE]]
+    figure.add_heatmap(
+        z=[
+            [None if np.isnan(shade) else shade for shade in row]
+            for row in shades[:MAX_SIDE, :MAX_SIDE].tolist()
+        ],
+        text=texts,
+        texttemplate="%{text}" if max(shades.shape) <= MAX_WRITTEN else "",
+        hovertext=[
+            [f"{name}, {other}: {text}" for other, text in zip(column_names, row, strict=True)]
+            for name, row in zip(row_names, texts, strict=True)
+        ],
+        hoverinfo="text",
+        colorscale=[[0, palette.faded(colour, 0.04)], [1, palette.faded(colour, 0.7)]],
+        zmin=0,
+        zmax=top or float(np.nanmax(shades)),
+        showscale=False,
+        xgap=2,
+        ygap=2,
+    )
+    for update, names in ((figure.update_xaxes, column_names), (figure.update_yaxes, row_names)):
+        places = range(0, len(names), 1 + len(names) // 30)
+        update(
+            tickvals=list(places), ticktext=[names[place] for place in places], showgrid=False, zeroline=False
+        )
+    return figure.update_yaxes(autorange="reversed", ticklabelstandoff=6)
+
+
+def height(rows: int) -> int:
+    return min(130 + 36 * rows, 640)
+
+
+def _title(title: str, names: Sequence[str]) -> str:
+    return title if len(names) <= MAX_SIDE else f"{title} (the first {MAX_SIDE} of {len(names):,})"
+
+
+def _short(names: Sequence[str]) -> list[str]:
+    return [
+        chart_text(name if len(name) <= MAX_NAME else f"{name[: MAX_NAME - 1]}…") for name in names[:MAX_SIDE]
+    ]

@@ -1,0 +1,82 @@
+"""Choosing the model, and how much of the images it sees."""
+
+from typing import Any
+
+import streamlit as st
+
+from ...core.experiments.spec import MIN_IMAGES_PER_DOMAIN, SIZES, TUNINGS
+from ...core.training.pretrained import KNOWN
+from . import link
+
+MODELS = {
+    "auto": "To suit the images",
+    "scratch": "Small, from scratch (no download)",
+    **{name: f"{known.title}, pretrained" for name, known in KNOWN.items()},
+}
+FOLDS = {"auto": None, "yes": True, "no": False}
+MOST_IMAGES = 10**6
+
+FIELDS = {
+    "model": link.Field("model", "auto"),
+    "tuning": link.Field("tuning", "auto", link.one_of("auto", *TUNINGS)),
+    "size": link.Field("size", None, link.whole_number(*SIZES)),
+    "images": link.Field("images_per_domain", None, link.whole_number(MIN_IMAGES_PER_DOMAIN, MOST_IMAGES)),
+    "folds": link.Field("folds", "auto", link.one_of(*FOLDS)),
+}
+
+
+def pick() -> dict[str, Any]:
+    first, second, third, fourth, fifth = st.columns([3, 2, 2, 2, 2])
+    model = first.selectbox(
+        "Model",
+        dict.fromkeys([*MODELS, st.session_state["model"]]),
+        format_func=lambda name: MODELS.get(name, name),
+        accept_new_options=True,
+        key="model",
+        persist_state="session",
+        help=(
+            "Or type a name on the Hugging Face hub, such as timm/resnet50.a1_in1k, or the path of a folder."
+        ),
+    )
+    tuning = second.selectbox(
+        "Pretrained weights",
+        ["auto", *TUNINGS],
+        key="tuning",
+        persist_state="session",
+        help=(
+            "Frozen weights are quick. Fine-tuning lets an augmentation change what the model sees, and is "
+            "slow."
+        ),
+    )
+    size = third.number_input(
+        "Pixels a side",
+        *SIZES,
+        value=None,
+        step=2,
+        placeholder="by effort",
+        key="size",
+        persist_state="session",
+    )
+    images = fourth.number_input(
+        "Images of each domain",
+        MIN_IMAGES_PER_DOMAIN,
+        MOST_IMAGES,
+        value=None,
+        placeholder="by effort",
+        key="images_per_domain",
+        persist_state="session",
+    )
+    folds = fifth.selectbox(
+        "Select across folds",
+        FOLDS,
+        key="folds",
+        persist_state="session",
+        help="Leave each training domain out in turn and select on the mean, as the paper does for PACS.",
+    )
+    return {
+        "model": model or "auto",
+        "tuning": None if tuning == "auto" else tuning,
+        "size": size,
+        "images_per_domain": images,
+        "folds": FOLDS[folds],
+    }

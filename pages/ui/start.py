@@ -1,0 +1,31 @@
+"""The button that starts a run."""
+
+import streamlit as st
+
+from ...core.data.images import Dataset
+from ...core.errors import LabError
+from ...core.experiments.spec import RunSpec
+from ...core.runs import launch
+from ...core.words import duration
+from . import navigation
+from .text import plain
+
+
+def offer(spec: RunSpec, dataset: Dataset, label: str, note: str, *, key: str, primary: bool = True) -> None:
+    """With the time that it will take or, if it cannot be done, the reason in its place."""
+    try:
+        seconds, notes = launch.foresee(spec, dataset)
+    except LabError as error:
+        st.warning(plain(str(error)))
+        return
+    if st.button(
+        label,
+        type="primary" if primary else "secondary",
+        icon=":material/play_arrow:",
+        width="stretch",
+        key=key,
+    ):
+        st.switch_page(navigation.page("runs"), query_params={"run": launch.submit(spec)})
+    st.caption(plain(f"Takes about {duration(seconds)}. {note}"))
+    if notes and primary:
+        st.caption(plain(" ".join(notes)))

@@ -1,0 +1,63 @@
+import subprocess
+import sys
+
+import pytest
+import torch
+from torchvision.transforms.v2.functional import resize
+
+from sda_lab.core.augment.apply import augment
+from sda_lab.core.augment.catalogue import CATALOGUE
+from sda_lab.core.augment.export import torchvision_code
+from sda_lab.core.augment.recipe import Recipe
+
+
+def exported(text):
+    namespace = {}
+    exec(torchvision_code(Recipe.parse(text)), namespace)
+    return namespace["transform"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "none",
+        "brightness:1.4..1.4+contrast:0.6..0.6+saturation:2..2+hue:0.2..0.2",
+        "hflip@1+rotation:33..33+gamma:1.5..1.5+vflip@1",
+        "shear:7..7+invert@1",
+        "scale:0.7..0.7+greyscale@1+hflip@0",
+        "translate:0.15..0.15",
+        "hue:0.1..0.1+rotation:40..40+blur:6..6+hflip@1+shear:9..9+translate:-0.1..-0.1+scale:1.3..1.3",
+        "stain:0.15..0.15",
+    ],
+)
+def test_with_nothing_left_to_chance_the_pixels_are_ours(text, images, generator):
+    theirs = torch.stack(list(map(exported(text), images)))
+    torch.testing.assert_close(theirs, augment(images, Recipe.parse(text), generator), atol=3e-4, rtol=0)
+
+
+@pytest.mark.parametrize(
+    "text", [*CATALOGUE, "noise@0.3", "rotation:0..90@0.5+crop+hflip", "translate:0..0.3"]
+)
+def test_every_pixel_has_our_mean_and_spread(text, generator):
+    count = 600
+    image = resize(torch.rand(3, 5, 6, generator=generator), [20, 24])
+    transform = exported(text)
+    torch.manual_seed(0)
+    theirs = torch.stack([transform(image) for _ in range(count)])
+    ours = augment(image.repeat(count, 1, 1, 1), Recipe.parse(text), generator)
+    # Their means may differ by a few standard errors.
+    allowed = 5 * ((theirs.var(dim=0) + ours.var(dim=0)) / count).sqrt() + 2e-3
+    assert ((theirs.mean(dim=0) - ours.mean(dim=0)).abs() < allowed).all()
+    assert float(theirs.std(dim=0).mean()) == pytest.approx(float(ours.std(dim=0).mean()), rel=0.1)
+
+
+def test_the_file_runs_by_itself_on_a_pillow_image(tmp_path):
+    use = """
+import sys
+from PIL import Image
+result = transform(Image.new("RGB", (30, 20), "teal"))
+print(tuple(result.shape), result.dtype, "sda_lab" in sys.modules)
+"""
+    (tmp_path / "recipe.py").write_text(torchvision_code(Recipe.parse("+".join(CATALOGUE))) + use)
+    output = subprocess.check_output([sys.executable, "recipe.py"], cwd=tmp_path, text=True)
+    assert output.strip() == "(3, 20, 30) torch.float32 False"

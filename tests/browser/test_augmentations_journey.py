@@ -1,0 +1,66 @@
+import io
+import json
+
+from PIL import Image
+from playwright.sync_api import expect
+
+
+def pictures(page):
+    return page.locator(".st-key-draws img").evaluate_all("images => images.map(image => image.src)")
+
+
+def add_step(page, title):
+    page.get_by_role("combobox", name="Add a step").click()
+    page.keyboard.type(title)
+    page.get_by_role("option", name=title, exact=True).click()
+
+
+def test_a_two_step_recipe_reopens_from_its_link_and_goes_to_a_run(page):
+    page.goto("/augmentations")
+    expect(page.locator(".st-key-draws img")).to_have_count(32, timeout=90_000)
+    expect(page.locator(".st-key-map_after .point").first).to_be_visible()
+    add_step(page, "Blur")
+    page.locator(".st-key-step_1").get_by_role("slider").nth(1).press("ArrowLeft")
+    page.wait_for_url("**blur%3A0..3.9*")
+    page.get_by_role("button", name="Other pictures").click()
+    page.wait_for_url("**pictures=1*")
+    page.get_by_role("button", name="Draw again").click()
+    page.wait_for_url("**draw=1*")
+    with page.expect_download() as download:
+        page.get_by_text("Share, save, open or export").click()
+        page.get_by_role("button", name="Recipe (JSON)").click()
+    assert json.loads(download.value.path().read_text())["steps"][1]["range"] == [0, 3.9]
+
+    reopened = page.context.new_page()
+    reopened.goto(page.url)
+    expect(reopened.locator(".st-key-draws img")).to_have_count(32)
+    expect(reopened.locator(".st-key-step_1")).to_contain_text("Blur")
+    assert pictures(reopened) == pictures(page)
+
+    reopened.get_by_role("button", name="Let SDA judge it").click()
+    expect(reopened.locator(".st-key-domain_accuracy")).to_contain_text(
+        "Rotation + Blur 0% to 3.9%", timeout=90_000
+    )
+    reopened.get_by_role("button", name="Cancel").click()
+    page.get_by_role("button", name="Train with it").click()
+    expect(page.get_by_text("With your recipe").first).to_be_visible(timeout=90_000)
+
+
+def test_dropped_pictures_are_previewed_and_travel_in_the_link(page):
+    grey = io.BytesIO()
+    Image.radial_gradient("L").resize((300, 200)).save(grey, "png")
+    page.goto("/augmentations?recipe=hue")
+    page.get_by_role("button", name="My pictures").click(timeout=90_000)
+    page.locator(".st-key-dropped_files input[type=file]").set_input_files(
+        [
+            {"name": "grey.PNG", "mimeType": "image/png", "buffer": grey.getvalue()},
+            {"name": "**broken**.jpg", "mimeType": "image/jpeg", "buffer": b"not a picture"},
+        ]
+    )
+    expect(page.get_by_text("**broken**.jpg was left out")).to_be_visible()
+    expect(page.locator(".st-key-draws img")).to_have_count(8)
+    page.reload()
+    expect(page.locator(".st-key-draws img")).to_have_count(8)
+    expect(page.get_by_text("Hue does nothing to these images: they are grey")).to_be_visible()
+    page.get_by_text("Sweep one picture").click()
+    expect(page.locator(".st-key-sweep figcaption").last).to_have_text("0.50")

@@ -1,0 +1,91 @@
+import os
+import re
+import zipfile
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.files import sites, tinted_files, write_folder, write_zip
+
+TRAINING = 300_000
+
+
+def upload(page, path):
+    page.locator("[class*=st-key-file_] input[type=file]").set_input_files(path)
+
+
+def choose(page, box, option):
+    page.get_by_role("combobox", name=box).click()
+    page.get_by_role("option", name=option, exact=True).click()
+
+
+def test_from_a_zip_to_a_recipe_a_model_and_a_prediction(page, tmp_path):
+    files = {name.replace("red/", "<b>red*!/"): one for name, one in tinted_files().items()}
+    page.goto("/data")
+    upload(page, write_zip(tmp_path / "Our digits.zip", files | {"blue/one/broken.jpg": b"no"}))
+    expect(page.get_by_role("heading", name="120 images, 3 domains, 2 classes")).to_be_visible()
+    expect(page.locator(".st-key-counts")).to_contain_text("<b>red*!")
+    page.get_by_text("Skipped: 1 file").click()
+    expect(page.get_by_text("blue/one/broken.jpg")).to_be_visible()
+
+    page.get_by_role("button", name="Run SDA on these").click()
+    expect(page.locator(".st-key-samples .row").first).to_contain_text("<b>red*!held out")
+    page.goto(f"{page.url}&seeds=1&candidates=hue,vflip")
+    page.get_by_role("button", name="Run SDA").click()
+    expect(page.get_by_text("The trained model, up close")).to_be_visible(timeout=TRAINING)
+    expect(page.locator(".st-key-by_class")).to_contain_text("<b>red*! (unseen)")
+    expect(page.locator(".st-key-confusion")).to_contain_text("100%")
+
+    content = next(one for name, one in files.items() if "/zero/" in name)
+    page.locator(".st-key-new_picture input").set_input_files(
+        {"name": "a.png", "mimeType": "image/png", "buffer": content}
+    )
+    expect(page.locator(".st-key-prediction")).to_contain_text(re.compile(r"zero: [5-9]\d%"), timeout=90_000)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Model", exact=True).click()
+    assert '"hue"' in zipfile.ZipFile(download.value.path()).read("recipe.json").decode()
+
+
+def test_columns_are_chosen_and_the_data_set_is_renamed_and_deleted(page, tmp_path):
+    rows = "".join(f"{number}.png;{';'.join(name.split('/')[:2])}\n" for number, name in enumerate(sites()))
+    files = sites("{number}.png") | {"list.csv": f"Scan;Site;Label\n{rows}".encode()}
+    page.goto("/data")
+    page.get_by_role("tab", name="On this computer").click()
+    page.get_by_role("textbox").fill(f'"{write_folder(tmp_path / "scans", files)}"')
+    page.get_by_role("button", name="Read it").click()
+    expect(page.get_by_text("Choose the column of list.csv")).to_be_visible()
+    choose(page, "Column of the image", "Scan")
+    choose(page, "Column of the domain", "Site")
+    page.get_by_role("button", name="Read them this way").click()
+    expect(page.get_by_role("heading", name="10 images, 2 domains, 2 classes")).to_be_visible()
+
+    page.get_by_role("button", name="Rename").click()
+    page.get_by_role("textbox", name="Name").fill("Pets")
+    page.get_by_role("button", name="Save the name").click()
+    expect(page.get_by_role("combobox", name="Images")).to_have_value("Pets")
+    page.get_by_role("button", name="Delete").click()
+    page.get_by_role("button", name="Delete this data set").click()
+    expect(page.get_by_role("combobox", name="Images")).to_have_value("Rotated MNIST")
+    assert len(list((tmp_path / "scans").iterdir())) == len(files)
+
+
+def test_an_uploaded_folder_laid_out_by_class(page, tmp_path):
+    page.goto("/data")
+    page.get_by_role("tab", name="Upload a folder").click()
+    folder = write_folder(tmp_path / "pets", sites("{label}/{domain}/{number}.png"))
+    page.locator("[class*=st-key-folder_] input[type=file]").set_input_files(folder)
+    page.get_by_role("button", name="Use these 10 files").click()
+    expect(page.locator(".st-key-samples .title").first).to_contain_text("cat")
+    page.get_by_text("How the files are read").click()
+    page.get_by_text("class/domain:").click()
+    page.get_by_role("button", name="Read them this way").click()
+    expect(page.locator(".st-key-samples .title").first).to_contain_text("north")
+
+
+@pytest.mark.skipif("SDA_LAB_PACS" not in os.environ, reason="SDA_LAB_PACS does not name a zip of PACS")
+def test_pacs_goes_through_as_an_ordinary_upload(page):
+    page.goto("/data")
+    upload(page, os.environ["SDA_LAB_PACS"])
+    expect(page.get_by_role("heading", name="9,991 images, 4 domains, 7 classes")).to_be_visible(
+        timeout=120_000
+    )

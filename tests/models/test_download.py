@@ -1,0 +1,70 @@
+import runpy
+import shutil
+import zipfile
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from sda_lab import compare
+from sda_lab.core.experiments import tallies
+from sda_lab.core.models import predictor, stored
+from sda_lab.core.runs import store, trials
+
+ODD_NAME = "o'ne\" $x {y}"
+
+
+@pytest.mark.parametrize(
+    ("model", "tuning"),
+    [("scratch", None), ("dinov2", "frozen"), ("test_resnet", "fine-tuned"), ("resnet", "fine-tuned")],
+)
+def test_the_download_predicts_as_the_app_does(model, tuning, folders, images, tmp_path, cli, home):
+    for folder in images.glob("*/one"):
+        folder.rename(folder.with_name(ODD_NAME))
+    own_copy = model if tuning is None else shutil.copytree(folders / model, tmp_path / "weights")
+    size = 56 if tuning == "frozen" else 32
+    run = compare(
+        images, hold_out="red", methods="", recipe="hue", model=own_copy, tuning=tuning, size=size, seeds=1
+    )
+    (training,) = store.get(run["id"]).report.folds[0].trainings
+    if tuning == "fine-tuned":
+        shutil.rmtree(own_copy)
+    assert cli("runs", "model", run["id"], "--output", tmp_path / "model.zip")[0] == 0
+    zipfile.ZipFile(tmp_path / "model.zip").extractall(tmp_path / "model")
+    assert "sda_lab" not in (tmp_path / "model" / "predict.py").read_text()
+    downloaded = runpy.run_path(tmp_path / "model" / "predict.py")["predict"]
+
+    Image.effect_mandelbrot((300, 200), (-2, -1, 1, 1), 50).convert("CMYK").save(tmp_path / "new.jpg")
+    Image.fromarray(np.arange(0, 60000, 100, np.uint16).reshape(20, 30)).save(tmp_path / "deep.png")
+    unseen = sorted(images.glob("red/*/*.png"))
+    for path in [*unseen[::8], tmp_path / "new.jpg", tmp_path / "deep.png"]:
+        assert downloaded(path) == pytest.approx(
+            predictor.predict(training.model, path.read_bytes())[1], abs=1e-4
+        )
+    hits = [downloaded(path)[path.parent.name] > 0.5 for path in unseen]
+    assert np.mean(hits) == pytest.approx(run["results"][0]["accuracy"], abs=0.05)
+    assert tuning == "frozen" or np.mean(hits) > 0.85
+
+    store.delete(run["id"])
+    assert not list((home / "models").iterdir())
+
+
+def test_a_mislabelled_image_is_the_worst_mistake(images):
+    wrong = next(images.glob("red/zero/*.png"))
+    wrong.rename(images / "red" / "one" / "wrong.png")
+    run = compare(images, hold_out="red", methods="", recipe="hue", seeds=1)
+    report = store.get(run["id"]).report
+    (training,) = report.folds[0].trainings
+    ones, zeros = (len(list(images.glob(f"red/{name}/*"))) for name in ("one", "zero"))
+
+    assert stored.read(training.model).card.mistakes[0].file == "red/one/wrong.png"
+    matrix = tallies.confusion(trials.tallies(training.trials), 2, report.domain_names.index("red"))
+    assert matrix.tolist() == [[ones - 1, 1], [0, zeros]]
+    assert run["results"][0]["by_class"]["red"] == {"one": (ones - 1) / ones, "zero": 1}
+
+
+def test_two_domains_give_a_model_and_no_claim_about_a_third(images):
+    shutil.rmtree(images / "blue")
+    run = compare(images, all_domains=True, candidates="hue", seeds=1)
+    assert [one["held_out"] for one in run["results"]] == [None, None]
+    assert "says nothing about a new one" in run["verdict"]
