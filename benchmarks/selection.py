@@ -25,7 +25,9 @@ def browser_seconds() -> tuple[float, float]:
 
 
 def main() -> None:
-    quick = measure_command("select", "rotated-mnist", "--hold-out", "0", "--device", "cpu", "--json")
+    quick = measure_command(
+        "select", "rotated-mnist", "--hold-out", "0", "--rule", "paper", "--device", "cpu", "--json"
+    )
     selected = json.loads(quick.output)["selected"]
     protocol = paper_protocol.whole_selection_seconds()
     first_bar, whole_job = browser_seconds()

@@ -7,8 +7,9 @@ from typing import Any
 
 from .augment.recipe import Recipe, parse_candidates
 from .data import inspection
-from .data.catalogue import locate, open_dataset, quietly
+from .data.catalogue import COLORED, coloured, locate, open_dataset, quietly
 from .data.imports.source import Progress, Reading
+from .data.mnist import Colouring
 from .errors import LabError
 from .experiments.report import Report
 from .experiments.spec import RunSpec
@@ -16,6 +17,8 @@ from .runs.launch import run_here
 from .runs.store import Run
 from .runs.summary import summarise
 from .training.pretrained import lasting_name
+
+DATA_OPTIONS = (*Reading.model_fields, *Colouring.model_fields)
 
 
 def make_spec(
@@ -60,18 +63,24 @@ def run(
     progress: Progress = quietly,
     on_report: Callable[[Report], None] = lambda _: None,
 ) -> Run:
-    settings = {name: value for name, value in options.items() if name not in Reading.model_fields}
+    settings = {name: value for name, value in options.items() if name not in DATA_OPTIONS}
     spec = make_spec(fspath(data), **settings)  # a bad setting is refused before a long import
-    return run_here(spec.but(data=locate(spec.data, reading_in(options), progress)), on_report)
+    about_data = {name: value for name, value in options.items() if name in DATA_OPTIONS}
+    return run_here(spec.but(data=find_data(spec.data, about_data, progress)), on_report)
 
 
-def reading_in(options: dict[str, Any]) -> Reading:
-    return Reading.checked(**{name: options[name] for name in Reading.model_fields if name in options})
+def find_data(data: str, options: dict[str, Any], progress: Progress = quietly) -> str:
+    given = {name: value for name, value in options.items() if value is not None}
+    if colouring := {name: given.pop(name) for name in Colouring.model_fields if name in given}:
+        if data != COLORED:
+            raise LabError(f"Label noise and flip rates are settings of {COLORED} alone.")
+        data = coloured(Colouring.checked(**colouring))
+    return locate(data, Reading.checked(**given), progress)
 
 
 def inspect(data: str | PathLike[str], **options: Any) -> dict[str, Any]:
     """Count and check the images. `options` are the flags of `sda-lab inspect`."""
-    name = locate(fspath(data), Reading.checked(**options))
+    name = find_data(fspath(data), options)
     return {"id": name} | inspection.inspect(open_dataset(name)).as_json()
 
 

@@ -17,7 +17,7 @@ def render() -> None:
     add.show()
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        with st.container(width=360):
+        with st.container(width=420):
             name = datasets.pick()
         actions = st.container(horizontal=True, vertical_alignment="center")
     link.publish("data", FIELDS)
@@ -35,7 +35,7 @@ def render() -> None:
             st.switch_page(navigation.page("augmentations"))
         if entry:
             manage.show(entry)
-    if entry:
+    if entry and not entry.is_world:
         reading.show(entry, is_needed=dataset is None)
     if dataset:
         overview.show(dataset)

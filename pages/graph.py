@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from .causal import answer, editor, library
+from .causal import answer, editor, library, world
 from .causal import drawing as shared
 from .causal.columns import wide_and_narrow
 from .ui import navigation
@@ -54,3 +54,4 @@ def render() -> None:
         if graph.note:
             st.caption(plain(graph.note))
         answer.independence_question(graph)
+    world.show(graph)

@@ -5,11 +5,11 @@ from typing import Any
 import streamlit as st
 
 from ..core.api import make_spec
-from ..core.data.catalogue import BENCHMARKS
+from ..core.data.catalogue import BENCHMARKS, family
 from ..core.data.images import Dataset
 from ..core.errors import LabError
 from ..core.experiments.efforts import DESCRIPTIONS
-from ..core.experiments.spec import DEVICES, EFFORTS, MAX_SEED, MAX_SEEDS
+from ..core.experiments.spec import DEVICES, EFFORTS, MAX_SEED, MAX_SEEDS, RULES
 from ..core.runs import launch
 from .ui import candidates, datasets, link, model_settings, navigation, start
 from .ui.text import plain
@@ -25,6 +25,7 @@ WITHOUT_ONE_DOMAIN = {
 FIELDS = {
     "data": datasets.FIELD,
     "hold_out": link.Field("hold_out", None),
+    "rule": link.Field("rule", RULES[0], link.one_of(*RULES)),
     "effort": link.Field("effort", "quick", link.one_of(*EFFORTS)),
     "candidates": candidates.FIELD,
     "seed": link.Field("run_seed", 0, link.whole_number(0, MAX_SEED)),
@@ -39,7 +40,7 @@ def render() -> None:
     st.title("Which augmentation hides the domain?")
     st.markdown(
         "A model that learns what marks the **domain** (the hospital, the camera, the angle) fails on a new "
-        "one. SDA tries augmentations one by one and keeps the one under which the domains are hardest to "
+        "one. SDA tries augmentations one by one and keeps what makes the domains hard to "
         "tell apart. Then we check whether it helps on a domain that the model has never seen."
     )
     link.adopt("select", FIELDS)
@@ -58,10 +59,10 @@ def render() -> None:
         )
         st.caption(DESCRIPTIONS[effort := st.session_state["effort"]])
     with preview:
-        if data in BENCHMARKS:
-            st.markdown(plain(BENCHMARKS[data].description))
+        if benchmark := BENCHMARKS.get(family(data)):
+            st.markdown(plain(benchmark.description))
         datasets.show_samples(dataset, hold_out)
-        label = "Use your own images" if data in BENCHMARKS else "Counts, colours and warnings"
+        label = "Use your own images" if benchmark else "Counts, colours and warnings"
         st.page_link(navigation.page("data"), label=label, icon=":material/photo_library:")
     with st.expander("Candidates, model and other settings"):
         chosen = candidates.pick()
@@ -85,7 +86,11 @@ def render() -> None:
 
 
 def _pick_hold_out(dataset: Dataset) -> str:
-    options = [*dataset.domain_names, *WITHOUT_ONE_DOMAIN]
+    options = (
+        [dataset.test_domain, NO_TEST]
+        if dataset.test_domain
+        else [*dataset.domain_names, *WITHOUT_ONE_DOMAIN]
+    )
     if st.session_state["hold_out"] not in options:
         # With two domains, holding one out would leave SDA nothing to tell apart.
         st.session_state["hold_out"] = options[0] if len(dataset.domain_names) > 2 else ALL
@@ -100,9 +105,23 @@ def _pick_hold_out(dataset: Dataset) -> str:
 
 
 def _other_settings() -> dict[str, Any]:
-    left, middle, right = st.columns(3)
+    first, left, middle, right = st.columns([3, 2, 3, 2])
     seed_help = "The same seed gives the same result on the same computer."
     return {
+        "rule": first.selectbox(
+            "Rule that decides",
+            RULES,
+            format_func={
+                "guarded": "Guarded (ours), beside the paper’s",
+                "paper": "The paper’s alone",
+            }.__getitem__,
+            key="rule",
+            persist_state="session",
+            help=(
+                "The paper’s rule always picks something. Ours weighs what the label loses, and may pick "
+                "nothing."
+            ),
+        ),
         "seed": left.number_input(
             "Seed", 0, MAX_SEED, key="run_seed", persist_state="session", help=seed_help
         ),

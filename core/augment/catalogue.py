@@ -15,6 +15,14 @@ class Strength:
     limits: tuple[float, float]
     increment: float
     unit: str = ""
+    # The value that changes nothing, and the furthest from it that a domain is likely to lie.
+    neutral: float = 0
+    reach: float = 0
+
+    def at(self, share: float) -> float:
+        """That share of the way from neutral to the reach, or the other way if negative. Factors multiply."""
+        value = self.reach**share if self.neutral else self.reach * share
+        return min(max(value, self.limits[0]), self.limits[1])
 
 
 @dataclass(frozen=True)
@@ -31,49 +39,49 @@ PAPER = (
         "brightness",
         "Brightness",
         "More or less light, or another exposure.",
-        Strength("factor", (0, 2), (0, 4), 0.05),
+        Strength("factor", (0, 2), (0, 4), 0.05, neutral=1, reach=4),
     ),
     Augmentation(
         "contrast",
         "Contrast",
         "Haze, hard light, or another scanner's tone curve.",
-        Strength("factor", (0, 11), (0, 11), 0.05),
+        Strength("factor", (0, 11), (0, 11), 0.05, neutral=1, reach=4),
     ),
     Augmentation(
         "saturation",
         "Saturation",
         "Faded or vivid colour, as from a weak or a strong stain.",
-        Strength("factor", (0, 11), (0, 11), 0.05),
+        Strength("factor", (0, 11), (0, 11), 0.05, neutral=1, reach=6),
     ),
     Augmentation(
         "hue",
         "Hue",
         "Another colour of light, paint or dye.",
-        Strength("shift in turns of the colour wheel", (-0.5, 0.5), (-0.5, 0.5), 0.01),
+        Strength("shift in turns of the colour wheel", (-0.5, 0.5), (-0.5, 0.5), 0.01, reach=0.5),
     ),
     Augmentation(
         "rotation",
         "Rotation",
         "A tilted camera, or a slide laid down at any angle.",
-        Strength("clockwise angle", (0, 359), (-360, 360), 1, "°"),
+        Strength("clockwise angle", (0, 359), (-360, 360), 1, "°", reach=180),
     ),
     Augmentation(
         "translate",
         "Translation",
         "A subject that is off centre.",
-        Strength("shift as a share of each side", (-0.2, 0.2), (-1, 1), 0.01),
+        Strength("shift as a share of each side", (-0.2, 0.2), (-1, 1), 0.01, reach=0.4),
     ),
     Augmentation(
         "scale",
         "Scale",
         "A camera that is nearer or further away.",
-        Strength("factor", (0.8, 1.2), (0.1, 4), 0.05),
+        Strength("factor", (0.8, 1.2), (0.1, 4), 0.05, neutral=1, reach=2),
     ),
     Augmentation(
         "shear",
         "Shear",
         "A slanted camera angle, or slanted handwriting.",
-        Strength("angle on each axis", (-10, 10), (-60, 60), 1, "°"),
+        Strength("angle on each axis", (-10, 10), (-60, 60), 1, "°", reach=45),
     ),
     Augmentation("vflip", "Vertical flip", "A sensor or a slide mounted upside down.", probability=0.5),
     Augmentation("hflip", "Horizontal flip", "A mirror, or a subject facing the other way.", probability=0.5),
@@ -89,50 +97,50 @@ FURTHER = (
         "gamma",
         "Gamma",
         "A sensor or a screen with another response to light.",
-        Strength("exponent", (0.5, 2), (0.1, 5), 0.05),
+        Strength("exponent", (0.5, 2), (0.1, 5), 0.05, neutral=1, reach=3),
     ),
     Augmentation(
         "blur",
         "Blur",
         "A cheaper lens, or one out of focus.",
-        Strength("radius, against the shorter side", (0, 4), (0, 15), 0.1, "%"),
+        Strength("radius, against the shorter side", (0, 4), (0, 15), 0.1, "%", reach=8),
     ),
     Augmentation(
         "noise",
         "Noise",
         "Grain from a small sensor or from dim light.",
-        Strength("standard deviation", (0, 0.2), (0, 1), 0.01),
+        Strength("standard deviation", (0, 0.2), (0, 1), 0.01, reach=0.4),
     ),
     Augmentation(
         "cutout",
         "Cut-out",
         "Something in the way: a label, a hand, a fold in the tissue.",
-        Strength("share of the area covered", (0.02, 0.25), (0, 1), 0.01),
+        Strength("share of the area covered", (0.02, 0.25), (0, 1), 0.01, reach=0.5),
     ),
     Augmentation(
         "crop",
         "Crop",
         "Tighter framing, or a higher magnification.",
-        Strength("share of the area kept", (0.3, 1), (0.01, 1), 0.01),
+        Strength("share of the area kept", (0.3, 1), (0.01, 1), 0.01, neutral=1, reach=5),
     ),
     Augmentation("quarter-turn", "Quarter turns", "A slide or a satellite tile that has no “up”."),
     Augmentation(
         "stain",
         "H&E stain",
         "Another laboratory’s haematoxylin and eosin (Tellez et al. 2019).",
-        Strength("change in each dye", (-0.2, 0.2), (-0.5, 0.5), 0.01),
+        Strength("change in each dye", (-0.2, 0.2), (-0.5, 0.5), 0.01, reach=0.5),
     ),
     Augmentation(
         "random-convolution",
         "Random convolution",
         "Other textures and colours on the same shapes.",
-        Strength("share of the filtered image", (0, 1), (0, 1), 0.05),
+        Strength("share of the filtered image", (0, 1), (0, 1), 0.05, reach=1),
     ),
     Augmentation(
         "fourier",
         "Fourier amplitude",
         "Another imaging style: coarse and fine detail change in weight, and edges stay put.",
-        Strength("spread of the log amplitude", (0, 0.5), (0, 2), 0.05),
+        Strength("spread of the log amplitude", (0, 0.5), (0, 2), 0.05, reach=1),
     ),
 )
 

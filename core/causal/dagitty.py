@@ -61,6 +61,7 @@ def write(graph: Graph) -> str:
             f"label={_quoted(node.description)}": node.description,
             f'role="{node.role}"': node.role in ("confounder", "feature", "input"),
             f'treatment="{node.treatment}"': node.treatment != "none",
+            f'shows="{node.shows}"': node.shows is not None,
             f'value="{node.value}"': node.value,
         }
         lines.append(
@@ -254,7 +255,7 @@ class _Reader:
 
     def _describe(self, name: str, attributes: dict[str, str]) -> None:
         fields: dict[str, Any] = {
-            key: attributes[key] for key in ("role", "treatment", "value") if key in attributes
+            key: attributes[key] for key in ("role", "treatment", "value", "shows") if key in attributes
         }
         if "label" in attributes:
             fields["description"] = attributes["label"]

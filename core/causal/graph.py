@@ -18,6 +18,7 @@ MAX_STRENGTH = 10.0
 
 Role = Literal["domain", "label", "confounder", "feature", "input", "other"]
 Treatment = Literal["none", "fixed", "noise", "augmented"]
+Look = Literal["hue", "rotation", "position", "size", "exposure", "mirror", "blur", "noise"]
 
 
 def _name(text: str) -> str:
@@ -49,6 +50,7 @@ class Node(Value):
     treatment: Treatment = "none"
     value: float = Field(default=0.0, ge=-1e6, le=1e6)  # what a "fixed" treatment sets every dimension to
     description: Caption = ""
+    shows: Look | None = None  # what a feature stands for when the graph generates images
     position: tuple[Coordinate, Coordinate] | None = None  # y grows downwards
 
     @property

@@ -2,8 +2,8 @@
 
 import argparse
 
-from ..api import reading_in
-from ..data.catalogue import BENCHMARKS, find_entry, locate, open_dataset
+from ..api import DATA_OPTIONS, find_data
+from ..data.catalogue import BENCHMARKS, find_entry, open_dataset
 from ..data.imports import library
 from ..data.imports.source import ROLES, USE_FOLDERS
 from ..data.inspection import inspect
@@ -26,7 +26,10 @@ def add_data_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "data",
         metavar="DATA",
-        help=f"{', '.join(BENCHMARKS)}, pacs, a folder, a zip, a table, or a name that `sda-lab data` lists",
+        help=(
+            f"{', '.join(BENCHMARKS)}, pacs, a folder, a zip, a table, a world, or a name that `sda-lab "
+            "data` lists"
+        ),
     )
     add = parser.add_argument_group("reading your files").add_argument
     add("--layout", default="domain/class", help="or class/domain; further levels are group or *")
@@ -35,11 +38,14 @@ def add_data_argument(parser: argparse.ArgumentParser) -> None:
         meaning = "such as patient: never split for validation" if role == "group" else "default: by its name"
         aliases = ["--path-column"] if role == "image" else []
         add(f"--{role}-column", *aliases, metavar="NAME", help=meaning)
+    add = parser.add_argument_group("colored-mnist").add_argument
+    add("--label-noise", type=float, metavar="SHARE", help="default: 0.25")
+    add("--flip-rates", type=lambda text: text.split(","), metavar="A,B,TEST", help="default: 0.2,0.1,0.9")
 
 
 def _inspect(options: argparse.Namespace) -> None:
     with progress_bar() as bar:
-        name = locate(options.data, reading_in(vars(options)), bar.show)
+        name = find_data(options.data, {name: getattr(options, name) for name in DATA_OPTIONS}, bar.show)
     found = inspect(dataset := open_dataset(name))
     rows = [
         (label, *map(str, counts)) for label, counts in zip(dataset.class_names, found.counts.T, strict=True)

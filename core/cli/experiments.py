@@ -2,8 +2,7 @@
 
 import argparse
 
-from ..api import run
-from ..data.imports.source import Reading
+from ..api import DATA_OPTIONS, run
 from ..experiments.spec import DEVICES, EFFORTS, METHODS, RULES, TUNINGS, RunSpec
 from ..training.pretrained import KNOWN
 from .data import add_data_argument
@@ -29,7 +28,7 @@ def _add_settings(parser: argparse.ArgumentParser, hold_out_help: str) -> None:
     add = parser.add_argument
     add_data_argument(parser)
     add("--hold-out", metavar="DOMAIN", help=hold_out_help)
-    add("--rule", choices=RULES, default="paper", help="how to select (default: %(default)s)")
+    add("--rule", choices=RULES, default=RULES[0], help="how to select (default: %(default)s)")
     add(
         "--candidates",
         default="paper",
@@ -59,7 +58,7 @@ def _add_settings(parser: argparse.ArgumentParser, hold_out_help: str) -> None:
 
 
 def _run(options: argparse.Namespace) -> None:
-    names = {*RunSpec.model_fields, *Reading.model_fields} - {"data"}
+    names = {*RunSpec.model_fields, *DATA_OPTIONS} - {"data"}
     settings = {name: value for name, value in vars(options).items() if name in names}
     with progress_bar() as bar:
         finished = run(options.data, settings, bar.show, bar.show_report)

@@ -26,7 +26,13 @@ def _fold(fold: Fold) -> Iterator[str]:
             if one.score
         ]
         yield table(("candidate", "domain accuracy", ""), rows) if rows else ""
+        if selection.findings:
+            yield "\n".join(
+                f"{name}: {reason}" for name, reason in selection.reasons.items() if selection.findings.alone
+            )
+            yield selection.paper_verdict
         yield selection.verdict
+        yield selection.against_truth
     if results := [(one.method, one.recipe.text, str(one.score)) for one in fold.trainings if one.score]:
         yield table(
             ("method", "recipe", f"accuracy on {fold.held_out_title or 'validation images'}"), results

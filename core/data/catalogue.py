@@ -1,7 +1,7 @@
 """Finds a data set: a benchmark, an entry of the library, or a path."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..errors import LabError
@@ -11,21 +11,28 @@ from . import pacs
 from .images import Dataset
 from .imports import library
 from .imports.source import Progress, Reading
-from .mnist import rotated_mnist
+from .mnist import Colouring, colored_mnist, rotated_mnist
 
 
 @dataclass(frozen=True)
 class Benchmark:
     title: str
     description: str
-    build: Callable[[int], Dataset]
+    build: Callable[[int, str], Dataset]  # from a seed, and what follows a colon in its name
 
+
+COLORED = "colored-mnist"
 
 BENCHMARKS = {
     "rotated-mnist": Benchmark(
         "Rotated MNIST",
         "Handwritten digits. Each domain turns them by its own angle and has its own mix of digits.",
-        rotated_mnist,
+        lambda seed, _: rotated_mnist(seed),
+    ),
+    COLORED: Benchmark(
+        "Colored MNIST",
+        "Is the digit below five? Its colour follows the label in training, and goes against it in the test.",
+        lambda seed, settings: colored_mnist(seed, Colouring.parse(settings)),
     ),
 }
 
@@ -40,12 +47,21 @@ def titles() -> dict[str, str]:
     return {name: benchmark.title for name, benchmark in BENCHMARKS.items()} | own
 
 
+def family(name: str) -> str:
+    """A name without its settings."""
+    return COLORED if name.startswith(f"{COLORED}:") else name
+
+
+def coloured(colouring: Colouring) -> str:
+    return f"{COLORED}:{colouring.text}".rstrip(":")
+
+
 def open_dataset(name: str, seed: int = 0, progress: Progress = quietly) -> Dataset:
-    """`name` is one that `locate` gave. `seed` picks the images of a benchmark that is drawn at random."""
-    if name in BENCHMARKS:
-        return BENCHMARKS[name].build(seed)
+    """`name` is one that `locate` gave. `seed` picks the images of a benchmark or a world."""
+    if benchmark := BENCHMARKS.get(family(name)):
+        return benchmark.build(seed, name.partition(":")[2])
     if entry := library.get(name):
-        return _open(entry, progress)
+        return _open(entry, progress, seed)
     raise LabError(f"The data set “{name}” is not on this computer. It may have been deleted.")
 
 
@@ -53,12 +69,12 @@ def locate(data: str, reading: Reading | None = None, progress: Progress = quiet
     """The lasting name of what a user calls `data`. A path joins the library, once it has been read."""
     reading = reading or Reading()
     path = existing_path(data)
-    if data in (*BENCHMARKS, pacs.NAME) or not path:
+    if family(data) in (*BENCHMARKS, pacs.NAME) or not path:
         if reading != Reading():
             raise LabError(
                 f"A layout, a table or columns go with the path of your files, and “{data}” is none."
             )
-        if data in BENCHMARKS:
+        if family(data) in BENCHMARKS:
             return data
         entry = pacs.entry(progress) if data == pacs.NAME else find_entry(data)
     else:
@@ -96,7 +112,11 @@ def existing_path(text: str) -> Path | None:
         return None
 
 
-def _open(entry: library.Entry, progress: Progress) -> Dataset:
-    from .imports.opening import open_entry  # the table readers load only for those who bring files
+def _open(entry: library.Entry, progress: Progress, seed: int = 0) -> Dataset:
+    # These load only for those who bring files.
+    from .imports.opening import open_entry
+    from .worlds import generate, saved
 
+    if entry.is_world:
+        return replace(generate.of_digits(saved.read(entry), seed), title=entry.title)
     return open_entry(entry, progress)

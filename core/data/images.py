@@ -63,6 +63,10 @@ class Dataset:
     fingerprint: str
     domain_unit: str = ""
     imported: Imported | None = None
+    # A domain that is only ever tested on.
+    test_domain: str | None = None
+    # In a generated world, the augmentations that undo what marks the domain. No rule may read this.
+    planted: tuple[str, ...] | None = None
 
     @property
     def channels(self) -> int:

@@ -2,15 +2,53 @@
 
 import hashlib
 from functools import cache, lru_cache
+from typing import Annotated, Self
 
 import numpy as np
 from PIL import Image
+from pydantic import Field
 
+from ..errors import LabError
 from ..paths import ASSETS
+from ..value import Value
 from .images import Dataset, ImageSet, Indices, Pixels
 
 ANGLES = (0, 30, 60, 90)
 DIGITS_PER_CLASS = (80, 160)
+
+
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Colouring(Value):
+    """How often a label is wrong, and in each domain how often the colour goes against the label."""
+
+    label_noise: Share = 0.25
+    flip_rates: tuple[Share, Share, Share] = (0.2, 0.1, 0.9)
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        if not text:
+            return cls()
+        noise, _, rates = text.partition(":")
+        if rates.count(",") != 2:
+            raise LabError(
+                "Colored MNIST takes its label noise and three flip rates, as in "
+                "colored-mnist:0.25:0.2,0.1,0.9."
+            )
+        return cls.checked(label_noise=noise, flip_rates=rates.split(","))
+
+    @property
+    def text(self) -> str:
+        return (
+            ""
+            if self == Colouring()
+            else f"{self.label_noise:g}:" + ",".join(f"{rate:g}" for rate in self.flip_rates)
+        )
+
+    @property
+    def title(self) -> str:
+        return f"noise {self.label_noise:.0%}, flips " + "/".join(f"{rate:.0%}" for rate in self.flip_rates)
 
 
 @cache
@@ -48,6 +86,29 @@ def rotated_mnist(seed: int) -> Dataset:
         test=test,
         fingerprint=hashlib.sha256(pool.store.tobytes()).hexdigest()[:32],
         domain_unit="°",
+    )
+
+
+@lru_cache(maxsize=2)
+def colored_mnist(seed: int, colouring: Colouring) -> Dataset:
+    """As Arjovsky et al. (2019) build it: 14 pixels, two training domains of 25,000, a test of 10,000."""
+    rng = np.random.default_rng(seed)
+    images, digit = digits("train")
+    sources = np.concatenate([rng.permutation(50_000), np.arange(50_000, 60_000)])
+    domains = np.repeat(np.arange(3), [25_000, 25_000, 10_000])
+    labels = (digit[sources] >= 5) ^ (rng.random(len(sources)) < colouring.label_noise)
+    is_green = labels ^ (rng.random(len(sources)) < np.array(colouring.flip_rates)[domains])
+    store = np.zeros((len(sources), 3, 14, 14), np.uint8)
+    store[np.arange(len(sources)), is_green.astype(int)] = images[:, ::2, ::2][sources]
+    everything = ImageSet(store, np.arange(len(sources)), labels.astype(np.int64), domains, sources)
+    return Dataset(
+        title="Colored MNIST" + ("" if colouring == Colouring() else f" ({colouring.title})"),
+        class_names=("0 to 4", "5 to 9"),
+        domain_names=("first", "second", "test"),
+        pool=everything,
+        test=everything,
+        fingerprint=hashlib.sha256(store.tobytes() + labels.tobytes()).hexdigest()[:32],
+        test_domain="test",
     )
 
 

@@ -5,15 +5,18 @@ from typing import NamedTuple
 
 from ..training.plan import Plan
 from ..training.pretrained import ALEXNET, KNOWN
+from .trial import Guard
 
 # All on two server cores with bfloat16. Seconds to train on one 28-pixel image once, augmentation included:
-SCRATCH_SECONDS = {"mlp": 7e-6, "cnn": 6e-5, "wide-cnn": 1.4e-4, "lenet": 2e-4}
+SCRATCH_SECONDS = {"mlp": 7e-6, "cnn": 6e-5, "wide-cnn": 1.4e-4, "lenet": 2e-4, "wide-mlp": 5e-5}
 # for a backbone to look at one 224-pixel image, and how many times longer it takes to learn from it:
 LOOK_SECONDS = {KNOWN["resnet18"].source: 0.012, ALEXNET: 0.006}
 USUAL_LOOK_SECONDS, LEARNING = 0.042, 3.5
 # and for one step of a head on frozen features.
 HEAD_STEP_SECONDS = 5e-4
 START_UP_SECONDS = 4
+# The guarded rule, for each candidate, on images of 28 pixels. Other trials run beside it.
+GUARD_SECONDS = 0.6
 
 # For each kind of work, the time it took here over the reference time.
 Speeds = Mapping[str, float]
@@ -41,3 +44,8 @@ def of_training(plan: Plan, images: int) -> Work:
         looking = of_features(plan, seen)
         return Work(f"fine-tuning {looking.kind}", LEARNING * looking.reference_seconds)
     return Work(plan.network, SCRATCH_SECONDS[plan.network] * (plan.side / 28) ** 2 * seen)
+
+
+def of_guard(guard: Guard) -> Work:
+    size = max(guard.side / 28, 0.8) ** 2 * (0.5 + 0.25 * guard.seeds * guard.images / 1500)
+    return Work("guard", GUARD_SECONDS * len(guard.candidates) * size)

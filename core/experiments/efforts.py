@@ -8,6 +8,7 @@ from ..training import pretrained
 from ..training.plan import Plan
 from ..training.pretrained import Pretrained
 from .spec import Effort, RunSpec
+from .trial import Guard
 
 SELECTION_SEEDS = 5
 TRAINING_SEEDS: dict[Effort, int] = {"quick": 3, "standard": 3, "paper": 10}
@@ -40,6 +41,13 @@ def plans_for(spec: RunSpec, dataset: Dataset, device: str) -> Plans:
     return Plans(selection, training)
 
 
+def guard_for(spec: RunSpec, dataset: Dataset, plans: Plans) -> Guard:
+    """It looks at the images about as closely as the model will."""
+    side = min(dataset.side, plans.training.side, 48 if spec.effort == "quick" else SMALL_SIDE)
+    images, seeds = (1500, 2) if spec.effort == "quick" else (3000, 3)
+    return Guard(candidates=spec.candidates, side=side, images=images, seeds=seeds)
+
+
 def _from_scratch(spec: RunSpec, side: int) -> Plans:
     if spec.tuning:
         raise LabError("Only a pretrained model can be frozen or fine-tuned, and “scratch” is none.")
@@ -68,11 +76,21 @@ def _from_scratch(spec: RunSpec, side: int) -> Plans:
         validation_share=0.1,
     )
     if spec.effort == "quick":
-        return Plans(probe.but(images_per_domain=2000), final.but(images_per_domain=2000))
+        return Plans(
+            probe.but(images_per_domain=2000), final.but(images_per_domain=25_000, max_images_seen=160_000)
+        )
     if spec.effort == "standard":
-        longer = final.but(network="wide-cnn", epochs=100, min_steps=1000, weight_decay=0.2)
-        return Plans(probe.but(network="cnn", scored_epochs=4), longer)
+        longer = final.but(
+            network="wide-cnn", epochs=100, min_steps=1000, weight_decay=0.2, max_images_seen=500_000
+        )
+        return Plans(probe.but(network="cnn", scored_epochs=4, images_per_domain=5000), longer)
     authors = probe.but(network="lenet", learning_rate=1e-3, min_steps=0)
+    if (spec.size or side) < 16:  # too small for two rounds of pooling
+        authors = authors.but(network="wide-mlp", learning_rate=1e-2)
+        return Plans(
+            authors.but(epochs=50, scored_epochs=10),
+            authors.but(epochs=100, checkpoint="best", validation_share=0.1),
+        )
     return Plans(
         authors.but(epochs=50, scored_epochs=10, batch_size=100),
         authors.but(epochs=200, checkpoint="best", validation_share=0.1),

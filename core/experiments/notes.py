@@ -22,7 +22,9 @@ def _model(setting: Setting, used: list[tuple[str, Plan]]) -> Iterator[str]:
 
 
 def _sampling(setting: Setting, used: list[tuple[str, Plan]]) -> Iterator[str]:
-    largest = max(size for name, size in setting.sizes.items() if name != setting.spec.hold_out)
+    largest = max(
+        size for name, size in setting.sizes.items() if name in setting.domains(setting.spec.hold_out)
+    )
     limits = [(plan.images_per_domain, largest, purpose) for purpose, plan in used]
     if setting.spec.methods and setting.held_outs != (None,):
         tested = max(size for name, size in setting.test_sizes.items() if name in setting.held_outs)

@@ -3,7 +3,7 @@
 import math
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 import torch
@@ -14,39 +14,46 @@ from ..data.splits import sample, split
 from ..errors import LabError
 from ..models import predictor
 from ..models.stored import Card, Mistake
+from ..selection.guarded.findings import Findings
+from ..selection.guarded.search import search
 from ..training import networks
 from ..training.devices import seeded
 from ..training.loop import Epoch, Trainer
 from . import cost
 from .feeding import Timer, feeder
-from .trial import CurvePoint, Trial, TrialResult
+from .trial import CurvePoint, Guard, Trial, TrialResult, Underway
 
 CURVE_POINTS = 14
 CURVE_IMAGES, FINE_TUNING_CURVE_IMAGES = 1000, 200
 KEPT_MISTAKES = 16
 
-# Told the share done and the curve so far. It may raise to stop the trial.
-Watcher = Callable[[float, Sequence[CurvePoint]], None]
+# It may raise to stop the trial.
+Watcher = Callable[[Underway], None]
 
 
 def perform(
     trial: Trial, dataset: Dataset, watch: Watcher = lambda *_: None, timed: Timer = lambda *_: None
 ) -> TrialResult:
+    if trial.guard:
+        return _search(trial, trial.guard, dataset, watch, timed)
     plan, device = trial.plan, torch.device(trial.device)
     rng = np.random.default_rng([trial.seed, trial.repeat])
     torch_seed = int(rng.integers(2**62))
     outputs = len(dataset.domain_names if trial.predicts == "domain" else dataset.class_names)
     curve: list[CurvePoint] = []
 
-    watch(0, curve)
-    feeds = feeder(trial, dataset, lambda share: watch(share, curve), timed)
+    def report(share_done: float) -> None:
+        watch(Underway(share_done, tuple(curve)))
+
+    report(0)
+    feeds = feeder(trial, dataset, report, timed)
     training_images, validation_images = split(feeds.pool, plan.validation_share, rng)
     train, validation = feeds.training(training_images), feeds.training(validation_images)
     with seeded(torch_seed, device):
         width = feeds.feature_width
         network = networks.head(width, outputs) if width else networks.build(plan, dataset.channels, outputs)
     # Nearly all of a frozen trial's time has gone into its features by now.
-    trainer = Trainer(network, plan, device, heartbeat=lambda share: watch(1 if width else share, curve))
+    trainer = Trainer(network, plan, device, heartbeat=lambda share: report(1 if width else share))
 
     def fit(on_epoch: Callable[[Epoch], None]) -> float:
         began = time.monotonic()
@@ -84,6 +91,25 @@ def perform(
         curve=tuple(curve),
         tallies=tuple((*cell, count) for cell, count in sorted(tallies.items())),
     )
+
+
+def _search(trial: Trial, guard: Guard, dataset: Dataset, watch: Watcher, timed: Timer) -> TrialResult:
+    began, work, so_far = time.monotonic(), cost.of_guard(guard), None
+
+    def report(news: Findings | None) -> None:
+        nonlocal so_far
+        so_far = news or so_far
+        # How long a search takes depends on what it finds.
+        seconds = time.monotonic() - began
+        watch(Underway(seconds / (seconds + work.reference_seconds), findings=so_far))
+
+    seeds = np.random.default_rng(trial.seed).integers(2**31, size=guard.seeds).tolist()
+    images = dataset.training_images(trial.domains)
+    findings = search(
+        images, guard.candidates, side=guard.side, count=guard.images, seeds=seeds, watch=report
+    )
+    timed(work, time.monotonic() - began)
+    return TrialResult(findings=findings)
 
 
 def _cells(images: ImageSet, logits: Tensor) -> list[tuple[int, int, int]]:

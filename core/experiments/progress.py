@@ -1,21 +1,12 @@
 """How far a run has come, and what it is doing."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 
 from ..augment.recipe import Recipe
 from . import cost
 from .report import Progress
 from .setting import Results, Setting
-from .trial import CurvePoint, Trial
-
-
-@dataclass(frozen=True)
-class Underway:
-    """How far a trial has come."""
-
-    share_done: float = 0.0
-    curve: Sequence[CurvePoint] = ()
+from .trial import Trial, Underway
 
 
 def measure(
@@ -44,6 +35,9 @@ def measure(
 
 def _work(setting: Setting, trial: Trial) -> Iterator[tuple[Hashable, cost.Work]]:
     """Each piece under a key, because trials share features and folds share trials."""
+    if trial.guard:
+        yield trial, cost.of_guard(trial.guard)
+        return
     plan = trial.plan
     counts = setting.counts(trial.domains, plan)
     yield trial, cost.of_training(plan, sum(counts))
@@ -60,6 +54,8 @@ def _work(setting: Setting, trial: Trial) -> Iterator[tuple[Hashable, cost.Work]
 
 
 def _describe(setting: Setting, trial: Trial, held_out: str | None, underway: Underway) -> str:
+    if trial.guard:
+        return "Weighing the candidates"
     if trial.plan.backbone and not trial.recipe.steps and not trial.repeat and not underway.share_done:
         return f"Loading {trial.plan.backbone.title}"
     recipe = trial.recipe.text if trial.recipe.steps else "no augmentation"

@@ -1,14 +1,16 @@
-"""The domain classifiers of one selection, and the paper's rule on their accuracies."""
+"""The trials of one selection, and what the rules make of their results."""
 
+from collections.abc import Mapping
 from itertools import combinations
 from statistics import fmean
 
 from ..augment.recipe import Recipe
 from ..selection import paper
+from ..selection.guarded import wording
 from ..selection.scores import Score
 from .report import Candidate, Selection
 from .setting import Results, Setting, seed_by_seed
-from .trial import Trial
+from .trial import Trial, Underway
 
 # With more training domains, folds would differ little and cost much.
 USUAL_FOLDS = range(3, 7)
@@ -32,7 +34,10 @@ class Ranking:
             ]
             for recipe in (Recipe(), *setting.spec.candidates)
         }
-        self.stage = self._in_order()
+        self._search = setting.trial(
+            Recipe(), 0, predicts="domain", domains=domains, plan=plan, guard=setting.guard
+        )
+        self.stage = [self._search] * bool(setting.guard) + self._in_order()
 
     def _in_order(self) -> list[Trial]:
         by_recipe = [[trial for folds in seeds for trial in folds] for seeds in self._trials.values()]
@@ -41,7 +46,23 @@ class Ranking:
             return [trial for trials in by_recipe for trial in trials]
         return sorted(seed_by_seed(by_recipe), key=lambda trial: trial.repeat)
 
-    def selection(self, results: Results) -> Selection:
+    def selection(self, results: Results, underway: Mapping[Trial, Underway]) -> Selection:
+        selection = self._by_the_paper(results)
+        if not self.setting.guard:
+            return selection
+        latest = results.get(self._search) or underway.get(self._search)
+        findings = latest.findings if latest else None
+        if not (findings and self._search in results and selection.verdict):
+            return selection.but(findings=findings, selected=(), recipe=None, verdict="")
+        return selection.but(
+            findings=findings,
+            selected=[part.candidate for part in findings.parts],
+            recipe=findings.recipe,
+            verdict=wording.verdict(findings),
+            reasons={one.text: wording.reason(findings, one) for one in self.setting.spec.candidates},
+        )
+
+    def _by_the_paper(self, results: Results) -> Selection:
         setting = self.setting
         candidates = tuple(
             Candidate(
@@ -65,4 +86,10 @@ class Ranking:
         unaugmented = scores.pop(Recipe())
         selected = paper.select(scores)
         verdict = paper.verdict(scores, unaugmented, chance)
-        return selection.but(selected=selected, recipe=Recipe.joined(selected), verdict=verdict)
+        return selection.but(
+            selected=selected,
+            recipe=Recipe.joined(selected),
+            verdict=verdict,
+            paper_selected=selected,
+            paper_verdict=verdict,
+        )

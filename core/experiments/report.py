@@ -2,7 +2,10 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from ..augment.recipe import Recipe
+from ..selection.guarded.findings import Findings
 from ..selection.scores import Score
 from ..value import Value
 from .trial import CurvePoint
@@ -22,10 +25,18 @@ class Selection(Value):
     chance: float
     seeds: int
     folds: int = 1  # over which each accuracy is a mean
-    # The rest is empty until every trial is in.
+    findings: Findings | None = None  # the guarded rule's, so far
+    # The rest is empty until every trial is in. The first three are by the run's rule.
     selected: tuple[Recipe, ...] = ()
     recipe: Recipe | None = None
     verdict: str = ""
+    paper_selected: tuple[Recipe, ...] = ()
+    paper_verdict: str = ""
+    # By candidate: why the guarded rule kept or dropped it.
+    reasons: dict[str, str] = Field(default_factory=dict)
+    # In a generated world: what was planted, and how the selection compares.
+    planted: tuple[str, ...] | None = None
+    against_truth: str = ""
 
 
 class Training(Value):

@@ -10,7 +10,7 @@ from ..data.images import Dataset
 from ..errors import LabError
 from ..training.plan import Plan
 from ..words import counted
-from .efforts import SELECTION_SEEDS, TRAINING_SEEDS, plans_for
+from .efforts import SELECTION_SEEDS, TRAINING_SEEDS, guard_for, plans_for
 from .spec import MIN_IMAGES_PER_DOMAIN, RunSpec
 from .trial import Trial, TrialResult
 
@@ -36,11 +36,16 @@ class Setting:
             dict(zip(dataset.domain_names, np.bincount(part.domains).tolist(), strict=True))
             for part in (dataset.pool, dataset.test)
         )
-        self.held_outs = dataset.domain_names if spec.holds_out_each else (spec.hold_out,)
+        self.guard = guard_for(spec, dataset, self.plans) if spec.rule == "guarded" else None
+        self.held_outs: tuple[str | None, ...] = (spec.hold_out,)
+        if spec.methods and spec.hold_out is None and not spec.all_domains:
+            self.held_outs = (dataset.test_domain,) if dataset.test_domain else dataset.domain_names
         self._check()
 
     def domains(self, held_out: str | None) -> tuple[str, ...]:
-        return tuple(name for name in self.dataset.domain_names if name != held_out)
+        return tuple(
+            name for name in self.dataset.domain_names if name not in (held_out, self.dataset.test_domain)
+        )
 
     def counts(self, domains: Sequence[str], plan: Plan) -> list[int]:
         return [min(self.sizes[name], plan.images_per_domain or self.sizes[name]) for name in domains]
@@ -57,8 +62,8 @@ class Setting:
         if spec.selects and left < 2:
             raise LabError(
                 "SDA needs at least two domains to train on, because it works by telling them apart. "
-                f"{dataset.title} has {counted(len(dataset.domain_names), 'domain')}"
-                + (", and one is held out." if left < len(dataset.domain_names) else ".")
+                f"{dataset.title} has {counted(len(self.domains(None)), 'training domain')}"
+                + (", and one is held out." if left < len(self.domains(None)) else ".")
             )
         if not left:
             raise LabError(f"{dataset.title} has one domain, so holding it out leaves nothing to train on.")

@@ -11,7 +11,7 @@ from ..words import listing
 
 Effort = Literal["quick", "standard", "paper"]
 Device = Literal["auto", "cpu", "cuda", "mps"]
-Rule = Literal["paper"]
+Rule = Literal["guarded", "paper"]
 Tuning = Literal["frozen", "fine-tuned"]
 EFFORTS: tuple[Effort, ...] = get_args(Effort)
 DEVICES: tuple[Device, ...] = get_args(Device)
@@ -34,7 +34,7 @@ class RunSpec(Value):
     data: str
     hold_out: str | None = None
     methods: tuple[str, ...] = ()
-    rule: Rule = "paper"
+    rule: Rule = "guarded"
     candidates: tuple[Recipe, ...] = parse_candidates("paper")
     recipe: Recipe | None = None
     effort: Effort = "quick"
@@ -53,10 +53,6 @@ class RunSpec(Value):
     @property
     def selects(self) -> bool:
         return not self.methods or "sda" in self.methods
-
-    @property
-    def holds_out_each(self) -> bool:
-        return bool(self.methods) and self.hold_out is None and not self.all_domains
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -4,11 +4,10 @@ from collections.abc import Iterator, Mapping
 
 from ..augment.recipe import Recipe
 from . import cost, notes, progress, verdicts
-from .progress import Underway
 from .ranking import Ranking
 from .report import Fold, Progress, Report, Selection, Training
 from .setting import Results, Setting, seed_by_seed
-from .trial import Trial
+from .trial import Trial, Underway
 
 
 class Study:
@@ -44,8 +43,15 @@ class Study:
             progress=self._progress(results, underway, speeds),
         )
 
-    def _selection(self, held_out: str | None, results: Results) -> Selection | None:
-        return self._rankings[held_out].selection(results) if self.spec.selects else None
+    def _selection(
+        self, held_out: str | None, results: Results, underway: Mapping[Trial, Underway]
+    ) -> Selection | None:
+        if not self.spec.selects:
+            return None
+        selection, planted = self._rankings[held_out].selection(results, underway), self.dataset.planted
+        if planted is None or not selection.verdict:
+            return selection
+        return selection.but(planted=planted, against_truth=verdicts.against_truth(selection, planted))
 
     def _finals_of(self, held_out: str | None, selection: Selection | None) -> dict[str, list[Trial]]:
         setting = self.setting
@@ -67,11 +73,11 @@ class Study:
                 yield held_out, self._rankings[held_out].stage
             yield (
                 held_out,
-                seed_by_seed(self._finals_of(held_out, self._selection(held_out, results)).values()),
+                seed_by_seed(self._finals_of(held_out, self._selection(held_out, results, {})).values()),
             )
 
     def _fold(self, held_out: str | None, results: Results, underway: Mapping[Trial, Underway]) -> Fold:
-        selection = self._selection(held_out, results)
+        selection = self._selection(held_out, results, underway)
         title = "" if held_out is None else self.dataset.domain_title(held_out)
         fold = Fold(held_out=held_out, held_out_title=title, selection=selection)
         if not self.spec.methods or (selection and not selection.verdict):

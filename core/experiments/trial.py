@@ -1,13 +1,26 @@
 """A trial is the unit of work. Its result depends on its fields alone, so it can be reused and resumed."""
 
+from dataclasses import dataclass
 from typing import Literal
 
 from ..augment.recipe import Recipe
+from ..selection.guarded.findings import Findings
 from ..training.plan import ENGINE, Plan
 from ..value import Value
 
 
+class Guard(Value):
+    """What the guarded rule searches, and how hard."""
+
+    candidates: tuple[Recipe, ...]
+    side: int
+    images: int
+    seeds: int
+
+
 class Trial(Value):
+    """It trains one network or, with a `guard`, runs the guarded rule's whole search."""
+
     engine: int = ENGINE
     fingerprint: str
     predicts: Literal["domain", "label"]
@@ -18,6 +31,7 @@ class Trial(Value):
     seed: int
     repeat: int
     device: str
+    guard: Guard | None = None
 
 
 class CurvePoint(Value):
@@ -28,8 +42,18 @@ class CurvePoint(Value):
 
 
 class TrialResult(Value):
-    validation: float
+    validation: float = 0
     held_out: float | None = None
     curve: tuple[CurvePoint, ...] = ()
     # (domain, label, prediction, images), over the validation images and the held-out domain.
     tallies: tuple[tuple[int, int, int, int], ...] = ()
+    findings: Findings | None = None
+
+
+@dataclass(frozen=True)
+class Underway:
+    """How far a trial has come."""
+
+    share_done: float = 0.0
+    curve: tuple[CurvePoint, ...] = ()
+    findings: Findings | None = None

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from ..selection.scores import Score, clearly_differ
-from .report import Fold, Training
+from ..words import listing
+from .report import Fold, Selection, Training
 
 _SUBJECTS = {"erm": "no augmentation", "sda": "SDA’s selection", "recipe": "your recipe"}
 
@@ -23,6 +24,30 @@ def of_all(folds: Sequence[Fold]) -> str:
     if len(folds) == 1:
         return folds[0].verdict
     return _compare(f"Averaged over the {len(folds)} unseen domains", averages(folds))
+
+
+def against_truth(selection: Selection, planted: Sequence[str]) -> str:
+    listed = {step.name for candidate in selection.candidates for step in candidate.recipe.steps}
+    rules = {"The guarded rule": selection.selected} if selection.findings else {}
+    rules["The paper’s rule"] = selection.paper_selected
+    parts = [
+        f"In this world, the domain’s marks are undone by {listing(planted)}."
+        if planted
+        else "In this world, nothing marks the domain once the label is known."
+    ]
+    for rule, selected in rules.items():
+        found = dict.fromkeys(step.name for recipe in selected for step in recipe.steps)
+        missed, extra = (
+            [name for name in planted if name not in found],
+            [name for name in found if name not in planted],
+        )
+        faults = [f"missed {listing(missed)}"] * bool(missed) + [
+            f"needlessly picked {listing(extra)}"
+        ] * bool(extra)
+        parts.append(f"{rule} {', and '.join(faults) or 'got it right'}.")
+    if unlisted := [name for name in planted if name not in listed]:
+        parts.append(f"Add {listing(unlisted)} to the candidates: no rule can pick what it is not offered.")
+    return " ".join(parts)
 
 
 def averages(folds: Sequence[Fold]) -> dict[str, Score]:
@@ -51,6 +76,8 @@ def _compare(where: str, scores: dict[str, Score]) -> str:
 
 
 def _difference(score: Score, baseline: Score) -> str:
+    if score == baseline:
+        return "no difference"
     points = (score.mean - baseline.mean) * 100
     change = f"a {'gain' if points >= 0 else 'loss'} of {abs(points):.1f} points"
     if score.standard_error is None:

@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, wait
 from functools import partial
 
@@ -13,11 +13,10 @@ from ..data.catalogue import open_dataset
 from ..errors import LabError
 from ..experiments import cost
 from ..experiments.perform import perform
-from ..experiments.progress import Underway
 from ..experiments.report import Report
 from ..experiments.setting import Setting
 from ..experiments.study import Study
-from ..experiments.trial import CurvePoint, Trial, TrialResult
+from ..experiments.trial import Trial, TrialResult, Underway
 from ..training import devices
 from . import store, trials
 
@@ -96,10 +95,10 @@ class _Execution:
         trials.save(trial, result)
         return result
 
-    def _watch(self, trial: Trial, share_done: float, curve: Sequence[CurvePoint]) -> None:
+    def _watch(self, trial: Trial, underway: Underway) -> None:
         if self.stopping.is_set():
             raise _Stopped
-        self.underway[trial] = Underway(share_done, tuple(curve))
+        self.underway[trial] = underway
 
     def _publish(self) -> None:
         began, began_working = time.monotonic(), time.thread_time()

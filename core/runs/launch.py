@@ -103,7 +103,11 @@ def _finish(run_id: str, on_report: Callable[[Report], None]) -> store.Run:
 
 def _title(spec: RunSpec) -> str:
     dataset = open_dataset(spec.data, spec.seed)
-    Setting(spec, dataset, spec.device)  # refuses an impossible run before it is stored
-    if spec.hold_out is not None:
-        return f"{dataset.title}, {dataset.domain_title(spec.hold_out)} held out"
-    return f"{dataset.title}, {'each domain held out in turn' if spec.holds_out_each else 'all domains'}"
+    first, *others = Setting(spec, dataset, spec.device).held_outs  # which refuses an impossible run
+    if others:
+        return f"{dataset.title}, each domain held out in turn"
+    if first == dataset.test_domain is not None:
+        return dataset.title
+    return f"{dataset.title}, " + (
+        f"{dataset.domain_title(first)} held out" if first else "all training domains"
+    )

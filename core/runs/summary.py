@@ -4,6 +4,7 @@ from typing import Any
 
 from ..experiments.report import Fold, Report, Selection, Training
 from ..experiments.tallies import accuracy_by_class
+from ..selection.guarded.findings import Weighing
 from . import trials
 from .store import Run
 
@@ -23,7 +24,7 @@ def summarise(run: Run) -> dict[str, Any]:
     summary = heading(run) | {"error": run.error or None, "spec": run.spec.model_dump(mode="json")}
     if (report := run.report) is None:
         return summary
-    summary |= {"device": report.device, "notes": list(report.notes)}
+    summary |= {"rule": run.spec.rule, "device": report.device, "notes": list(report.notes)}
     selections = [_selection(fold.selection, fold.held_out) for fold in report.folds if fold.selection]
     if not run.spec.methods:
         return summary | selections[0]
@@ -44,17 +45,36 @@ def _selection(selection: Selection, held_out: str | None) -> dict[str, Any]:
         "verdict": selection.verdict,
         "chance": selection.chance,
         "folds": selection.folds,
+        "paper_selected": [recipe.text for recipe in selection.paper_selected],
+        **_guarded(selection),
+        **({} if selection.planted is None else {"planted": list(selection.planted)}),
         "candidates": [
             {
                 "name": candidate.recipe.text,
                 "domain_accuracy": score.mean,
                 "standard_error": score.standard_error,
                 "accuracies": list(candidate.accuracies),
+                **_weighed(selection.findings.weighing_of(candidate.recipe) if selection.findings else None),
+                **(
+                    {"reason": selection.reasons[name]}
+                    if (name := candidate.recipe.text) in selection.reasons
+                    else {}
+                ),
             }
             for candidate in selection.candidates
             if (score := candidate.score)
         ],
     }
+
+
+def _guarded(selection: Selection) -> dict[str, Any]:
+    if not (findings := selection.findings):
+        return {}
+    return {"outcome": findings.outcome, "domain_signal": findings.signal, **_weighed(findings.chosen)}
+
+
+def _weighed(weighing: Weighing | None) -> dict[str, float]:
+    return weighing.model_dump(exclude={"recipe"}) if weighing else {}
 
 
 def _results(report: Report, fold: Fold) -> list[dict[str, Any]]:

@@ -28,8 +28,8 @@ def verdict(scores: Mapping[Recipe, Score], unaugmented: Score, chance: float) -
     lowest = scores[best]
     names = listing(recipe.text for recipe in (best, *tied))
     sentence = (
-        f"SDA selected {names}: trained with {best.text if tied else 'it'}, a classifier names the domain of "
-        f"{lowest.mean:.0%} of images, against {unaugmented.mean:.0%} with no augmentation and "
+        f"The paper’s rule selected {names}: trained with {best.text if tied else 'it'}, a classifier names "
+        f"the domain of {lowest.mean:.0%} of images, against {unaugmented.mean:.0%} with no augmentation and "
         f"{chance:.0%} by guessing."
     )
     if tied:
@@ -38,7 +38,7 @@ def verdict(scores: Mapping[Recipe, Score], unaugmented: Score, chance: float) -
     if unaugmented.mean - chance < LITTLE_SIGNAL:
         return f"{sentence} It can barely tell these domains apart anyway, so this pick means little."
     if lowest.mean >= unaugmented.mean or not clearly_differ(lowest, unaugmented):
-        return f"{sentence} That is no clear drop, but the paper’s rule always picks something."
+        return f"{sentence} That is no clear drop, but this rule always picks something."
     if lowest.mean - chance > (unaugmented.mean - chance) / 2:
         return f"{sentence} Most of what marks the domain is still there, so the pick may not help."
     if lowest.standard_error is None:

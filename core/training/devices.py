@@ -11,7 +11,7 @@ from ..errors import LabError
 from .plan import Plan
 
 # These have no dropout, so they need not take turns with the global generator.
-SMALL_NETWORKS = ("mlp", "cnn", "wide-cnn", "frozen")
+SMALL_NETWORKS = ("mlp", "wide-mlp", "cnn", "wide-cnn", "frozen")
 # Beyond this, the lanes wait for Python's interpreter lock.
 MAX_LANES = 6
 

@@ -52,6 +52,12 @@ def lenet(channels: int, side: int, outputs: int) -> nn.Sequential:
     )
 
 
+def wide_mlp(channels: int, side: int, outputs: int) -> nn.Sequential:
+    """The authors' network for Colored MNIST."""
+    hidden = [nn.Linear(channels * side * side, 256), nn.ReLU(), nn.Linear(256, 256), nn.ReLU()]
+    return nn.Sequential(nn.Flatten(), *hidden, nn.Linear(256, outputs))
+
+
 def head(features: int, outputs: int) -> nn.Sequential:
     """Normalising each image's features lets one learning rate suit every backbone."""
     linear = nn.Linear(features, outputs)
@@ -68,6 +74,8 @@ def build(plan: Plan, channels: int, outputs: int) -> nn.Sequential:
             return strided_cnn(channels, plan.side, outputs, [(16, 2), (32, 2), (64, 2)])
         case "wide-cnn":
             return strided_cnn(channels, plan.side, outputs, [(32, 2), (64, 2), (64, 1), (128, 2)])
+        case "wide-mlp":
+            return wide_mlp(channels, plan.side, outputs)
         case "lenet":
             return lenet(channels, plan.side, outputs)
     assert plan.backbone

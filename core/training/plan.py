@@ -11,7 +11,7 @@ ENGINE = 1
 
 class Plan(Value):
     # The last two put a linear head on `backbone`.
-    network: Literal["mlp", "cnn", "wide-cnn", "lenet", "frozen", "fine-tuned"]
+    network: Literal["mlp", "cnn", "wide-cnn", "lenet", "wide-mlp", "frozen", "fine-tuned"]
     backbone: Pretrained | None = None
     side: int
     epochs: int
@@ -28,6 +28,8 @@ class Plan(Value):
     # Validation accuracy is the mean over this many last epochs.
     scored_epochs: int = 1
     min_steps: int = 0
+    # Many images need fewer passes, and more would only learn their wrong labels by heart.
+    max_images_seen: int | None = None
     images_per_domain: int | None = None
     test_images: int | None = None
     # How many augmented copies of each image a frozen backbone looks at. The head meets them in turn.
@@ -38,6 +40,7 @@ class Plan(Value):
         return min(self.side, stored_side) if self.backbone else self.side
 
     def epochs_for(self, images: int) -> int:
-        """More than `epochs` where few images would make fewer than `min_steps` steps."""
+        """`epochs`, unless there are too many images for that, or too few to make `min_steps` steps."""
+        affordable = max(3, self.max_images_seen // images) if self.max_images_seen else self.epochs
         steps_per_epoch = max(1, images // self.batch_size)
-        return max(self.epochs, -(-self.min_steps // steps_per_epoch))
+        return max(min(self.epochs, affordable), -(-self.min_steps // steps_per_epoch))

@@ -35,7 +35,8 @@ def show() -> None:
         )
         with file_tab:
             if file := st.file_uploader(
-                "A zip of folders or of a table with its images, or a Parquet file", key=f"file_{added}"
+                "A zip of folders or of a table with its images, a Parquet file, or a saved world",
+                key=f"file_{added}",
             ):
                 _add(lambda: library.add_upload([(file.name, file)]))
         with folder_tab:

@@ -18,6 +18,7 @@ def send_to_run(dataset: Dataset | None, recipe: Recipe) -> None:
     data = st.session_state[datasets.FIELD.key]
     chosen = st.session_state.get("hold_out")
     hold_out = chosen if chosen in dataset.domain_names else dataset.domain_names[0]
+    hold_out = dataset.test_domain or hold_out
     left, right = st.columns(2)
     with left:
         spec = make_spec(data, candidates=[recipe.text, *(step.text for step in recipe.steps), "paper"])

@@ -10,6 +10,7 @@ from ...core.data import catalogue
 from ...core.data.images import Dataset
 from ...core.data.imports import library
 from ...core.data.imports.source import Progress
+from ...core.data.mnist import Colouring
 from ...core.data.splits import showcase
 from ...core.errors import LabError
 from ...core.words import counted
@@ -22,9 +23,14 @@ TRUSTED_SECONDS = 20
 
 
 def _present(name: str) -> str:
-    if name not in catalogue.titles():
+    if catalogue.family(name) not in catalogue.titles():
         raise LabError(f"The data set “{name}” is not on this computer.")
+    _colouring(name)
     return name
+
+
+def _colouring(name: str) -> Colouring:
+    return Colouring.parse(name.partition(":")[2])
 
 
 # One key on every page, so that the choice follows the user from page to page.
@@ -33,11 +39,39 @@ FIELD = link.Field("data", next(iter(catalogue.BENCHMARKS)), _present)
 
 def pick() -> str:
     titles = catalogue.titles()
-    # Set on every run, or a renamed data set would keep its old name in the box.
-    st.session_state[FIELD.key] = name if (name := st.session_state[FIELD.key]) in titles else FIELD.default
-    return st.selectbox(
-        "Images", titles, format_func=titles.__getitem__, key=FIELD.key, persist_state="session"
-    )
+    if catalogue.family(st.session_state[FIELD.key]) not in titles:
+        st.session_state[FIELD.key] = FIELD.default
+    name = st.session_state[FIELD.key]
+    st.session_state["data_family"] = catalogue.family(name)
+    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
+        st.selectbox(
+            "Images", titles, format_func=titles.__getitem__, key="data_family", on_change=_adopt_family
+        )
+        if catalogue.family(name) == catalogue.COLORED:
+            with st.popover("Adjust", icon=":material/tune:"), st.container(width=340):
+                _adjust(_colouring(name))
+    return name
+
+
+def _adopt_family() -> None:
+    st.session_state[FIELD.key] = st.session_state["data_family"]
+
+
+def _adjust(colouring: Colouring) -> None:
+    labels = [
+        "Labels that are wrong",
+        *(f"Colours flipped in the {name} domain" for name in ("first", "second", "test")),
+    ]
+
+    def adopt() -> None:
+        noise, *rates = (round(st.session_state[label], 2) for label in labels)
+        st.session_state[FIELD.key] = catalogue.coloured(
+            Colouring.checked(label_noise=noise, flip_rates=rates)
+        )
+
+    for label, value in zip(labels, (colouring.label_noise, *colouring.flip_rates), strict=True):
+        st.session_state[label] = value
+        st.slider(label, 0.0, 1.0, step=0.01, format="percent", key=label, on_change=adopt)
 
 
 @contextmanager
@@ -75,16 +109,18 @@ def opened_or_stop(name: str, seed: int = 0) -> Dataset:
 
 
 def show_samples(dataset: Dataset, held_out: str | None = None, seed: int = 0) -> None:
-    rows = []
+    rows, columns = [], 8 if dataset.imported else 10
+    # A digit is its own caption.
+    has_captions = bool(dataset.imported) or not dataset.class_names[0].isdecimal()
     for name in dataset.domain_names[:SHOWN_DOMAINS]:
         images = dataset.training_images([name])
-        is_unseen, shown = name == held_out, showcase(images, 10 if dataset.imported is None else 8, seed)
+        is_unseen, shown = name == held_out, showcase(images, columns, seed)
         tiles = [
-            gallery.Tile(pixels, dataset.class_names[label] if dataset.imported else "", is_unseen)
+            gallery.Tile(pixels, dataset.class_names[label] if has_captions else "", is_unseen)
             for pixels, label in zip(shown.pixels(), shown.labels, strict=True)
         ]
         note = "held out: only for the test" if is_unseen else counted(len(images), "image")
         rows.append(gallery.Row(dataset.domain_title(name), tiles, note))
-    gallery.show(rows, key="samples", columns=10 if dataset.imported is None else 8)
+    gallery.show(rows, key="samples", columns=columns)
     if len(dataset.domain_names) > SHOWN_DOMAINS:
         st.caption(f"The first {SHOWN_DOMAINS} of {len(dataset.domain_names)} domains.")

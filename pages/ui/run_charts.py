@@ -27,7 +27,7 @@ def domain_accuracy(selection: Selection) -> go.Figure:
     titles = [chart_text(candidate.recipe.title) for candidate in candidates]
     colours = [
         palette.SELECTED
-        if one.recipe in selection.selected
+        if one.recipe in selection.paper_selected
         else palette.DOMAIN
         if one.recipe.steps
         else palette.BASELINE
@@ -36,7 +36,7 @@ def domain_accuracy(selection: Selection) -> go.Figure:
     figure.add_bar(
         x=means,
         y=[
-            f"<b>✓ {title}</b>" if one.recipe in selection.selected else title
+            f"<b>✓ {title}</b>" if one.recipe in selection.paper_selected else title
             for one, title in zip(candidates, titles, strict=True)
         ],
         orientation="h",

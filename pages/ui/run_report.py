@@ -5,25 +5,30 @@ import streamlit as st
 from ...core.experiments.report import Fold, Report, Selection
 from ...core.experiments.spec import METHODS, RunSpec
 from ...core.words import counted
-from . import chart, navigation, run_charts
+from . import chart, run_charts, run_selection
 from .text import plain
 
 
 def show(report: Report, spec: RunSpec, is_active: bool) -> Fold:
     """Gives the fold on show."""
     fold = _overview(report, spec, is_active) if len(report.folds) > 1 else report.folds[0]
-    both = fold.selection is not None and bool(spec.methods)
-    left, right = st.columns(2, gap="large") if both else (st.container(), st.container())
-    if fold.selection:
+    if fold.selection and spec.rule == "guarded":
+        _both_rules(fold.selection, spec.data)
+        training = st.container()
+    elif fold.selection:
+        left, training = st.columns(2, gap="large") if spec.methods else (st.container(), st.container())
         with left:
-            st.subheader(f"{'1. ' if both else ''}What hides the domain?", anchor=False)
-            _selection(fold.selection, spec.data)
+            st.subheader("What hides the domain?", anchor=False)
+            run_selection.bars(fold.selection)
+            run_selection.outcome(fold.selection, spec.data)
+    else:
+        training = st.container()
     if spec.methods:
-        with right:
+        with training:
             question = (
                 f"Does it help on {fold.held_out_title}?" if fold.held_out else "Training on all domains"
             )
-            st.subheader(f"{'2. ' if both else ''}{plain(question)}", anchor=False)
+            st.subheader(plain(question), anchor=False)
             _training(fold)
     for note in report.notes:
         st.caption(plain(note))
@@ -49,37 +54,16 @@ def _overview(report: Report, spec: RunSpec, is_active: bool) -> Fold:
     return report.folds[titles.index(chosen)]
 
 
-def _selection(selection: Selection, data: str) -> None:
-    chart.show(
-        run_charts.domain_accuracy(selection),
-        key="domain_accuracy",
-        description="Domain accuracy under each candidate augmentation",
-        height=max(300, 100 + 30 * len(selection.candidates)),
-    )
-    if selection.verdict:
-        st.info(plain(selection.verdict))
-    st.caption(
-        "Each bar is a classifier that learns to name the domain from augmented images and is tested on "
-        f"untouched ones. Whiskers are one standard error over {counted(selection.seeds, 'seed')}. "
-        "Chance is always guessing the largest domain."
-        + f" Each bar is a mean over {selection.folds} folds, which leave out one training domain in turn."
-        * (selection.folds > 1)
-    )
-    if selection.recipe:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.download_button(
-                "Selected recipe",
-                selection.recipe.to_file(),
-                "recipe.json",
-                icon=":material/download:",
-                on_click="ignore",
-            )
-            st.page_link(
-                navigation.page("augmentations"),
-                label="See it on the images",
-                icon=":material/auto_fix_high:",
-                query_params={"data": data, "recipe": selection.recipe.text},
-            )
+def _both_rules(selection: Selection, data: str) -> None:
+    left, right = st.columns(2, gap="large")
+    with left:
+        st.subheader("The paper’s rule: what hides the domain?", anchor=False)
+        run_selection.bars(selection)
+    with right:
+        st.subheader("The guarded rule: at what cost?", anchor=False)
+        run_selection.weighing(selection)
+    with st.container():  # always there, so that the curves below keep their place
+        run_selection.outcome(selection, data)
 
 
 def _training(fold: Fold) -> None:

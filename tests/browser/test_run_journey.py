@@ -23,11 +23,17 @@ def test_from_one_button_to_accuracy_on_the_unseen_angle(page, server):
     expect(bars).to_contain_text("chance")
     expect(page.get_by_text(re.compile("about .* left"))).to_be_visible()
     bars.locator(".js-plotly-plot").evaluate("plot => plot.neverRemounted = true")
-    expect(page.get_by_text("SDA selected rotation:")).to_be_visible(timeout=TRAINING)
+    expect(page.get_by_text("The paper’s rule selected rotation:")).to_be_visible(timeout=TRAINING)
     assert bars.locator(".js-plotly-plot").evaluate("plot => plot.neverRemounted")
     expect(bars).to_contain_text("✓ Rotation")
     (drawn,) = traces(page, "domain_accuracy")
     assert drawn["y"][0] == "No augmentation" and len(drawn["x"]) == 11 and all(drawn["error_x"]["array"])
+
+    expect(page.get_by_text("The guarded rule selected rotation")).to_be_visible(timeout=TRAINING)
+    _, candidates, (selected_lost,) = (trace["x"] for trace in traces(page, "trade_off"))
+    assert len(candidates) == 10 and 0 < selected_lost < max(candidates)
+    page.get_by_text("Why each candidate was kept or dropped").click()
+    expect(page.locator(".st-key-reasons")).to_contain_text("Hue: Dropped: it does nothing to these images")
 
     server.restart()
     page.reload()
@@ -40,11 +46,11 @@ def test_from_one_button_to_accuracy_on_the_unseen_angle(page, server):
     expect(page.get_by_role("heading", name="Runs")).to_be_visible()
     expect(page.get_by_text("Finished")).to_be_visible()
     page.get_by_role("link", name="Open").click()
-    expect(page.get_by_text("SDA selected rotation:")).to_be_visible()
+    expect(page.get_by_text("The paper’s rule selected rotation:")).to_be_visible()
 
 
 def test_cancel_resume_interrupt_and_delete(page, server):
-    page.goto("/?effort=paper")
+    page.goto("/?effort=paper&rule=paper")
     page.get_by_role("button", name="Run SDA").click()
     expect(page.get_by_text("Trying no augmentation")).to_be_visible(timeout=TRAINING)
     page.get_by_role("button", name="Cancel").click()

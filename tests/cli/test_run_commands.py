@@ -20,16 +20,16 @@ def as_json(cli):
 
 @pytest.mark.parametrize("angle", [0, 30, 60, 90])
 def test_rotation_alone_is_selected(angle, as_json):
-    result = as_json("select", "rotated-mnist", "--hold-out", angle)
+    result = as_json("select", "rotated-mnist", "--hold-out", angle, "--rule", "paper")
     assert result["selected"] == ["rotation"]
-    assert result["verdict"].startswith("SDA selected rotation")
+    assert result["verdict"].startswith("The paper’s rule selected rotation")
     accuracy = {one["name"]: one["domain_accuracy"] for one in result["candidates"]}
     assert len(accuracy) == 11 and accuracy["none"] > 0.75 and accuracy["rotation"] < 0.45
     assert all(one["standard_error"] > 0 and len(one["accuracies"]) == 5 for one in result["candidates"])
 
 
 def test_wider_rotations_hide_more_as_in_table_5():
-    result = sda_lab.select("rotated-mnist", hold_out=0, candidates=TABLE_5)
+    result = sda_lab.select("rotated-mnist", hold_out=0, candidates=TABLE_5, rule="paper")
     accuracies = [one["domain_accuracy"] for one in result["candidates"]]
     assert accuracies == sorted(accuracies, reverse=True)
     assert result["selected"] == ["rotation"]
@@ -40,7 +40,8 @@ def test_compare_shows_the_gain_on_the_unseen_angle(as_json):
         "compare", "rotated-mnist", "--hold-out", 90, "--seeds", 1, "--candidates", "rotation,hue"
     )
     erm, sda = result["results"]
-    assert (erm["method"], sda["method"], sda["held_out"], sda["recipe"]) == ("erm", "sda", "90", "rotation")
+    assert (erm["method"], sda["method"], sda["held_out"]) == ("erm", "sda", "90")
+    assert sda["recipe"].startswith("rotation")
     assert erm["accuracy"] < 0.85 and sda["accuracy"] > 0.94
     assert sda["standard_error"] is None
 
@@ -71,6 +72,12 @@ def test_a_run_is_listed_shown_exported_and_deleted(cli, as_json, tmp_path):
         ("select rotated-mnist --effort huge", "invalid choice"),
         ("compare rotated-mnist --methods magic", "no method called"),
         ("compare rotated-mnist --methods ,", "at least one method"),
+        ("select rotated-mnist --size 33", "even number"),
+        ("select rotated-mnist --layout class/domain", "path of your files"),
+        ("select rotated-mnist --label-noise 0.1", "colored-mnist alone"),
+        ("select colored-mnist --label-noise 2", "label noise"),
+        ("select colored-mnist:0.1", "three flip rates"),
+        ("select colored-mnist --hold-out first", "at least two domains"),
         ("runs show", "Name the run"),
         ("runs resume 123", "no run “123”"),
         ("--host 0.0.0.0", "this computer only"),

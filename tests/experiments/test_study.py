@@ -15,7 +15,7 @@ from tests.planted import tinted_digits
 
 
 def carry_out(dataset, **settings):
-    spec = make_spec("tinted", **{"candidates": "hue,translate", "seeds": 2} | settings)
+    spec = make_spec("tinted", **{"candidates": "hue,translate", "seeds": 2, "rule": "paper"} | settings)
     setting = Setting(spec, dataset, "cpu")
     short = setting.plans.training.but(epochs=3, min_steps=0, batch_size=32, checkpoint="best")
     setting.plans = Plans(setting.plans.selection, short)

@@ -51,4 +51,4 @@ def test_standard_error_of_a_known_sample():
 )
 def test_the_verdict_is_honest_about_a_weak_pick(hue, none, words):
     verdict = paper.verdict({Recipe.parse("hue"): hue, Recipe.parse("scale"): Score(0.95, 0.01)}, none, 1 / 3)
-    assert verdict.startswith("SDA selected hue:") and verdict.endswith(words)
+    assert verdict.startswith("The paper’s rule selected hue:") and verdict.endswith(words)

@@ -40,6 +40,10 @@ class Entry(Value):
     def is_copy(self) -> bool:
         return not Path(self.path).is_absolute()
 
+    @property
+    def is_world(self) -> bool:
+        return self.path.lower().endswith(".json")
+
     def lock(self) -> FileLock:
         return FileLock(home("locks") / f"data-{self.id}.lock")
 
@@ -82,7 +86,7 @@ def new_entry(title: str, path: str, reading: Reading | None = None) -> Entry:
 def for_path(path: Path, reading: Reading) -> Entry:
     """The entry that reads this path in this way, or a new one, not saved yet."""
     same = [entry for entry in entries() if (entry.path, entry.reading) == (str(path), reading)]
-    return same[0] if same else new_entry(path.name if path.is_dir() else path.stem, str(path), reading)
+    return same[0] if same else new_entry(path.name if path.is_dir() else _stem(path), str(path), reading)
 
 
 def add_upload(files: Iterable[tuple[str, IO[bytes]]]) -> Entry:
@@ -91,7 +95,7 @@ def add_upload(files: Iterable[tuple[str, IO[bytes]]]) -> Entry:
     check_size(len(named))
     first = named[0][0]
     is_single = len(named) == 1
-    title = first.stem if is_single else first.parts[0] if len(first.parts) > 1 else ""
+    title = _stem(first) if is_single else first.parts[0] if len(first.parts) > 1 else ""
     entry = new_entry(title, f"{OWN_FILES}/{first.as_posix()}" if is_single else OWN_FILES)
     try:
         for name, content in named:
@@ -101,6 +105,10 @@ def add_upload(files: Iterable[tuple[str, IO[bytes]]]) -> Entry:
         delete(entry)
         raise
     return save(entry)
+
+
+def _stem(path: Path) -> str:
+    return path.stem.removesuffix(".world")
 
 
 def _safe(name: str) -> Path:

@@ -1,0 +1,96 @@
+"""Both rules on worlds whose answer is known, at quick effort.
+
+`python -m benchmarks.worlds [FIRST_SEED [COUNT]]`. The guarded rule was developed on seeds below 100.
+"""
+
+import os
+import sys
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from itertools import count, islice
+from statistics import fmean
+
+import torch
+
+from benchmarks import planted_worlds
+from benchmarks.common import hardware
+from sda_lab.core.api import make_spec
+from sda_lab.core.augment.recipe import Recipe
+from sda_lab.core.experiments.perform import perform
+from sda_lab.core.experiments.ranking import Ranking
+from sda_lab.core.experiments.setting import Setting
+
+FURTHER_EMPTY_WORLDS = 100
+RULES = ("guarded", "paper")
+
+
+@dataclass(frozen=True)
+class Scored:
+    kind: str
+    planted: frozenset[str]
+    picks: dict[str, frozenset[str]]
+    accuracies: dict[str, float]
+
+
+def ranking_of(seed: int) -> tuple[str, Ranking]:
+    kind, dataset = planted_worlds.world(seed)
+    setting = Setting(make_spec("world", candidates=planted_worlds.CANDIDATES, seed=seed), dataset, "cpu")
+    return kind, Ranking(setting, setting.domains(None))
+
+
+def score(seed: int) -> Scored:
+    kind, ranking = ranking_of(seed)
+    setting, dataset = ranking.setting, ranking.setting.dataset
+    selection = ranking.selection({trial: perform(trial, dataset) for trial in ranking.stage}, {})
+    recipes = {
+        "ERM": Recipe(),
+        "guarded": selection.recipe,
+        "paper": Recipe.joined(selection.paper_selected),
+        "planted": Recipe.joined(map(Recipe.parse, dataset.planted)),
+    }
+    final = {"predicts": "label", "domains": setting.domains(None), "plan": setting.plans.training}
+    trained = {
+        recipe: perform(setting.trial(recipe, 0, held_out=dataset.test_domain, **final), dataset).held_out
+        for recipe in set(recipes.values())
+    }
+    accuracies = {name: trained[recipe] for name, recipe in recipes.items()}
+    texts = [f"{name} {recipes[name].text} {accuracy:.1%}" for name, accuracy in accuracies.items()]
+    print(seed, kind, *texts, sep=" | ", flush=True)
+    picks = {rule: frozenset(step.name for step in recipes[rule].steps) for rule in RULES}
+    return Scored(kind, frozenset(dataset.planted), picks, accuracies)
+
+
+def selects_anything(seed: int) -> bool:
+    ranking = ranking_of(seed)[1]
+    return bool(perform(ranking.stage[0], ranking.setting.dataset).findings.parts)
+
+
+def main(first: int = 1000, worlds: int = 40) -> None:
+    seeds = range(first, first + worlds)
+    empty = islice(
+        (seed for seed in count(seeds.stop) if not planted_worlds.effects(seed)), FURTHER_EMPTY_WORLDS
+    )
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["SDA_LAB_HOME"] = home
+        with ProcessPoolExecutor(initializer=torch.set_num_threads, initargs=(1,)) as pool:
+            scored, alarms = list(pool.map(score, seeds)), sum(pool.map(selects_anything, empty))
+    print(hardware())
+    groups = {"all": scored}
+    groups |= {kind: [one for one in scored if one.kind == kind] for kind in ("digits", "photographs")}
+    groups |= {f"{size} planted": [one for one in scored if len(one.planted) == size] for size in range(3)}
+    for title, group in groups.items():
+        if group:
+            right = [f"{rule} {sum(one.picks[rule] == one.planted for one in group)}" for rule in RULES]
+            means = [
+                f"{name} {fmean(one.accuracies[name] for one in group):.1%}" for name in group[0].accuracies
+            ]
+            print(
+                f"{title}, {len(group)} worlds. Right set: {', '.join(right)}. Unseen domain: "
+                f"{', '.join(means)}"
+            )
+    print(f"false selections by the guarded rule in {FURTHER_EMPTY_WORLDS} further empty worlds: {alarms}")
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))

@@ -1,0 +1,235 @@
+"""Which augmentations, held at one setting, turn one domain's images into another's?
+
+Many augmentations can hide a domain by wrecking its images. Only the right one can imitate it: this is
+the paper's equivariance, tested on data. The setting also says how far apart the domains lie.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import combinations
+
+import torch
+from torch import Tensor
+from torch.nn.functional import pad
+
+from ...augment.apply import Draw, apply, draw
+from ...augment.catalogue import CATALOGUE
+from ...augment.kernel import KERNELS
+from ...augment.recipe import Recipe, Step
+from .descriptors import FLOOR
+from .sample import Sample
+from .signal import within_class
+
+PAIRS, IMAGES_PER_SIDE, MAX_PARTS = 3, 160, 3
+# Settings to try, as shares of an augmentation's reach. The best is then refined.
+SHARES = (0.08, 0.17, 0.33, 0.5, 0.75, 1)
+PROMISING = 0.95
+# Gaps count on a log scale above this, so that a glaring one does not drown the rest.
+SMALL_GAP = 0.3
+# A part must close this share of the gap.
+LEAST_SHARE = 0.12
+# The order of a camera: scene, lens, sensor.
+LAST = ("blur", "noise")
+RESAMPLING, SOFTEN = ("rotation", "scale", "shear", "crop"), "soften"
+
+
+@dataclass(frozen=True)
+class Move:
+    """One augmentation at one setting, on one of two domains."""
+
+    name: str
+    side: int
+    shares: tuple[float, ...]
+
+
+Moves = tuple[Move, ...]
+
+
+@dataclass(frozen=True)
+class Match:
+    closes: float  # the share of the gap that opens again without it
+    distance: float  # between the furthest domains, as a share of the augmentation's reach
+
+
+class _Pair:
+    """Two domains, with as many images of each class on both sides."""
+
+    def __init__(
+        self, sample: Sample, domains: tuple[int, int], scales: list[Tensor], generator: torch.Generator
+    ):
+        self.sample, self.scales = sample, scales
+        order = torch.randperm(len(sample), generator=generator)
+        twins = []
+        for label in sample.labels.unique():
+            first, second = (
+                order[(sample.labels[order] == label) & (sample.domains[order] == one)] for one in domains
+            )
+            twins += [
+                (place, *rows)
+                for place, rows in enumerate(zip(first.tolist(), second.tolist(), strict=False))
+            ]
+        # Two of each class at a time, because it takes two to tell a gap from chance.
+        chosen = sorted(twins, key=lambda twin: twin[0] // 2)[:IMAGES_PER_SIDE]
+        self.rows = torch.tensor([twin[1:] for twin in chosen], dtype=torch.long).view(-1, 2).T
+        self.labels = sample.labels[self.rows[0]].unique(return_inverse=True)[1]
+        self._described: dict[tuple[int, Moves], list[Tensor]] = {}
+
+    @property
+    def is_usable(self) -> bool:
+        return len(self.labels) > 0 and int((self.labels.bincount() - 1).sum()) >= 5
+
+    def gap(self, moves: Moves) -> float:
+        sides = [tuple(move for move in moves if move.side == side) for side in (0, 1)]
+        options = [sides]
+        # Resampling softens an image, which is no difference between the domains: soften the other too.
+        if (softened := {move.side for move in moves if move.name in RESAMPLING and any(move.shares)}) in (
+            {0},
+            {1},
+        ):
+            options.append(
+                [
+                    one if side in softened else (*one, Move(SOFTEN, side, ()))
+                    for side, one in enumerate(sides)
+                ]
+            )
+        return min(self._between(self._side(0, first), self._side(1, second)) for first, second in options)
+
+    def _between(self, first: list[Tensor], second: list[Tensor]) -> float:
+        sizes, total = self.labels.bincount(), 0.0
+        for ours, theirs, scale in zip(first, second, self.scales, strict=True):
+            differences = (ours - theirs) / scale
+            sums = torch.zeros(len(sizes), len(scale)).index_add_(0, self.labels, differences)
+            # Products of different images' differences: the squared gap between class means, with no bias.
+            squared = (
+                (sums.square().sum() - differences.square().sum()) / (sizes * (sizes - 1)).sum() / len(scale)
+            )
+            total += math.log1p(max(float(squared), 0) / SMALL_GAP)
+        return total
+
+    def _side(self, side: int, moves: Moves) -> list[Tensor]:
+        if (side, moves) not in self._described:
+            self._described[side, moves] = self.sample.described(partial(_moved, moves), self.rows[side])
+        return self._described[side, moves]
+
+    def fit(self, name: str, moves: Moves) -> Moves:
+        """`moves` with the best setting of this augmentation, which may be none."""
+        others = tuple(move for move in moves if move.name != name)
+        strength, count = CATALOGUE[name].strength, KERNELS[name].values
+        if strength is None:
+            return min((others, *((*others, Move(name, side, ())) for side in (0, 1))), key=self.gap)
+        tries = [
+            share * sign
+            for share in SHARES
+            for sign in (1, -1)
+            if strength.at(share * sign) != strength.neutral
+        ]
+        found = [others, moves]
+        for side in (0, 1):
+            best = Move(name, side, (0.0,) * count)
+            for place in range(count):
+                best = min((best, *_with(best, place, tries)), key=lambda move: self.gap((*others, move)))
+            for step in (0.8, 0.9) if self.gap((*others, best)) < PROMISING * self.gap(others) else ():
+                for place in range(count):
+                    near = [best.shares[place] * step, min(max(best.shares[place] / step, -1), 1)]
+                    best = min((best, *_with(best, place, near)), key=lambda move: self.gap((*others, move)))
+            found.append((*others, best))
+        return min(found, key=self.gap)
+
+
+def _with(move: Move, place: int, shares: Sequence[float]) -> Iterator[Move]:
+    return (
+        replace(move, shares=(*move.shares[:place], share, *move.shares[place + 1 :])) for share in shares
+    )
+
+
+def _moved(moves: Moves, images: Tensor) -> Tensor:
+    if moves and moves[-1].name == SOFTEN:
+        return _softened(_moved(moves[:-1], images))
+    draws: list[Draw] = []
+    for move in sorted(moves, key=lambda move: (move.name in LAST, list(CATALOGUE).index(move.name))):
+        if move.shares and not any(move.shares):
+            continue
+        step = Step.checked(name=move.name, probability=1)
+        (drawn,) = draw(Recipe(steps=(step,)), images.shape, torch.Generator().manual_seed(0))
+        if strength := step.augmentation.strength:
+            values = torch.tensor([float(strength.at(share)) for share in move.shares])
+            drawn = replace(drawn, values=values.expand_as(drawn.values))
+        draws.append(drawn)
+    return apply(images, draws)
+
+
+def _softened(images: Tensor) -> Tensor:
+    """As much as bilinear resampling does on average: a variance of a sixth of a pixel on each axis."""
+    padded = pad(images, (1, 1, 1, 1), mode="replicate")
+    rows = padded[:, :, 1:-1].lerp((padded[:, :, 2:] + padded[:, :, :-2]) / 2, 1 / 6)
+    return rows[..., 1:-1].lerp((rows[..., 2:] + rows[..., :-2]) / 2, 1 / 6)
+
+
+def match(
+    sample: Sample, untouched: list[Tensor], names: Sequence[str], generator: torch.Generator
+) -> dict[str, Match]:
+    """Adds the augmentation that closes most of the gap, until none closes enough."""
+    scales = [within_class(features, sample.labels).std(dim=0) + FLOOR for features in untouched]
+    pairs = [
+        _Pair(sample, domains, scales, generator) for domains in _likely_pairs(sample, untouched, scales)
+    ]
+    pairs = sorted((pair for pair in pairs if pair.is_usable), key=lambda pair: -pair.gap(()))[:PAIRS]
+
+    def gap(state: list[Moves]) -> float:
+        return sum(pair.gap(moves) for pair, moves in zip(pairs, state, strict=True))
+
+    def fitted(name: str, state: list[Moves]) -> list[Moves]:
+        return [pair.fit(name, moves) for pair, moves in zip(pairs, state, strict=True)]
+
+    def without(name: str, state: list[Moves]) -> list[Moves]:
+        return [tuple(move for move in moves if move.name != name) for moves in state]
+
+    state: list[Moves] = [() for _ in pairs]
+    whole, parts = gap(state), list[str]()
+    while len(parts) < min(MAX_PARTS, len(names)) and gap(state) > LEAST_SHARE * whole:
+        options = {name: fitted(name, state) for name in names if name not in parts}
+        best = min(options, key=lambda name: gap(options[name]))
+        trial = options[best]
+        for name in parts:
+            trial = fitted(name, trial)
+        if gap(state) - gap(trial) < LEAST_SHARE * whole:
+            break
+        state, parts = trial, [*parts, best]
+    # An early part may only have stood in for a later one.
+    for name in list(parts):
+        rest = without(name, state)
+        for other in parts:
+            rest = rest if other == name else fitted(other, rest)
+        if gap(rest) - gap(state) < LEAST_SHARE * whole:
+            state, parts = rest, [other for other in parts if other != name]
+    return {
+        name: Match(
+            closes=min((gap(without(name, state)) - gap(state)) / whole, 1),
+            distance=max(
+                (
+                    abs(share)
+                    for moves in state
+                    for move in moves
+                    if move.name == name
+                    for share in move.shares
+                ),
+                default=1,
+            ),
+        )
+        for name in parts
+    }
+
+
+def _likely_pairs(sample: Sample, untouched: list[Tensor], scales: list[Tensor]) -> list[tuple[int, int]]:
+    """Of many domains, those that lie furthest apart at a glance."""
+    features = torch.cat(
+        [within_class(one, sample.labels) / scale for one, scale in zip(untouched, scales, strict=True)],
+        dim=1,
+    )
+    means = [
+        features[sample.domains == domain].mean(dim=0) for domain in range(int(sample.domains.max()) + 1)
+    ]
+    pairs = combinations(range(len(means)), 2)
+    return sorted(pairs, key=lambda pair: -float((means[pair[0]] - means[pair[1]]).norm()))[: 2 * PAIRS]

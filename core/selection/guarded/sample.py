@@ -1,0 +1,45 @@
+"""The images that the rule looks at, and their descriptors under any change."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ...data.images import ImageSet
+from ...training.feed import CHUNK_VALUES, resized
+from .descriptors import describe
+
+Change = Callable[[Tensor], Tensor]
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Labels, domains and groups are numbered from 0."""
+
+    pixels: Tensor
+    labels: Tensor
+    domains: Tensor
+    groups: Tensor
+    heartbeat: Callable[[], None]  # called often, and may raise to stop
+
+    @classmethod
+    def of(cls, images: ImageSet, side: int, heartbeat: Callable[[], None]) -> "Sample":
+        parts = [resized(images[start : start + 512].pixels(), side) for start in range(0, len(images), 512)]
+        columns = (images.labels, images.domains, images.groups)
+        labels, domains, groups = (
+            torch.from_numpy(np.unique(one, return_inverse=True)[1]) for one in columns
+        )
+        return cls(torch.cat(parts).contiguous(), labels, domains, groups, heartbeat)
+
+    def __len__(self) -> int:
+        return len(self.pixels)
+
+    def described(self, change: Change, rows: Tensor | None = None) -> list[Tensor]:
+        self.heartbeat()
+        pixels = self.pixels if rows is None else self.pixels[rows]
+        chunks = pixels.split(max(1, CHUNK_VALUES // pixels[0].numel()))
+        return [
+            torch.cat(parts) for parts in zip(*(describe(change(one / 255)) for one in chunks), strict=True)
+        ]

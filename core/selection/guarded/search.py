@@ -1,0 +1,193 @@
+"""The guarded rule, step by step. It is given training images alone."""
+
+from collections.abc import Callable, Sequence
+from statistics import NormalDist
+
+import numpy as np
+import torch
+from torch.nn.functional import one_hot
+
+from ...augment.recipe import Recipe, Step
+from ...data import splits
+from ...data.images import ImageSet
+from .descriptors import ASPECTS
+from .findings import Findings, Outcome, Part, Weighing
+from .matching import Match, match
+from .sample import Sample
+from .scales import Scales
+from .signal import within_class
+from .thresholds import (
+    AS_GOOD,
+    CHEAP,
+    ENOUGH_IMAGES,
+    FALSE_ALARM,
+    LEAST_ADDED,
+    LEAST_REMOVED,
+    LEAST_SIGNAL,
+    PLAINLY_WORTH_IT,
+)
+
+# A faint signal gets this many times more images, if there are any.
+MORE_IMAGES, FAINT = 6, 10
+# Ranges to try, as multiples of the distance between the furthest domains. The first is the gentlest that
+# reaches a new domain beyond them, and stays unless another is clearly better.
+WIDTHS = (1.5, 1, 2.5)
+MAX_UNMATCHED = 2
+
+# For each candidate that is in, the strength at which it is.
+Choice = dict[Recipe, Recipe]
+
+
+def search(
+    images: ImageSet,
+    candidates: Sequence[Recipe],
+    *,
+    side: int,
+    count: int,
+    seeds: list[int],
+    watch: Callable[[Findings | None], None] = lambda _: None,
+) -> Findings:
+    """Looks at about `count` images. `watch` is called often, with news or None, and may raise to stop."""
+    domains = len(np.unique(images.domains))
+    tests = len(ASPECTS) + len(candidates) * (2 + len(WIDTHS))
+    bar = NormalDist().inv_cdf(1 - FALSE_ALARM / tests)
+    for size in (count, MORE_IMAGES * count):
+        chosen = splits.sample(images, max(size // domains, 30), seeds[0])
+        scales = Scales(Sample.of(chosen, side, lambda: watch(None)), seeds)
+        if len(chosen) == len(images) or any(one.exceeds(0, FAINT) for one in scales.by_aspect()):
+            break
+    return _Search(scales, candidates, bar, watch).run()
+
+
+class _Search:
+    def __init__(
+        self, scales: Scales, candidates: Sequence[Recipe], bar: float, watch: Callable[[Findings], None]
+    ):
+        self.scales, self.candidates, self.bar, self.watch = scales, candidates, bar, watch
+        signal = dict(zip(ASPECTS, scales.by_aspect(), strict=True))
+        self.findings = Findings(
+            images=len(scales.sample),
+            signal={aspect: one.mean for aspect, one in signal.items()},
+            marked_aspects=tuple(aspect for aspect, one in signal.items() if one.exceeds(LEAST_SIGNAL, bar)),
+            bar=bar,
+        )
+        scales.on_weighing = self._record
+
+    def run(self) -> Findings:
+        if not self.findings.marked_aspects:
+            return self._ended("alike" if self._has_enough_images() else "too-few")
+        for candidate in self.candidates:
+            self.scales.weigh(candidate)
+        matches = self._matches()
+        self.findings = self.findings.but(imitators=[candidate.text for candidate in matches])
+        choice = self._pruned(self._tuned(matches))
+        if not self._is_worth_it(choice):
+            choice = {}
+        choice = self._pruned(self._extended(choice))
+        if not self._is_worth_it(choice):
+            weighed = (*self.findings.alone, *self.findings.tried)
+            might_help = any(one.worth >= PLAINLY_WORTH_IT for one in weighed)
+            return self._ended("too-few" if might_help or not self._has_enough_images() else "unhidden")
+        parts = [
+            Part(
+                candidate=candidate,
+                tuned=tuned,
+                imitates=matches[candidate].closes if candidate in matches else None,
+                adds=self.scales.further_removed(_recipe(_without(choice, candidate)), _recipe(choice)).mean,
+            )
+            for candidate, tuned in choice.items()
+        ]
+        return self._ended("selected", parts=parts, chosen=self._weigh(choice))
+
+    def _record(self, weighing: Weighing) -> None:
+        field = "alone" if weighing.recipe in self.candidates else "tried"
+        if weighing.recipe.steps:
+            self.findings = self.findings.but(**{field: (*getattr(self.findings, field), weighing)})
+            self.watch(self.findings)
+
+    def _ended(self, outcome: Outcome, **fields: object) -> Findings:
+        return self.findings.but(outcome=outcome, **fields)
+
+    def _weigh(self, choice: Choice) -> Weighing:
+        return self.scales.weigh(_recipe(choice))
+
+    def _has_enough_images(self) -> bool:
+        """An image counts as far as its class occurs in other domains too, and a group counts once."""
+        sample = self.scales.sample
+        domains = one_hot(sample.domains).float()
+        informative = within_class(domains, sample.labels).square().sum() / (1 - 1 / domains.shape[1])
+        return min(float(informative), int(sample.groups.max()) + 1) >= ENOUGH_IMAGES
+
+    def _matches(self) -> dict[Recipe, Match]:
+        """A candidate that was listed with a strength of its own is left at that."""
+        plain = {one.text: one for one in self.candidates if one.text == one.steps[0].name}
+        generator = torch.Generator().manual_seed(self.scales.seeds[0])
+        found = match(self.scales.sample, self.scales.untouched, list(plain), generator)
+        return {plain[name]: one for name, one in found.items()}
+
+    def _tuned(self, matches: dict[Recipe, Match]) -> Choice:
+        """For each part in turn, the first strength that is about as good as the best."""
+        ladders = {candidate: _ladder(candidate, one.distance) for candidate, one in matches.items()}
+        choice = {candidate: ladder[0] for candidate, ladder in ladders.items()}
+        for candidate, ladder in ladders.items():
+            worths = [self._weigh(choice | {candidate: rung}).worth for rung in ladder]
+            choice[candidate] = next(
+                rung for rung, worth in zip(ladder, worths, strict=True) if worth >= max(worths) - AS_GOOD
+            )
+        return choice
+
+    def _extended(self, choice: Choice) -> Choice:
+        """For domains that differ in spread, or in what goes with each label, which no setting imitates."""
+        for _ in range(MAX_UNMATCHED):
+            now = self._weigh(choice)
+            used = {step.name for step in now.recipe.steps}
+            unused = [one for one in self.candidates if not used & {step.name for step in one.steps}]
+            if not unused or 1 - now.removed < PLAINLY_WORTH_IT:
+                break
+            hopeful = sorted(unused, key=lambda one: -self.scales.weigh(one).worth)[:4]
+            best = max((choice | {one: one} for one in hopeful), key=lambda option: self._weigh(option).worth)
+            if self._weigh(best).worth - now.worth < PLAINLY_WORTH_IT:
+                break
+            choice = best
+        return choice
+
+    def _pruned(self, choice: Choice) -> Choice:
+        """Every part must pull its weight beside the others."""
+        while choice:
+            added = {
+                one: self.scales.further_removed(_recipe(_without(choice, one)), _recipe(choice))
+                for one in choice
+            }
+            if not (idle := [one for one in choice if not added[one].exceeds(LEAST_ADDED, self.bar)]):
+                break
+            choice = _without(choice, min(idle, key=lambda one: added[one].mean))
+        return choice
+
+    def _is_worth_it(self, choice: Choice) -> bool:
+        weighing = self._weigh(choice)
+        is_cheap = weighing.removed >= LEAST_REMOVED and weighing.lost <= CHEAP * weighing.removed
+        return is_cheap or weighing.worth >= PLAINLY_WORTH_IT
+
+
+def _recipe(choice: Choice) -> Recipe:
+    """A candidate on its own keeps the order of its steps."""
+    return next(iter(choice.values())) if len(choice) == 1 else Recipe.joined(choice.values())
+
+
+def _without(choice: Choice, candidate: Recipe) -> Choice:
+    return {other: tuned for other, tuned in choice.items() if other != candidate}
+
+
+def _ladder(candidate: Recipe, distance: float) -> list[Recipe]:
+    (step,) = candidate.steps
+    if (strength := step.augmentation.strength) is None:
+        return [candidate]
+    rungs = []
+    for width in WIDTHS:
+        share = min(width * distance, 1)
+        low, high = strength.at(-share), strength.at(share)
+        # Factors are drawn uniformly, so 1/4 to 4 would leave few images anywhere near as they were.
+        high = min(high, 2 * strength.neutral - low) if strength.neutral else high
+        low, high = (round(round(end / strength.increment) * strength.increment, 6) for end in (low, high))
+        rungs.append(Recipe(steps=(Step.checked(name=step.name, range=(low, high)),)))
+    return list(dict.fromkeys([*rungs, candidate]))

@@ -1,0 +1,92 @@
+"""How much some descriptors tell of the domain, given the label, and how much they tell of the label.
+
+Both probes are ridge regressions, in closed form, and every image is scored by a fit that never saw it.
+"""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+from torch.nn.functional import one_hot
+
+from .descriptors import FLOOR
+from .sample import Sample
+
+FOLDS = 5
+# The largest classes each get slopes of their own, which is how a colour that follows the label is seen.
+OWN_SLOPES, OWN_SLOPES_FROM = 20, 20
+RANDOM_FEATURES = 256
+
+
+@dataclass(frozen=True)
+class Signals:
+    """Each image's part in each figure, so that two recipes can be compared image by image."""
+
+    domain: Tensor  # (aspects, N): means are the shares of variance explained, from 0 to 1
+    label: Tensor  # (N,): the mean is accuracy beyond always guessing the largest class
+
+
+def measure(sample: Sample, aspects: list[Tensor], generator: torch.Generator) -> Signals:
+    folds = (torch.randperm(int(sample.groups.max()) + 1, generator=generator) % FOLDS)[sample.groups]
+    surprise = within_class(one_hot(sample.domains).float(), sample.labels)
+    domain = [
+        _explained(_domain_guesses(sample, features, surprise, folds), surprise) for features in aspects
+    ]
+    return Signals(torch.stack(domain), _label_hits(sample, aspects, folds, generator))
+
+
+def within_class(values: Tensor, labels: Tensor) -> Tensor:
+    """What is left once each class's mean is taken away."""
+    sums = torch.zeros(int(labels.max()) + 1, values.shape[1]).index_add_(0, labels, values)
+    return values - (sums / labels.bincount().clamp_min(1)[:, None])[labels]
+
+
+def _standardised(features: Tensor) -> Tensor:
+    return (features - features.mean(dim=0)) / (features.std(dim=0) + FLOOR)
+
+
+def _ridge(features: Tensor, targets: Tensor, folds: Tensor, penalty: float) -> Tensor:
+    """Each fold's guesses, from a fit to the other folds."""
+    rows = [(folds == fold).nonzero()[:, 0] for fold in range(FOLDS)]
+    grams = torch.stack([features[some].T @ features[some] for some in rows])
+    products = torch.stack([features[some].T @ targets[some] for some in rows])
+    others = grams.sum(dim=0) - grams + penalty * torch.eye(features.shape[1])
+    weights = torch.cholesky_solve(products.sum(dim=0) - products, torch.linalg.cholesky(others))
+    guesses = torch.empty_like(targets)
+    for some, fitted in zip(rows, weights, strict=True):
+        guesses[some] = features[some] @ fitted
+    return guesses
+
+
+def _domain_guesses(sample: Sample, features: Tensor, surprise: Tensor, folds: Tensor) -> list[Tensor]:
+    features = _standardised(within_class(features, sample.labels))
+    penalty = 1.0 * features.shape[1] + 1e-3 * len(features)
+    shared = _ridge(features, surprise, folds, penalty)
+    own = shared.clone()
+    sizes = sample.labels.bincount()
+    for label in sizes.argsort(descending=True, stable=True)[:OWN_SLOPES]:
+        if sizes[label] >= OWN_SLOPES_FROM:
+            rows = sample.labels == label
+            own[rows] = _ridge(features[rows], surprise[rows], folds[rows], penalty)
+    return [shared, own]
+
+
+def _explained(guesses: list[Tensor], surprise: Tensor) -> Tensor:
+    """By the better of the guesses, rescaled to fit, so that no penalty needs tuning."""
+    total = surprise.square().sum(dim=1).mean().clamp_min(1e-9)
+    parts = []
+    for guess in guesses:
+        guess = guess * ((guess * surprise).sum() / guess.square().sum().clamp_min(1e-9)).clamp_min(0)
+        parts.append(((2 * surprise - guess) * guess).sum(dim=1) / total)
+    return max(parts, key=lambda part: float(part.mean()))
+
+
+def _label_hits(sample: Sample, aspects: list[Tensor], folds: Tensor, generator: torch.Generator) -> Tensor:
+    features = _standardised(torch.cat(aspects, dim=1))
+    mixing = torch.randn(features.shape[1], RANDOM_FEATURES, generator=generator) / features.shape[1] ** 0.5
+    features = torch.cat([features / 2, (features @ mixing).abs_()], dim=1)
+    targets = one_hot(sample.labels).float()
+    guesses = _ridge(
+        features - features.mean(dim=0), targets - targets.mean(dim=0), folds, 30.0
+    ) + targets.mean(dim=0)
+    return (guesses.argmax(dim=1) == sample.labels).float() - targets.mean(dim=0).max()
