@@ -35,12 +35,14 @@ def render() -> None:
     controls, preview = st.columns([1, 2], gap="large")
     with controls:
         shown = source.pick()
-        recipe = builder.edit()
+    recipe, seed = st.session_state[builder.FIELD.key], st.session_state["draw_seed"]
+    with preview:
+        _draws(shown, recipe, seed)  # first, because it is what a moving slider waits for
+    with controls:
+        builder.edit()
     link.publish("augmentations", FIELDS)
-    seed = st.session_state["draw_seed"]
 
     with preview:
-        _draws(shown, recipe, seed)
         with st.container():  # always there, so that what follows keeps its place
             for caution in _cautions(shown, recipe):
                 st.warning(plain(caution))

@@ -91,9 +91,16 @@ def _pick_hold_out(dataset: Dataset) -> str:
         if dataset.test_domain
         else [*dataset.domain_names, *WITHOUT_ONE_DOMAIN]
     )
-    if st.session_state["hold_out"] not in options:
+    if (wanted := st.session_state["hold_out"]) not in options:
+        if (
+            wanted
+            and st.query_params.get("hold_out") == wanted
+            and "hold_out_offered" not in st.session_state
+        ):
+            st.warning(plain(f"Part of this link was left out: {dataset.title} cannot hold out “{wanted}”."))
         # With two domains, holding one out would leave SDA nothing to tell apart.
         st.session_state["hold_out"] = options[0] if len(dataset.domain_names) > 2 else ALL
+    st.session_state["hold_out_offered"] = True
     return st.selectbox(
         "Domain to hold out",
         options,

@@ -130,6 +130,8 @@ class Recipe(Value):
     @classmethod
     def joined(cls, recipes: Iterable["Recipe"]) -> Self:
         """All their steps. An augmentation that several of them hold is taken from the first alone."""
+        if len(recipes := list(recipes)) == 1:
+            return cls(steps=recipes[0].steps)  # in the order in which it was tried
         steps: list[Step] = []
         for recipe in recipes:
             taken = {step.name for step in steps}

@@ -1,6 +1,7 @@
 """The `sda-lab` command. Each module adds its subcommands with `register`."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 
@@ -21,6 +22,8 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal has every character
     options = build_parser().parse_args(arguments)
     try:
         options.action(options)

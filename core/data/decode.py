@@ -14,6 +14,9 @@ from .limits import MAX_MEGAPIXELS
 FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP", "GIF")
 SUFFIXES = (".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".tif", ".tiff", ".webp", ".bmp", ".gif")
 
+# Filters push a few values past black and white.
+OVERSHOOT = 0.1
+
 # Pillow warns at its limit and refuses at twice that, before it decodes anything.
 Image.MAX_IMAGE_PIXELS = MAX_MEGAPIXELS * 1_000_000 // 2
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
@@ -28,7 +31,11 @@ def open_image(content: bytes) -> Image.Image:
     try:
         return Image.open(BytesIO(content), formats=FORMATS)
     except UnidentifiedImageError:
-        what = "not a JPEG, PNG, TIFF, WebP, BMP or GIF image, or damaged" if content else "empty"
+        what = (
+            "not a JPEG, PNG, TIFF, WebP, BMP or GIF image, or is damaged, or an unusual kind"
+            if content
+            else "empty"
+        )
         raise LabError(f"The file is {what}.") from None
     except Image.DecompressionBombError:
         raise LabError(f"The image is larger than the limit of {MAX_MEGAPIXELS} megapixels.") from None
@@ -43,6 +50,8 @@ def decode(content: bytes, side: int, *, keep_shape: bool = False) -> Pixels:
         image.draft(None, (2 * side, 2 * side))  # a large JPEG decodes faster at a fraction of its size
         ImageOps.exif_transpose(image, in_place=True)
         image = _rgb(image)
+    except LabError:
+        raise
     except Exception as error:
         raise LabError(f"The image is damaged: {error}.") from None
     if keep_shape:
@@ -62,7 +71,11 @@ def _rgb(image: Image.Image) -> Image.Image:
 
 def _eight_bits(values: np.ndarray) -> Pixels:
     """By the full range of the type, because stretching each image would erase differences in exposure."""
-    is_float = values.dtype.kind == "f"
-    values = np.nan_to_num(values.astype(np.float32))
-    low, high = min(values.min(), 0), max(values.max(), 1 if is_float else 65535)
-    return ((values - low) * (255 / (high - low))).round().astype(np.uint8)
+    white = 1 if values.dtype.kind == "f" else 65535
+    values = np.nan_to_num(values.astype(np.float32)) / white
+    if values.min() < -OVERSHOOT or values.max() > 1 + OVERSHOOT:
+        raise LabError(
+            f"Its values lie outside 0 to {white:,}, so there is no telling what white is. Export it in 8 or "
+            "16 bits."
+        )
+    return (values.clip(0, 1) * 255).round().astype(np.uint8)

@@ -76,9 +76,12 @@ class Inspection:
         for names in (domains, self.dataset.class_names):
             spellings = defaultdict(list)
             for name in names:
-                spellings[name.casefold()].append(name)
+                spellings[name.casefold().removesuffix(".0").rstrip(".")].append(name)
             if alike := [name for same in spellings.values() if len(same) > 1 for name in same]:
-                yield f"These names differ only in capitals, and count as different: {_some(alike)}."
+                yield (
+                    "These names differ only in capitals or a full stop, and count as different: "
+                    f"{_some(alike)}."
+                )
 
     def _of_files(self, imported: Imported) -> Iterator[str]:
         if self.duplicates:

@@ -16,7 +16,13 @@ def split(images: ImageSet, validation_share: float, rng: np.random.Generator) -
     order = np.lexsort((rng.random(count), images.labels[first], images.domains[first]))
     picks = min(max(round(count * validation_share), 1), count - 1)
     places = ((np.arange(picks) + rng.random()) * count / picks).astype(int)
-    in_validation = np.isin(group_of, order[places])
+    is_picked = np.isin(np.arange(count), order[places])
+    # With few groups, a domain could otherwise fall wholly on one side.
+    for domain in np.unique(images.domains[first]):
+        own = order[images.domains[first][order] == domain]
+        if len(own) > 1 and len(set(is_picked[own])) == 1:
+            is_picked[rng.choice(own)] ^= True
+    in_validation = is_picked[group_of]
     return images[~in_validation], images[in_validation]
 
 

@@ -16,7 +16,7 @@ USUAL_LOOK_SECONDS, LEARNING = 0.042, 3.5
 HEAD_STEP_SECONDS = 5e-4
 START_UP_SECONDS = 4
 # The guarded rule, for each candidate, on images of 28 pixels. Other trials run beside it.
-GUARD_SECONDS = 0.6
+GUARD_SECONDS = 0.7
 
 # For each kind of work, the time it took here over the reference time.
 Speeds = Mapping[str, float]

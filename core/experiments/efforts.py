@@ -45,7 +45,13 @@ def guard_for(spec: RunSpec, dataset: Dataset, plans: Plans) -> Guard:
     """It looks at the images about as closely as the model will."""
     side = min(dataset.side, plans.training.side, 48 if spec.effort == "quick" else SMALL_SIDE)
     images, seeds = (1500, 2) if spec.effort == "quick" else (3000, 3)
-    return Guard(candidates=spec.candidates, side=side, images=images, seeds=seeds)
+    return Guard(
+        candidates=spec.candidates,
+        side=side,
+        images=images,
+        images_per_domain=spec.images_per_domain,
+        seeds=seeds,
+    )
 
 
 def _from_scratch(spec: RunSpec, side: int) -> Plans:

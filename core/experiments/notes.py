@@ -2,15 +2,21 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from ..training.plan import Plan
-from ..words import listing
+from ..words import counted, listing
 from .setting import Setting
+
+FEW_GROUPS = 5
 
 
 def of_run(setting: Setting) -> tuple[str, ...]:
     plans, spec = setting.plans, setting.spec
-    used = [("select", plans.selection)] * spec.selects + [("train", plans.training)] * bool(spec.methods)
-    return (*_model(setting, used), *_sampling(setting, used))
+    used = [("select by the paper’s rule", plans.selection)] * spec.selects + [
+        ("train", plans.training)
+    ] * bool(spec.methods)
+    return (*_model(setting, used), *_sampling(setting, used), *_few_groups(setting))
 
 
 def _model(setting: Setting, used: list[tuple[str, Plan]]) -> Iterator[str]:
@@ -31,3 +37,15 @@ def _sampling(setting: Setting, used: list[tuple[str, Plan]]) -> Iterator[str]:
         limits.append((setting.plans.training.test_images, tested, "test"))
     if samples := [f"{limit:,} to {purpose}" for limit, size, purpose in limits if limit and limit < size]:
         yield f"To save time, it takes a random sample of each domain’s images: at most {listing(samples)}."
+
+
+def _few_groups(setting: Setting) -> Iterator[str]:
+    dataset = setting.dataset
+    if dataset.imported and dataset.imported.has_groups:
+        names = setting.domains(setting.spec.hold_out)
+        fewest = min(len(np.unique(dataset.training_images([name]).groups)) for name in names)
+        if fewest < FEW_GROUPS:
+            yield (
+                f"One domain has only {counted(fewest, 'group')}, and a group is never split, so the "
+                "validation images are a poor sample. Do not trust the domain accuracies."
+            )

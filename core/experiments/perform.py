@@ -104,7 +104,7 @@ def _search(trial: Trial, guard: Guard, dataset: Dataset, watch: Watcher, timed:
         watch(Underway(seconds / (seconds + work.reference_seconds), findings=so_far))
 
     seeds = np.random.default_rng(trial.seed).integers(2**31, size=guard.seeds).tolist()
-    images = dataset.training_images(trial.domains)
+    images = sample(dataset.training_images(trial.domains), guard.images_per_domain, trial.seed)
     findings = search(
         images, guard.candidates, side=guard.side, count=guard.images, seeds=seeds, watch=report
     )

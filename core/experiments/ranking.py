@@ -1,7 +1,6 @@
 """The trials of one selection, and what the rules make of their results."""
 
 from collections.abc import Mapping
-from itertools import combinations
 from statistics import fmean
 
 from ..augment.recipe import Recipe
@@ -12,17 +11,12 @@ from .report import Candidate, Selection
 from .setting import Results, Setting, seed_by_seed
 from .trial import Trial, Underway
 
-# With more training domains, folds would differ little and cost much.
-USUAL_FOLDS = range(3, 7)
-
 
 class Ranking:
     """It is given the training domains, and is not even told which one is held out."""
 
     def __init__(self, setting: Setting, domains: tuple[str, ...]):
-        self.setting, plan, wanted = setting, setting.plans.selection, setting.spec.folds
-        is_folded = bool(plan.backbone) and len(domains) in USUAL_FOLDS if wanted is None else wanted
-        self.folds = list(combinations(domains, len(domains) - is_folded))
+        self.setting, self.folds, plan = setting, setting.folds(domains), setting.plans.selection
         # For each recipe and seed, a trial for each fold.
         self._trials = {
             recipe: [

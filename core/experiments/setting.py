@@ -1,7 +1,7 @@
 """What all trials of one run share, and the checks that the run is possible. Nothing here imports torch."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain
+from itertools import chain, combinations
 
 import numpy as np
 
@@ -15,6 +15,8 @@ from .spec import MIN_IMAGES_PER_DOMAIN, RunSpec
 from .trial import Trial, TrialResult
 
 MAX_TRIALS = 50_000
+# With more training domains, folds would differ little and cost much.
+USUAL_FOLDS = range(3, 7)
 
 Results = Mapping[Trial, TrialResult]
 
@@ -45,6 +47,13 @@ class Setting:
     def domains(self, held_out: str | None) -> tuple[str, ...]:
         return tuple(
             name for name in self.dataset.domain_names if name not in (held_out, self.dataset.test_domain)
+        )
+
+    def folds(self, domains: tuple[str, ...]) -> list[tuple[str, ...]]:
+        """The sets of domains that the paper's rule tells apart."""
+        is_usual = bool(self.plans.selection.backbone) and len(domains) in USUAL_FOLDS
+        return list(
+            combinations(domains, len(domains) - (is_usual if self.spec.folds is None else self.spec.folds))
         )
 
     def counts(self, domains: Sequence[str], plan: Plan) -> list[int]:
@@ -79,7 +88,12 @@ class Setting:
                     f"The domain “{name}” has only {counted(self.sizes[name], 'image')}. "
                     f"Training needs at least {MIN_IMAGES_PER_DOMAIN} in each."
                 )
-        probes = spec.selects * len(spec.candidates) * self.selection_seeds * (left if spec.folds else 1)
+        probes = (
+            spec.selects
+            * len(spec.candidates)
+            * self.selection_seeds
+            * len(self.folds(self.domains(self.held_outs[0])))
+        )
         if (trials := len(self.held_outs) * (probes + len(spec.methods) * self.training_seeds)) > MAX_TRIALS:
             raise LabError(
                 f"That would be {trials:,} trainings, and the limit is {MAX_TRIALS:,}. "

@@ -99,7 +99,17 @@ class Study:
                 )
             )
         is_done = all(len(training.accuracies) == training.seeds for training in trainings)
-        return fold.but(trainings=trainings, verdict=verdicts.of_fold(title, trainings) if is_done else "")
+        return fold.but(
+            trainings=trainings,
+            verdict=verdicts.of_fold(title, trainings, self._scored(held_out)) if is_done else "",
+        )
+
+    def _scored(self, held_out: str | None) -> int:
+        """About how many images a model is scored on."""
+        setting, plan = self.setting, self.setting.plans.training
+        if held_out is None:
+            return max(round(sum(setting.counts(setting.domains(None), plan)) * plan.validation_share), 1)
+        return min(setting.test_sizes[held_out], plan.test_images or setting.test_sizes[held_out])
 
     def _progress(
         self, results: Results, underway: Mapping[Trial, Underway], speeds: cost.Speeds

@@ -15,6 +15,7 @@ class Guard(Value):
     candidates: tuple[Recipe, ...]
     side: int
     images: int
+    images_per_domain: int | None
     seeds: int
 
 

@@ -4,20 +4,26 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from ..selection.scores import Score, clearly_differ
-from ..words import listing
+from ..words import counted, listing
 from .report import Fold, Selection, Training
 
+FEW_IMAGES = 200
 _SUBJECTS = {"erm": "no augmentation", "sda": "SDA’s selection", "recipe": "your recipe"}
 
 
-def of_fold(title: str, trainings: Sequence[Training]) -> str:
+def of_fold(title: str, trainings: Sequence[Training], images: int) -> str:
     scores = {training.method: Score.of(training.accuracies) for training in trainings}
-    if title:
-        return _compare(f"On the unseen domain {title}", scores)
-    return (
-        f"{_compare('On images set aside from the training domains', scores)} No domain was held out, so "
-        "this says nothing about a new one."
-    )
+    where = f"On the unseen domain {title}" if title else "On images set aside from the training domains"
+    sentences = [_compare(where, scores)]
+    if not title:
+        sentences.append("No domain was held out, so this says nothing about a new one.")
+    if images < FEW_IMAGES:
+        # Twice the largest standard error that a share of this many can have.
+        sentences.append(
+            f"With only {counted(images, 'image')} to test on, each figure may be off by "
+            f"{100 / images**0.5:.0f} points."
+        )
+    return " ".join(sentences)
 
 
 def of_all(folds: Sequence[Fold]) -> str:

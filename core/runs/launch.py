@@ -12,6 +12,7 @@ from filelock import FileLock, Timeout
 from ..data.catalogue import open_dataset
 from ..data.images import Dataset
 from ..errors import LabError
+from ..experiments.efforts import plans_for
 from ..experiments.report import Report
 from ..experiments.setting import Setting
 from ..experiments.spec import RunSpec
@@ -52,8 +53,11 @@ def foresee(spec: RunSpec, dataset: Dataset) -> tuple[float, tuple[str, ...]]:
     """Seconds, and notes on what will be trained. Raises a LabError if the run is impossible."""
     study = Study(Setting(spec, dataset, spec.device))
     backbone = study.setting.plans.training.backbone
-    download = (backbone.download_note,) if backbone and not backbone.is_here else ()
-    return study.estimate(trials.speeds(spec.device)), study.notes + download
+    notes = [*study.notes, *([backbone.download_note] if backbone and not backbone.is_here else [])]
+    # Only the worker, which has loaded torch, knows what "auto" comes to.
+    if spec.device == "auto" and spec.methods and plans_for(spec, dataset, "cuda") != study.setting.plans:
+        notes.append("On a CUDA graphics card, it is fine-tuned instead.")
+    return study.estimate(trials.speeds(spec.device)), tuple(notes)
 
 
 def submit(spec: RunSpec) -> str:

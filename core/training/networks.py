@@ -62,6 +62,7 @@ def head(features: int, outputs: int) -> nn.Sequential:
     """Normalising each image's features lets one learning rate suit every backbone."""
     linear = nn.Linear(features, outputs)
     nn.init.zeros_(linear.weight)
+    nn.init.zeros_(linear.bias)
     return nn.Sequential(nn.LayerNorm(features, elementwise_affine=False), linear)
 
 

@@ -54,6 +54,8 @@ class Pretrained(Value):
     def file(self, name: str) -> Path:
         """Downloads it if need be. Raises FileNotFoundError if the model has no such file."""
         if self.is_folder:
+            if name == WEIGHTS and _stamp(Path(self.source)) != self.stamp:
+                raise LabError(f"The weights in {self.source} have changed since this run was started.")
             return (Path(self.source) / name).resolve(strict=True)
         try:
             return model_file(self.source, name)
@@ -77,8 +79,7 @@ def find(model: str) -> Pretrained:
         folder = Path(model).expanduser().resolve()
         if not all((folder / name).is_file() for name in (CONFIG, WEIGHTS)):
             raise missing_files(str(folder))
-        status = (folder / WEIGHTS).stat()
-        return Pretrained(source=str(folder), stamp=f"{status.st_size} {status.st_mtime_ns}")
+        return Pretrained(source=str(folder), stamp=_stamp(folder))
     if re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", model, re.ASCII):
         return Pretrained(source=model)
     raise LabError(
@@ -92,6 +93,11 @@ def missing_files(source: str) -> LabError:
         f"{source} needs a {CONFIG} and a {WEIGHTS}. Weights in .bin, .pt or .pth files are never opened, "
         "because such files can run code."
     )
+
+
+def _stamp(folder: Path) -> str:
+    status = (folder / WEIGHTS).stat()
+    return f"{status.st_size} {status.st_mtime_ns}"
 
 
 def _is_folder(text: str) -> bool:

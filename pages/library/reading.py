@@ -68,7 +68,11 @@ def _columns(table: str, choices: discover.Choices) -> Reading | None:
         )
         for role, place in zip(ROLES, st.columns(len(ROLES)), strict=True)
     }
-    return Reading.checked(table=table, **chosen) if all([*chosen.values()][:3]) else None
+    return (
+        Reading.checked(table=table if len(choices.tables) > 1 else None, **chosen)
+        if all([*chosen.values()][:3])
+        else None
+    )
 
 
 def _layout(levels: tuple[str, ...], current: str) -> str | None:

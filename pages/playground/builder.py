@@ -19,7 +19,7 @@ FIELD = link.Field(
 )
 
 
-def edit() -> Recipe:
+def edit() -> None:
     recipe: Recipe = st.session_state[FIELD.key]
     for place, step in enumerate(recipe.steps):
         with st.container(border=True, key=f"step_{place}", gap="xsmall"):
@@ -34,7 +34,6 @@ def edit() -> Recipe:
         on_change=_add,
         disabled=len(recipe.steps) >= MAX_STEPS,
     )
-    return recipe
 
 
 def _step(place: int, step: Step) -> None:

@@ -1,7 +1,8 @@
 """“Can you still tell the domains apart?”"""
 
+from typing import Any
+
 import numpy as np
-import plotly.graph_objects as go
 import streamlit as st
 import torch
 
@@ -64,32 +65,44 @@ def show(dataset: Dataset | None, recipe: Recipe, seed: int) -> None:
     )
 
 
-def _map(view: DomainView, titles: list[str]) -> go.Figure:
-    figure = chart.figure("Direction that parts the domains most", "Next best direction")
+def _map(view: DomainView, titles: list[str]) -> dict[str, Any]:
+    clouds = []
     for domain, title in enumerate(titles):
-        x, y = view.points[view.point_domains == domain].T
+        x, y = view.points[view.point_domains == domain].T.tolist()
         marker = {"color": palette.series(domain), "symbol": SYMBOLS[domain], "size": 7, "opacity": 0.75}
-        figure.add_scatter(x=x, y=y, mode="markers", name=chart_text(title), marker=marker, hoverinfo="name")
-    return figure.update_layout(xaxis_showticklabels=False, yaxis_showticklabels=False)
-
-
-def _colours(view: DomainView, titles: list[str]) -> go.Figure:
-    channels = ["Red", "Green", "Blue"] if view.histograms.shape[1] == 3 else ["Grey"]
-    figure = chart.figure("", "Share of pixels")
-    levels = (np.arange(domains.LEVELS) + 0.5) / domains.LEVELS
-    for place, channel in enumerate(channels):
-        extent = [place / len(channels), (place + 0.93) / len(channels)]
-        figure.update_layout(
-            {f"xaxis{place + 1}": {"domain": extent, "title": f"{channel} level", "anchor": "y"}}
+        clouds.append(
+            {
+                "x": x,
+                "y": y,
+                "mode": "markers",
+                "name": chart_text(title),
+                "marker": marker,
+                "hoverinfo": "name",
+            }
         )
-        for domain, title in enumerate(titles):
-            figure.add_scatter(
-                x=levels,
-                y=view.histograms[domain, place].clip(1e-3),
-                xaxis=f"x{place + 1}",
-                mode="lines",
-                name=chart_text(title),
-                line_color=palette.series(domain),
-            )
+    axes = {"xaxis": "Direction that parts the domains most", "yaxis": "Next best direction"}
+    layout = {axis: {"title": {"text": title}, "showticklabels": False} for axis, title in axes.items()}
+    return {"data": clouds, "layout": layout}
+
+
+def _colours(view: DomainView, titles: list[str]) -> dict[str, Any]:
+    channels = ["Red", "Green", "Blue"] if view.histograms.shape[1] == 3 else ["Grey"]
     scale = {"type": "log", "range": [-3, 0], "tickvals": [0.001, 0.01, 0.1, 1], "tickformat": ".1~%"}
-    return figure.update_layout(showlegend=False, yaxis=scale)
+    layout: dict[str, Any] = {"showlegend": False, "yaxis": {"title": {"text": "Share of pixels"}, **scale}}
+    lines = []
+    for place, channel in enumerate(channels):
+        axis = str(place + 1) if place else ""
+        extent = [place / len(channels), (place + 0.93) / len(channels)]
+        layout[f"xaxis{axis}"] = {"domain": extent, "title": {"text": f"{channel} level"}, "anchor": "y"}
+        lines += [
+            {
+                "x": ((np.arange(domains.LEVELS) + 0.5) / domains.LEVELS).tolist(),
+                "y": view.histograms[domain, place].clip(1e-3).tolist(),
+                "xaxis": f"x{axis}",
+                "mode": "lines",
+                "name": chart_text(title),
+                "line": {"color": palette.series(domain)},
+            }
+            for domain, title in enumerate(titles)
+        ]
+    return {"data": lines, "layout": layout}

@@ -2,6 +2,7 @@
 
 import json
 from importlib.resources import files
+from typing import Any
 
 import plotly.graph_objects as go
 from starlette.requests import Request
@@ -24,7 +25,8 @@ def figure(x_title: str, y_title: str) -> go.Figure:
     return go.Figure(layout={"template": {}, "xaxis": {"title": x_title}, "yaxis": {"title": y_title}})
 
 
-def show(drawing: go.Figure, *, key: str, description: str, height: int = 380) -> None:
-    """`description` is for screen readers. Browser tests find the chart as `.st-key-KEY .js-plotly-plot`."""
-    data = {"figure": json.loads(drawing.to_json()), "description": description, "height": height}
+def show(drawing: go.Figure | dict[str, Any], *, key: str, description: str, height: int = 380) -> None:
+    """A dict skips Plotly's slow checks. `description` is for screen readers."""
+    plotted = drawing if isinstance(drawing, dict) else json.loads(drawing.to_json())
+    data = {"figure": plotted, "description": description, "height": height}
     component("chart", isolate_styles=False)(key=key, data=data, height=height)

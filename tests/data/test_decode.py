@@ -53,8 +53,9 @@ def test_exif_rotation_is_followed(format):
         (b"%PDF-1.7", "not a JPEG"),
         (encoded(Image.effect_noise((64, 64), 50))[:-400], "damaged"),
         (encoded(Image.new("1", (15_000, 14_000))), "200 megapixels"),
+        (encoded(Image.new("F", (9, 9), 64.0), "tiff"), "what white is"),
     ],
-    ids=["empty", "other", "cut short", "huge"],
+    ids=["empty", "other", "cut short", "huge", "float"],
 )
 def test_what_cannot_be_decoded_says_why(content, cause):
     with pytest.raises(LabError, match=cause):

@@ -33,6 +33,7 @@ def save(request, tmp_path):
         ("{domain}/{domain}/{label}/{number}.png", "domain/class"),
         ("all/{domain}/train/{label}/{number}.png", "domain/class"),
         ("{domain}/{label}/images/{number}.png", "domain/class"),
+        ("test/{domain}/{label}/{number}.png", "domain/class"),
         ("all/{domain}/p{number}/{label}/x.png", "domain/group/class"),
     ],
 )
@@ -55,6 +56,33 @@ def test_strays_are_listed_and_one_domains_extra_folders_are_not_classes(save):
 def test_a_level_that_could_mean_several_things_is_asked_about(save):
     with pytest.raises(LabError, match=r"3 folders deep.*domain/class/group"):
         inspect(save(sites("{domain}/{label}/patient{number}/x.png")))
+
+
+@pytest.mark.parametrize(
+    ("folders", "counts", "words"),
+    [
+        (
+            "A/train/cat A/train/dog B/train/cat B/train/dog A/test",
+            {"A": ["cat", "dog"], "B": ["cat", "dog"]},
+            "",
+        ),
+        ("A/car A/train B/car B/train", {"A": ["car", "train"], "B": ["car", "train"]}, ""),
+        ("A/train/cat A/test/cat B/train/cat B/test/cat", {"A": ["cat"], "B": ["cat"]}, "only one class"),
+        ("A/cat B/cat C/train/cat C/test/cat D/images/cat", {name: ["cat"] for name in "ABCD"}, ""),
+        ("all/train/cat all/test/cat", {"test": ["cat"], "train": ["cat"]}, "only splits"),
+        ("A/cat B/cat A/cat/masks B/cat/masks", {"A": ["cat"], "B": ["cat"]}, "masks or rejects"),
+    ],
+)
+def test_splits_and_uneven_folders(folders, counts, words, save):
+    found = inspect(
+        save({f"{name}/a.png": picture("red", mark) for mark, name in enumerate(folders.split())})
+    )
+    assert {domain: list(row) for domain, row in found["counts"].items()} == counts
+    assert words in " ".join(found["warnings"])
+
+
+def test_a_domain_left_in_its_zip_is_mentioned(save):
+    assert "1 × .zip" in inspect(save(sites() | {"east.zip": b"x"}))["warnings"][-1]
 
 
 @pytest.mark.parametrize(("prefix", "domain"), [("", "Mine"), ("wrap/north/", "north")])

@@ -44,3 +44,10 @@ def test_a_domains_sample_ignores_the_other_domains():
 
 def test_a_showcase_covers_the_classes():
     assert showcase(image_set(300, np.arange(300)), 7, seed=0).labels.tolist() == [0, 0, 1, 1, 2, 3, 4]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_domain_of_two_groups_is_on_both_sides(seed):
+    rows = np.arange(60)
+    images = ImageSet(np.zeros((60, 1, 2, 2), np.uint8), rows, rows % 2, rows // 20, rows // 10)
+    assert all(set(side.domains) == {0, 1, 2} for side in split(images, 0.2, np.random.default_rng(seed)))

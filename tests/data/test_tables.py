@@ -41,9 +41,10 @@ def saved(folder, content, name="table.csv"):
         text(",path , domain, label,,", '7,"{0}", {1} , {2},,', "\r"),
         text(row="IMG\\{3},{1},{2}"),
         text(row="C:\\Users\\me\\data\\img\\{3},{1},{2}"),
+        text(row="D:\\{1}\\img\\{3},{1},{2}"),
         text(row="./{0},{1},{2}"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 @pytest.mark.parametrize("zipped", [False, True])
 def test_a_table_as_people_save_it(content, zipped, folder, tmp_path):
@@ -72,6 +73,31 @@ def test_a_workbook_with_notes_first_and_numbers_for_labels(folder):
     }
 
 
+def test_a_sheet_for_each_site_is_read_and_a_hidden_one_is_not(folder):
+    workbook = openpyxl.Workbook()
+    for title in ("old", "north", "south"):
+        sheet = workbook.create_sheet(title)
+        rows = (
+            [(path, "old", "old") for path, *_ in ROWS]
+            if title == "old"
+            else [row for row in ROWS if title in row]
+        )
+        for row in [("path", "domain", "label"), *rows]:
+            sheet.append(row)
+    workbook["old"].sheet_state = "hidden"
+    workbook.save(folder / "table.xlsx")
+    assert inspect(folder / "table.xlsx")["counts"] == SITE_COUNTS
+
+
+def test_an_unreadable_table_is_not_passed_over_for_the_folders(tmp_path):
+    folder = write_folder(
+        tmp_path / "data", sites() | {"t.csv": "path,domain,label\na,Zürich,b".encode("cp1252")}
+    )
+    with pytest.raises(LabError, match=r"not UTF-8.*--table none"):
+        inspect(folder)
+    assert inspect(folder, table="none")["counts"] == SITE_COUNTS
+
+
 def test_bad_rows_are_listed_and_na_is_a_name(folder):
     extra = "img/gone.png,north,cat\nimg/0.png,south,dog\n,north,cat\nimg/x.png,north,\n"
     (folder / "img" / "x.png").write_bytes(picture("red"))
@@ -89,10 +115,11 @@ def test_bad_rows_are_listed_and_na_is_a_name(folder):
         (text(row="{3},{1},{2}"), "t.csv", "No row of t.csv leads to an image"),
         ("path,domain,label\n", "t.csv", "no rows"),
         ("", "t.csv", "empty"),
+        (text().replace("dog", '"dog', 1), "t.csv", "never closed"),
         ("junk", "t.xlsx", "Cannot read t.xlsx"),
         ("junk", "t.parquet", "Cannot read t.parquet"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_table_that_cannot_be_read_says_why(content, name, cause, folder):
     with pytest.raises(LabError, match=cause):

@@ -68,6 +68,30 @@ def test_two_marks_are_both_found_and_the_range_follows_the_data():
     assert low == -high and 25 <= high <= 90  # the domains lie 30° apart
 
 
+def test_a_listed_strength_is_judged_as_it_is():
+    images = planted(lambda image, domain, _: tinted(transform.rotate(image, 15 * domain), domain / 3))
+    findings = find(images, "hue:-0.4..0.4,rotation:-5..5,rotation:-50..50")
+    assert findings.recipe.text == "hue:-0.4..0.4+rotation:-50..50"
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_few_slides_that_each_have_their_own_light_are_no_domain_effect(seed):
+    images = planted(lambda image, *_: image, count=180, seed=seed)
+    slides = images.rows % 3 + 3 * images.domains
+    light = np.random.default_rng(seed).uniform(0.4, 1, 9)[slides, None, None, None]
+    findings = find(
+        replace(images, store=(images.store * light).astype(np.uint8), groups=slides), "brightness"
+    )
+    assert findings.outcome == "too-few"
+
+
+def test_marks_of_different_domains_are_both_found():
+    images = planted(
+        lambda image, domain, _: tinted(image[:, ::-1] if domain == 2 else image, 0.4 * (domain == 1))
+    )
+    assert picked(find(images, "hue,rotation,hflip,shear")) == {"hue", "hflip"}
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_class_mix_is_no_mark_even_if_colour_follows_the_class(seed):
     findings = find(planted(lambda image, _, label: tinted(image, label / 3), skew=0.6, seed=seed))

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from python_calamine import CalamineWorkbook
+from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
 from ...errors import LabError
 from ...words import one_line
@@ -28,25 +28,28 @@ class Cells:
     rows: Iterator[tuple[int, list[str]]]  # each with its number in a spreadsheet
 
 
-def read(tree: Tree, name: str, chosen: dict[str, str]) -> Cells:
-    """Of all separators or sheets, and all rows near the top, the header is the one that fits best."""
+def read(tree: Tree, name: str, chosen: dict[str, str]) -> list[Cells]:
+    """The separator that fits best, or every sheet that has the columns."""
     is_text = name.lower().endswith(TEXT_SUFFIXES)
-    options = []
-    for rows in _by_separator(tree, name) if is_text else _by_sheet(tree, name):
-        top = list(islice(rows, HEADER_ROWS))
-        widths = Counter(sum(map(bool, row)) for row in top if any(row))
-        usual = max(widths, key=lambda width: (widths[width], width), default=0)
-        options += [
-            ((len(columns.found(row, chosen)), min(sum(map(bool, row)), usual), -place), top, rows)
-            for place, row in enumerate(top)
-            if any(row)
-        ]
+    readings = _by_separator(tree, name) if is_text else _by_sheet(tree, name)
+    options = [option for rows in readings if (option := _with_header(rows, chosen))]
     if not options:
         raise LabError(f"{posixpath.basename(name)} is empty.")
-    (*_, negated_place), top, rest = max(options, key=lambda option: option[0])
-    place = -negated_place
+    complete = [cells for _, cells in options if columns.suffice(cells.header, chosen)]
+    return complete if complete and not is_text else [max(options, key=lambda option: option[0])[1]]
+
+
+def _with_header(rows: Iterator[list[str]], chosen: dict[str, str]) -> tuple[tuple[int, int], Cells] | None:
+    """The header is the first row with the most known names and, after that, the usual number of cells."""
+    top = list(islice(rows, HEADER_ROWS))
+    widths = Counter(sum(map(bool, row)) for row in top if any(row))
+    if not widths:
+        return None
+    usual = max(widths, key=lambda width: (widths[width], width))
+    fits = [(len(columns.found(row, chosen)), min(sum(map(bool, row)), usual)) for row in top]
+    place = fits.index(max(fits))
     header = [one_line(cell) for cell in top[place]]
-    return Cells(header, _filled(top[place], [top[place + 1 :], rest], first_number=place + 2))
+    return fits[place], Cells(header, _filled(top[place], [top[place + 1 :], rows], first_number=place + 2))
 
 
 def _filled(
@@ -92,7 +95,8 @@ def _by_sheet(tree: Tree, name: str) -> list[Iterator[list[str]]]:
     content = tree.read(name, MAX_TABLE_BYTES)
     with tree.open(name):  # for its wording of a failure
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        sheets = [workbook.get_sheet_by_name(title) for title in workbook.sheet_names]
+        shown = [one.name for one in workbook.sheets_metadata if one.visible == SheetVisibleEnum.Visible]
+        sheets = [workbook.get_sheet_by_name(title) for title in shown]
     return [(list(map(as_text, row)) for row in sheet.iter_rows()) for sheet in sheets if sheet.height]
 
 

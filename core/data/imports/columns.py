@@ -32,6 +32,10 @@ def found(header: Sequence[str], chosen: dict[str, str]) -> dict[str, int]:
     return places
 
 
+def suffice(header: Sequence[str], chosen: dict[str, str]) -> bool:
+    return found(header, chosen).keys() >= USUAL_NAMES.keys()
+
+
 def require(table: str, header: Sequence[str], chosen: dict[str, str]) -> dict[str, int]:
     places = found(header, chosen)
     present = f"Its columns are {listing(f'“{name[:40]}”' for name in header[:30] if name)}."

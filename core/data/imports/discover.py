@@ -1,6 +1,8 @@
 """Decides whether folders or a table say what the images are, and lists them."""
 
 import posixpath
+import re
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -9,6 +11,7 @@ from ...words import counted
 from ...words import listing as in_words
 from ..limits import MAX_CLASSES, MAX_DOMAINS
 from . import cells, columns, folders, parquet, paths
+from .levels import Levels
 from .source import ROLES, USE_FOLDERS, Listing, Reading
 from .trees import Tree
 
@@ -25,13 +28,13 @@ class Choices:
     table: str | None  # the one in use
     header: list[str]
     columns: dict[str, str]  # by role
-    levels: folders.Levels  # empty if a table is in use
+    levels: Levels  # empty if a table is in use
 
 
 def choices(tree: Tree, reading: Reading) -> Choices:
     """Never raises: it is needed most when the files cannot be read."""
     tables: list[str] = []
-    table, header, levels = None, [], folders.Levels()
+    table, header, levels = None, [], Levels()
     with suppress(LabError):
         tables = _tables(tree)
         table = _table_in_use(tree, reading)
@@ -50,36 +53,46 @@ def list_images(tree: Tree, reading: Reading, title: str) -> Listing:
                 f"The folders give the domains and labels. To take them from {unused[0]}, choose its columns."
             )
     elif table.lower().endswith(PARQUET):
-        listing = parquet.read(tree, _parquet_files(tree, table), reading.columns)
+        listing = parquet.read(tree, _parquet_files(tree, table, bool(reading.table)), reading.columns)
     else:
         listing = _from_cells(tree, table, reading)
     if table and (left := set(filter(folders.is_picture, tree.names)) - set(listing.files)):
         listing.notes.append(
             f"{table} says what the images are, and leaves out {counted(len(left), 'image')}."
         )
+    if table and reading.layout != Reading().layout:
+        listing.notes.append(f"The layout is not used, because {table} says what the images are.")
     listing.notes += tree.notes
     _check_names(listing)
     return listing
 
 
 def _from_cells(tree: Tree, table: str, reading: Reading) -> Listing:
-    sheet = cells.read(tree, table, reading.columns)
-    places = columns.require(posixpath.basename(table), sheet.header, reading.columns)
+    name = posixpath.basename(table)
+    sheets = [
+        (one, columns.require(name, one.header, reading.columns))
+        for one in cells.read(tree, table, reading.columns)
+    ]
 
-    def pick(number: int, row: list[str]) -> paths.Row:
-        path, domain, label, group = (row[places[role]] if role in places else "" for role in ROLES)
-        return number, path, domain, label, group
+    def rows() -> Iterator[paths.Row]:
+        for sheet, places in sheets:
+            for number, row in sheet.rows:
+                path, domain, label, group = (row[places[role]] if role in places else "" for role in ROLES)
+                if "\n" in path + domain + label + group:
+                    raise LabError(
+                        f"Row {number} of {name} has a line break in a name, or a quote that is never closed."
+                    )
+                yield number, path, domain, label, group
 
-    listing = paths.read(tree, table, (pick(*numbered) for numbered in sheet.rows))
-    listing.notes += columns.group_hint(sheet.header, places)
+    listing = paths.read(tree, table, rows())
+    listing.notes += columns.group_hint(sheets[0][0].header, sheets[0][1])
     return listing
 
 
-def _parquet_files(tree: Tree, like: str) -> list[str]:
-    """The shards of one table: Parquet files with the same columns."""
-    shards = [name for name in tree.names if name.lower().endswith(PARQUET)]
-    header = parquet.header(tree, like)
-    return [name for name in shards if parquet.header(tree, name) == header]
+def _parquet_files(tree: Tree, table: str, is_named: bool) -> list[str]:
+    """All of them or, if one was named, its shards: those whose names differ from it only in digits."""
+    files = [name for name in tree.names if name.lower().endswith(PARQUET)]
+    return [name for name in files if not is_named or re.sub(r"\d", "", name) == re.sub(r"\d", "", table)]
 
 
 def _tables(tree: Tree) -> list[str]:
@@ -93,7 +106,7 @@ def _tables(tree: Tree) -> list[str]:
 def _header(tree: Tree, table: str, reading: Reading) -> list[str]:
     if table.lower().endswith(PARQUET):
         return parquet.header(tree, table)
-    return cells.read(tree, table, reading.columns).header
+    return cells.read(tree, table, reading.columns)[0].header
 
 
 def _table_in_use(tree: Tree, reading: Reading) -> str | None:
@@ -101,14 +114,25 @@ def _table_in_use(tree: Tree, reading: Reading) -> str | None:
         return None
     tables = _tables(tree)
     if reading.table:
-        if not (named := [name for name in tables if f"/{name}".endswith(f"/{reading.table}")]):
+        if not (named := [name for name in tree.names if f"/{name}".endswith(f"/{reading.table}")]):
             raise LabError(f"There is no table “{reading.table}” among these files.")
         return named[0]
-    fitting = []
+    fitting, unreadable = [], []
     for table in tables:
-        with suppress(LabError):
-            found = columns.found(_header(tree, table, reading), reading.columns)
-            fitting += [table] * (found.keys() >= columns.USUAL_NAMES.keys())
+        try:
+            header = _header(tree, table, reading)
+            # A Parquet file's images may be in a column of any name.
+            is_parquet = (
+                table.lower().endswith(PARQUET)
+                and {"domain", "label"} <= columns.found(header, reading.columns).keys()
+            )
+            fitting += [table] * (is_parquet or columns.suffice(header, reading.columns))
+        except LabError as error:
+            unreadable.append(error)
+    if unreadable and not fitting:  # it may well be the one that says what the images are
+        raise LabError(
+            f"{unreadable[0]} To go by the folders’ names instead, choose those (--table {USE_FOLDERS})."
+        )
     if len(fitting) > 1:
         raise LabError(
             f"Several tables list images: {in_words(fitting)}. Choose one (--table), "

@@ -1,19 +1,36 @@
 """Domains and labels from the names of folders."""
 
 import posixpath
-from collections import Counter, defaultdict
+from collections import Counter
+from collections.abc import Iterator
 from functools import partial
 
 from ...errors import LabError
+from ...words import counted
+from ...words import listing as in_words
 from ..decode import has_image_suffix
+from .levels import SPLITS, Levels, Nesting
 from .source import Listing
 from .trees import Tree
 
-Levels = tuple[str, ...]
-
 # Pictures all the same, so their owner should hear that they were left out.
 OTHER_FORMATS = (".heic", ".heif", ".avif", ".jxl", ".jp2", ".dcm", ".svs", ".ndpi", ".cr2", ".nef", ".dng")
-SPLITS = {"train", "training", "val", "valid", "validation", "crossval", "dev", "test", "testing"}
+PAPERWORK = {
+    ".txt",
+    ".md",
+    ".json",
+    ".xml",
+    ".yaml",
+    ".pdf",
+    ".docx",
+    ".py",
+    ".ipynb",
+    ".db",
+    ".ini",
+    ".csv",
+    ".tsv",
+    ".xlsx",
+}
 
 
 def is_picture(name: str) -> bool:
@@ -21,9 +38,9 @@ def is_picture(name: str) -> bool:
 
 
 def read(tree: Tree, layout: str, title: str) -> Listing:
-    counts = _counts(tree)
-    levels, roles = _unwrapped(counts), layout.split("/")
-    example = _typical(levels, counts)
+    roles = layout.split("/")
+    nesting = Nesting(_counts(tree), len(roles))
+    levels, example = nesting.levels, nesting.typical
     if not example:
         raise LabError(
             "The images are not sorted into folders. Put them in folders as domain/class/image, "
@@ -39,6 +56,7 @@ def read(tree: Tree, layout: str, title: str) -> Listing:
         )
 
     listing = Listing(lambda places: (partial(tree.read, listing.files[place]) for place in places))
+    deeper = []
     for name in filter(is_picture, tree.names):
         names = levels[posixpath.dirname(name)]
         if len(names) < len(roles):
@@ -46,13 +64,14 @@ def read(tree: Tree, layout: str, title: str) -> Listing:
         else:
             named = dict(zip(roles, names, strict=False))
             listing.add(name, named["domain"], named["class"], named.get("group", ""))
+            deeper += [name] * (len(names) > len(roles))
+    listing.notes += [*_cautions(listing, deeper), *_unread_files(tree)]
     return listing
 
 
 def typical_levels(tree: Tree) -> Levels:
     """The folders around a typical image, without those that only wrap."""
-    counts = _counts(tree)
-    return _typical(_unwrapped(counts), counts)
+    return Nesting(_counts(tree), 2).typical
 
 
 def _counts(tree: Tree) -> Counter[str]:
@@ -60,53 +79,32 @@ def _counts(tree: Tree) -> Counter[str]:
     if not counts:
         raise LabError(
             "No images were found. SDA Lab reads JPEG, PNG, TIFF, WebP, BMP and GIF files in a folder or a "
-            "zip (but not in a zip inside it), and CSV, Excel and Parquet tables."
+            "zip (not in a .tar, a .7z or a zip inside it), and tables named .csv, .tsv, .xlsx or .parquet."
         )
     return counts
 
 
-def _typical(levels: dict[str, Levels], counts: Counter[str]) -> Levels:
-    depths: Counter[int] = Counter()
-    for folder, names in levels.items():
-        depths[len(names)] += counts[folder]
-    depth = depths.most_common(1)[0][0]
-    return next(names for names in levels.values() if len(names) == depth)
+def _cautions(listing: Listing, deeper: list[str]) -> Iterator[str]:
+    if deeper:
+        yield (
+            "Folders inside a class’s folder count as part of it, which adds "
+            f"{counted(len(deeper), 'image')}, such as {deeper[0]}. Move them away if they are masks or "
+            "rejects."
+        )
+    for what, names in (("domains", set(listing.domains)), ("classes", set(listing.labels))):
+        if names and {name.lower() for name in names} <= SPLITS:
+            yield (
+                f"The {what} are read as {in_words(sorted(names))}. If those are only splits, a level of "
+                "folders is missing."
+            )
 
 
-def _unwrapped(counts: Counter[str]) -> dict[str, Levels]:
-    """For each folder with images, those of its levels that could name something."""
-    levels = {folder: tuple(filter(None, folder.split("/"))) for folder in counts}
-    levels = _without_wrappers(levels, keep=2)
-    # One top folder may have wrappers of its own: unpacking site.zip often gives site/site/class.
-    by_top: dict[Levels, dict[str, Levels]] = defaultdict(dict)
-    for folder, names in levels.items():
-        by_top[names[:1]][folder] = names[1:]
-    levels = {
-        folder: top + names
-        for top, below in by_top.items()
-        for folder, names in (_without_wrappers(below, keep=1) if _is_doubled(top, below) else below).items()
-    }
-    for level in reversed(range(len(_typical(levels, counts)))):
-        depth = len(_typical(levels, counts))
-        found = {names[level].lower() for names in levels.values() if len(names) >= depth > level}
-        # A level of train and test folders, or one that is always called the same, names nothing.
-        if depth > 2 and (found <= SPLITS or (len(found) == 1 and level > 0)):
-            levels = {
-                folder: names[:level] + names[level + 1 :] if len(names) >= depth else names
-                for folder, names in levels.items()
-            }
-    return levels
-
-
-def _without_wrappers(levels: dict[str, Levels], keep: int) -> dict[str, Levels]:
-    """Drops the folders that hold all else, while images lie more than `keep` levels down."""
-    while max(map(len, levels.values())) > keep:
-        tops = {names[0] for names in levels.values() if len(names) >= keep}
-        if len(tops) > 1:
-            break
-        levels = {folder: names[1:] if tops & set(names[:1]) else () for folder, names in levels.items()}
-    return levels
-
-
-def _is_doubled(top: Levels, below: dict[str, Levels]) -> bool:
-    return bool(top) and all(names[:1] == top for names in below.values())
+def _unread_files(tree: Tree) -> list[str]:
+    """A note on files that may be images, or hold some."""
+    suffixes = Counter(posixpath.splitext(name)[1].lower() for name in tree.names if not is_picture(name))
+    kinds = [
+        f"{count:,} × {suffix or 'no extension'}"
+        for suffix, count in suffixes.most_common()
+        if suffix not in PAPERWORK
+    ]
+    return [f"Files of other kinds were not read: {in_words(kinds[:5])}."] if kinds else []

@@ -15,8 +15,10 @@ from typing import IO
 from ...errors import LabError
 from ..limits import MAX_FILES, MAX_IMAGE_BYTES
 
-# Hidden files, and what macOS, Windows, Office and Synology leave behind.
-_CLUTTER = re.compile(r"(^|/)(\.|~\$|(__MACOSX|\$RECYCLE\.BIN|System Volume Information|@eaDir)(/|$))")
+# Hidden files, and what macOS, Windows, Office and network disks leave behind.
+_CLUTTER = re.compile(
+    r"(^|/)(\.|~\$|(__MACOSX|\$RECYCLE\.BIN|System Volume Information|@eaDir|@__thumb|#recycle)(/|$))"
+)
 _UTF8_FLAG, _ENCRYPTED_FLAG = 0x800, 0x1
 
 

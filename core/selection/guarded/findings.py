@@ -18,6 +18,10 @@ class Weighing(Value):
     lost_error: float
 
     @property
+    def is_idle(self) -> bool:
+        return abs(self.removed) + abs(self.lost) < 1e-4
+
+    @property
     def worth(self) -> float:
         return self.removed - max(self.lost, 0)
 
@@ -27,7 +31,7 @@ class Part(Value):
 
     candidate: Recipe
     tuned: Recipe
-    imitates: float | None  # the share of the gap between domains that it closes, if it was found that way
+    imitates: bool  # it can turn one domain into another
     adds: float  # to the share of domain signal removed
 
 
@@ -41,7 +45,6 @@ class Findings(Value):
     bar: float
     alone: tuple[Weighing, ...] = ()  # each candidate as it was listed
     tried: tuple[Weighing, ...] = ()  # other strengths, and combinations
-    imitators: tuple[str, ...] = ()
     parts: tuple[Part, ...] = ()
     chosen: Weighing | None = None
 

@@ -47,12 +47,6 @@ class Move:
 Moves = tuple[Move, ...]
 
 
-@dataclass(frozen=True)
-class Match:
-    closes: float  # the share of the gap that opens again without it
-    distance: float  # between the furthest domains, as a share of the augmentation's reach
-
-
 class _Pair:
     """Two domains, with as many images of each class on both sides."""
 
@@ -75,26 +69,22 @@ class _Pair:
         self.rows = torch.tensor([twin[1:] for twin in chosen], dtype=torch.long).view(-1, 2).T
         self.labels = sample.labels[self.rows[0]].unique(return_inverse=True)[1]
         self._described: dict[tuple[int, Moves], list[Tensor]] = {}
+        self._gaps: dict[Moves, float] = {}
 
     @property
     def is_usable(self) -> bool:
         return len(self.labels) > 0 and int((self.labels.bincount() - 1).sum()) >= 5
 
     def gap(self, moves: Moves) -> float:
-        sides = [tuple(move for move in moves if move.side == side) for side in (0, 1)]
-        options = [sides]
-        # Resampling softens an image, which is no difference between the domains: soften the other too.
-        if (softened := {move.side for move in moves if move.name in RESAMPLING and any(move.shares)}) in (
-            {0},
-            {1},
-        ):
-            options.append(
-                [
-                    one if side in softened else (*one, Move(SOFTEN, side, ()))
-                    for side, one in enumerate(sides)
-                ]
-            )
-        return min(self._between(self._side(0, first), self._side(1, second)) for first, second in options)
+        if moves not in self._gaps:
+            # Resampling softens an image, which is no difference between the domains: soften the other too.
+            resampled = {move.side for move in moves if move.name in RESAMPLING and any(move.shares)}
+            options = [
+                moves,
+                *[(*moves, Move(SOFTEN, 1 - min(resampled, default=0), ()))] * (len(resampled) == 1),
+            ]
+            self._gaps[moves] = min(self._between(self._side(0, one), self._side(1, one)) for one in options)
+        return self._gaps[moves]
 
     def _between(self, first: list[Tensor], second: list[Tensor]) -> float:
         sizes, total = self.labels.bincount(), 0.0
@@ -109,6 +99,7 @@ class _Pair:
         return total
 
     def _side(self, side: int, moves: Moves) -> list[Tensor]:
+        moves = tuple(move for move in moves if move.side == side)
         if (side, moves) not in self._described:
             self._described[side, moves] = self.sample.described(partial(_moved, moves), self.rows[side])
         return self._described[side, moves]
@@ -169,8 +160,11 @@ def _softened(images: Tensor) -> Tensor:
 
 def match(
     sample: Sample, untouched: list[Tensor], names: Sequence[str], generator: torch.Generator
-) -> dict[str, Match]:
-    """Adds the augmentation that closes most of the gap, until none closes enough."""
+) -> dict[str, float]:
+    """Adds the augmentation that closes most of the gap, until none closes enough.
+
+    Gives for each the distance between the furthest domains, as a share of its reach.
+    """
     scales = [within_class(features, sample.labels).std(dim=0) + FLOOR for features in untouched]
     pairs = [
         _Pair(sample, domains, scales, generator) for domains in _likely_pairs(sample, untouched, scales)
@@ -189,7 +183,10 @@ def match(
     state: list[Moves] = [() for _ in pairs]
     whole, parts = gap(state), list[str]()
     while len(parts) < min(MAX_PARTS, len(names)) and gap(state) > LEAST_SHARE * whole:
-        options = {name: fitted(name, state) for name in names if name not in parts}
+        # The pair that is still furthest apart picks two finalists, for all pairs to judge.
+        widest, so_far = max(zip(pairs, state, strict=True), key=lambda one: one[0].gap(one[1]))
+        tried = {name: widest.gap(widest.fit(name, so_far)) for name in names if name not in parts}
+        options = {name: fitted(name, state) for name in sorted(tried, key=tried.__getitem__)[:2]}
         best = min(options, key=lambda name: gap(options[name]))
         trial = options[best]
         for name in parts:
@@ -204,20 +201,9 @@ def match(
             rest = rest if other == name else fitted(other, rest)
         if gap(rest) - gap(state) < LEAST_SHARE * whole:
             state, parts = rest, [other for other in parts if other != name]
+    moves = [move for one in state for move in one]
     return {
-        name: Match(
-            closes=min((gap(without(name, state)) - gap(state)) / whole, 1),
-            distance=max(
-                (
-                    abs(share)
-                    for moves in state
-                    for move in moves
-                    if move.name == name
-                    for share in move.shares
-                ),
-                default=1,
-            ),
-        )
+        name: max((abs(share) for move in moves if move.name == name for share in move.shares), default=1)
         for name in parts
     }
 

@@ -1,18 +1,19 @@
 """The guarded rule, step by step. It is given training images alone."""
 
 from collections.abc import Callable, Sequence
-from statistics import NormalDist
 
 import numpy as np
 import torch
+from scipy.special import stdtrit
 from torch.nn.functional import one_hot
 
+from ...augment.catalogue import CATALOGUE
 from ...augment.recipe import Recipe, Step
 from ...data import splits
 from ...data.images import ImageSet
 from .descriptors import ASPECTS
 from .findings import Findings, Outcome, Part, Weighing
-from .matching import Match, match
+from .matching import match
 from .sample import Sample
 from .scales import Scales
 from .signal import within_class
@@ -50,12 +51,13 @@ def search(
     """Looks at about `count` images. `watch` is called often, with news or None, and may raise to stop."""
     domains = len(np.unique(images.domains))
     tests = len(ASPECTS) + len(candidates) * (2 + len(WIDTHS))
-    bar = NormalDist().inv_cdf(1 - FALSE_ALARM / tests)
     for size in (count, MORE_IMAGES * count):
         chosen = splits.sample(images, max(size // domains, 30), seeds[0])
         scales = Scales(Sample.of(chosen, side, lambda: watch(None)), seeds)
         if len(chosen) == len(images) or any(one.exceeds(0, FAINT) for one in scales.by_aspect()):
             break
+    # Student's t, because a few groups, such as slides, give a poor idea of their own spread.
+    bar = float(stdtrit(max(len(np.unique(chosen.groups)) - domains, 1), 1 - FALSE_ALARM / tests))
     return _Search(scales, candidates, bar, watch).run()
 
 
@@ -79,7 +81,6 @@ class _Search:
         for candidate in self.candidates:
             self.scales.weigh(candidate)
         matches = self._matches()
-        self.findings = self.findings.but(imitators=[candidate.text for candidate in matches])
         choice = self._pruned(self._tuned(matches))
         if not self._is_worth_it(choice):
             choice = {}
@@ -92,7 +93,7 @@ class _Search:
             Part(
                 candidate=candidate,
                 tuned=tuned,
-                imitates=matches[candidate].closes if candidate in matches else None,
+                imitates=len(candidate.steps) == 1 and candidate.steps[0].name in matches,
                 adds=self.scales.further_removed(_recipe(_without(choice, candidate)), _recipe(choice)).mean,
             )
             for candidate, tuned in choice.items()
@@ -118,23 +119,24 @@ class _Search:
         informative = within_class(domains, sample.labels).square().sum() / (1 - 1 / domains.shape[1])
         return min(float(informative), int(sample.groups.max()) + 1) >= ENOUGH_IMAGES
 
-    def _matches(self) -> dict[Recipe, Match]:
-        """A candidate that was listed with a strength of its own is left at that."""
-        plain = {one.text: one for one in self.candidates if one.text == one.steps[0].name}
+    def _matches(self) -> dict[str, float]:
+        active = [
+            one for one in self.candidates if len(one.steps) == 1 and not self.scales.weigh(one).is_idle
+        ]
+        names = list(dict.fromkeys(one.steps[0].name for one in active))
         generator = torch.Generator().manual_seed(self.scales.seeds[0])
-        found = match(self.scales.sample, self.scales.untouched, list(plain), generator)
-        return {plain[name]: one for name, one in found.items()}
+        return match(self.scales.sample, self.scales.untouched, names, generator)
 
-    def _tuned(self, matches: dict[Recipe, Match]) -> Choice:
+    def _tuned(self, matches: dict[str, float]) -> Choice:
         """For each part in turn, the first strength that is about as good as the best."""
-        ladders = {candidate: _ladder(candidate, one.distance) for candidate, one in matches.items()}
-        choice = {candidate: ladder[0] for candidate, ladder in ladders.items()}
-        for candidate, ladder in ladders.items():
-            worths = [self._weigh(choice | {candidate: rung}).worth for rung in ladder]
-            choice[candidate] = next(
+        ladders = {name: _ladder(name, distance, self.candidates) for name, distance in matches.items()}
+        rungs = {name: ladder[0] for name, ladder in ladders.items()}
+        for name, ladder in ladders.items():
+            worths = [self._weigh(dict((rungs | {name: rung}).values())).worth for rung in ladder]
+            rungs[name] = next(
                 rung for rung, worth in zip(ladder, worths, strict=True) if worth >= max(worths) - AS_GOOD
             )
-        return choice
+        return dict(rungs.values())
 
     def _extended(self, choice: Choice) -> Choice:
         """For domains that differ in spread, or in what goes with each label, which no setting imitates."""
@@ -170,18 +172,19 @@ class _Search:
 
 
 def _recipe(choice: Choice) -> Recipe:
-    """A candidate on its own keeps the order of its steps."""
-    return next(iter(choice.values())) if len(choice) == 1 else Recipe.joined(choice.values())
+    return Recipe.joined(choice.values())
 
 
 def _without(choice: Choice, candidate: Recipe) -> Choice:
     return {other: tuned for other, tuned in choice.items() if other != candidate}
 
 
-def _ladder(candidate: Recipe, distance: float) -> list[Recipe]:
-    (step,) = candidate.steps
-    if (strength := step.augmentation.strength) is None:
-        return [candidate]
+def _ladder(name: str, distance: float, candidates: Sequence[Recipe]) -> list[tuple[Recipe, Recipe]]:
+    """Candidates, each with a strength. Only one that was listed without a strength gets new ones."""
+    listed = [(one, one) for one in candidates if [step.name for step in one.steps] == [name]]
+    plain, strength = Recipe.parse(name), CATALOGUE[name].strength
+    if strength is None or plain not in candidates:
+        return listed
     rungs = []
     for width in WIDTHS:
         share = min(width * distance, 1)
@@ -189,5 +192,5 @@ def _ladder(candidate: Recipe, distance: float) -> list[Recipe]:
         # Factors are drawn uniformly, so 1/4 to 4 would leave few images anywhere near as they were.
         high = min(high, 2 * strength.neutral - low) if strength.neutral else high
         low, high = (round(round(end / strength.increment) * strength.increment, 6) for end in (low, high))
-        rungs.append(Recipe(steps=(Step.checked(name=step.name, range=(low, high)),)))
-    return list(dict.fromkeys([*rungs, candidate]))
+        rungs.append((plain, Recipe(steps=(Step.checked(name=name, range=(low, high)),))))
+    return list(dict.fromkeys([*rungs, *listed]))

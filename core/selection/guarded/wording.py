@@ -44,14 +44,14 @@ def reason(findings: Findings, candidate: Recipe) -> str:
     alone = findings.weighing_of(candidate)
     if part := next((part for part in findings.parts if part.candidate == candidate), None):
         strength = "" if part.tuned == candidate else f" as {part.tuned.title.lower()}"
-        imitation = "" if part.imitates is None else "it can make one domain look like another, and "
+        imitation = "it can make one domain look like another, and " if part.imitates else ""
         return (
             f"Kept{strength}: {imitation}without it, {_share(part.adds)} more of the domain signal would be "
             "left."
         )
     if alone is None:
         return "Dropped: no domain signal was found for it to remove."
-    if abs(alone.removed) + abs(alone.lost) < 1e-3:
+    if alone.is_idle:
         return "Dropped: it does nothing to these images."
     if alone.removed < max(LEAST_ADDED, 2 * alone.removed_error):
         return "Dropped: it removes none of the domain signal that can be told from chance."
@@ -63,7 +63,7 @@ def reason(findings: Findings, candidate: Recipe) -> str:
         return f"Dropped: alone it {_trade(alone)}, but it adds too little to the selection."
     if alone.lost > alone.removed / 3:
         return f"Dropped: it {_trade(alone)}, which is too high a price."
-    return f"Dropped: it {_trade(alone)}, but makes no domain look like another."
+    return f"Dropped: it {_trade(alone)}, but was not found to make one domain look like another."
 
 
 def _share(share: float) -> str:

@@ -1,0 +1,72 @@
+"""Which of the folders around an image name something, and which only wrap."""
+
+from collections import Counter, defaultdict
+
+Levels = tuple[str, ...]
+
+SPLITS = {"train", "training", "val", "valid", "validation", "crossval", "dev", "test", "testing"}
+# A folder with this share of the images is a wrapper, and the rest are strays.
+NEARLY_ALL = 0.9
+
+
+class Nesting:
+    """`levels` has, for each folder with images, the names that are left on the way down to it."""
+
+    def __init__(self, counts: Counter[str], wanted: int):
+        self._counts, self._wanted = counts, wanted
+        whole = {folder: tuple(filter(None, folder.split("/"))) for folder in counts}
+        self.levels = _without_splits(whole)
+        self._unwrap(down_to=0)
+        # If that leaves too little, "train" and "test" are names like any other.
+        self.levels = _without_splits(whole) if len(self.typical) >= wanted else whole
+        self._unwrap(down_to=wanted)
+        self._unwrap_each_top()
+        depth = len(self.typical)
+        if depth > wanted and len({names[-1] for names in self.levels.values() if len(names) == depth}) == 1:
+            self.levels = {
+                folder: names[: depth - 1] for folder, names in self.levels.items()
+            }  # class/images
+
+    @property
+    def typical(self) -> Levels:
+        depths: Counter[int] = Counter()
+        for folder, names in self.levels.items():
+            depths[len(names)] += self._counts[folder]
+        depth = min(depths, key=lambda depth: (-depths[depth], abs(depth - self._wanted)))
+        return next(names for names in self.levels.values() if len(names) == depth)
+
+    def _unwrap(self, down_to: int) -> None:
+        while len(self.typical) > down_to:
+            tops: Counter[str] = Counter()
+            for folder, names in self.levels.items():
+                if len(names) >= min(self._wanted, len(self.typical)):
+                    tops[names[0]] += self._counts[folder]
+            ((top, images),) = tops.most_common(1)
+            if images < tops.total() * (NEARLY_ALL if len(self.typical) > self._wanted else 1):
+                return
+            self.levels = {
+                folder: names[1:] if names[:1] == (top,) else () for folder, names in self.levels.items()
+            }
+
+    def _unwrap_each_top(self) -> None:
+        """Unpacking site.zip often gives site/site/class, for some sites and not for others."""
+        by_top: dict[Levels, list[str]] = defaultdict(list)
+        for folder, names in self.levels.items():
+            by_top[names[:1]].append(folder)
+        for top, folders in by_top.items():
+            while all(len(self.levels[one]) > self._wanted for one in folders):
+                if len({self.levels[one][1] for one in folders}) > 1:
+                    break
+                self.levels |= {one: top + self.levels[one][2:] for one in folders}
+
+
+def _without_splits(levels: dict[str, Levels]) -> dict[str, Levels]:
+    """A folder called "train" is a split only among others like it: beside "car", it is a class."""
+    children: dict[Levels, set[str]] = defaultdict(set)
+    for names in levels.values():
+        for place, name in enumerate(names):
+            children[names[:place]].add(name.lower())
+    return {
+        folder: tuple(name for place, name in enumerate(names) if not children[names[:place]] <= SPLITS)
+        for folder, names in levels.items()
+    }
