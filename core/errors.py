@@ -14,8 +14,10 @@ def explain(error: ValidationError) -> str:
     cause = first.get("ctx", {}).get("error")
     if isinstance(cause, LabError):
         return str(cause)
-    if first["loc"][-1:] == ("version",):
+    if first["loc"][-1:] == ("version",) and isinstance(first["input"], int) and first["input"] > 1:
         return f"This is in format version {first['input']}, which a newer SDA Lab wrote. Upgrade to open it."
-    field = " ".join(str(part) for part in first["loc"]).replace("_", " ")
+    field = " ".join(str(part + 1 if isinstance(part, int) else part) for part in first["loc"]).replace(
+        "_", " "
+    )
     reason = first["msg"].removeprefix("Value error, ")
     return f"Cannot use this {field or 'input'}: {reason[0].lower()}{reason[1:]}."

@@ -1,11 +1,14 @@
 """The base of everything that is stored, linked or sent to the worker."""
 
 import hashlib
+import json
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from .errors import LabError, explain
+
+MAX_FILE_BYTES = 2_000_000
 
 
 class Value(BaseModel):
@@ -27,6 +30,19 @@ class Value(BaseModel):
             return cls.model_validate_json(text)
         except ValidationError as error:
             raise LabError(explain(error)) from None
+
+    @classmethod
+    def _from_users_file(cls, content: bytes, what: str, telling_key: str) -> Self:
+        """`what` is as in "a recipe". JSON without the `telling_key` is some other kind of file."""
+        if len(content) > MAX_FILE_BYTES:
+            raise LabError(f"This file is far too large to be {what}.")
+        try:
+            fields = json.loads(content)
+        except (ValueError, RecursionError) as error:
+            raise LabError(f"This file is not {what}, because it is not JSON: {error}.") from None
+        if not isinstance(fields, dict) or telling_key not in fields:
+            raise LabError(f"This file is not {what}: it has no “{telling_key}”.")
+        return cls.from_json(json.dumps(fields))
 
     def but(self, **changes: Any) -> Self:
         """A validated copy with some fields changed."""

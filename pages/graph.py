@@ -41,6 +41,7 @@ def render() -> None:
         st.page_link(
             navigation.page("simulator"), label="Simulate this graph", icon=":material/arrow_forward:"
         )
+        st.markdown("[Generate images ↓](#images)", width="content")
     with problems:
         shared.show_problem()
 

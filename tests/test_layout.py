@@ -1,4 +1,5 @@
 import ast
+import re
 import shutil
 import subprocess
 import sys
@@ -6,6 +7,7 @@ from importlib.util import resolve_name
 
 import pytest
 
+from sda_lab.core.augment.catalogue import CATALOGUE
 from sda_lab.core.paths import ROOT
 
 LAYERS = [
@@ -44,7 +46,7 @@ def test_core_imports_only_downwards_and_never_streamlit():
             assert layer(module.split(".")) <= layer(path.relative_to(ROOT).parts), (path, module)
 
 
-@pytest.mark.parametrize("module", ["pages.select", "pages.runs", "core.cli"])
+@pytest.mark.parametrize("module", ["pages.select", "pages.runs", "pages.data", "pages.graph", "core.cli"])
 def test_torch_is_not_loaded_before_it_is_needed(module):
     check = f"import sys, sda_lab.{module}; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0
@@ -78,3 +80,13 @@ def test_a_built_wheel_holds_everything_and_runs_outside_the_checkout(tmp_path, 
     )
     output = subprocess.check_output([sys.executable, "-c", job], cwd=tmp_path, text=True)
     assert output.startswith(str(site)) and "'selected': ['rotation']" in output
+
+
+def test_the_docs_list_every_augmentation_and_their_links_lead_somewhere():
+    listed = re.findall(
+        r"^\| `([\w-]+)` \|", (ROOT / "docs/augmentations.md").read_text(encoding="utf-8"), re.M
+    )
+    assert listed == list(CATALOGUE)
+    for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
+        for target in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text(encoding="utf-8")):
+            assert (page.parent / target).exists(), (page, target)

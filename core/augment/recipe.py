@@ -1,6 +1,5 @@
 """Steps and recipes, and their short text form: `hue+rotation:-15..15@0.5`."""
 
-import json
 import re
 from collections.abc import Iterable
 from typing import Any, Literal, Self
@@ -13,7 +12,6 @@ from ..value import Value
 from .catalogue import CATALOGUE, PAPER, Augmentation, find
 
 MAX_STEPS = 32
-MAX_FILE_BYTES = 100_000
 NONE = "none"
 
 _NUMBER = r"-?(?:\d+(?:\.\d+)?|\.\d+)"
@@ -114,15 +112,7 @@ class Recipe(Value):
 
     @classmethod
     def from_file(cls, content: bytes) -> Self:
-        if len(content) > MAX_FILE_BYTES:
-            raise LabError("This file is far too large to be a recipe.")
-        try:
-            fields = json.loads(content)
-        except (ValueError, RecursionError) as error:
-            raise LabError(f"This file is not a recipe, because it is not JSON: {error}.") from None
-        if not isinstance(fields, dict) or "steps" not in fields:
-            raise LabError("This file is not a recipe: it has no list of steps.")
-        return cls.from_json(json.dumps(fields))
+        return cls._from_users_file(content, "a recipe", "steps")
 
     def to_file(self) -> str:
         return self.model_dump_json(indent=2) + "\n"

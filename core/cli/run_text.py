@@ -28,7 +28,7 @@ def _fold(fold: Fold) -> Iterator[str]:
         yield table(("candidate", "domain accuracy", ""), rows) if rows else ""
         if selection.findings:
             yield "\n".join(
-                f"{name}: {reason}" for name, reason in selection.reasons.items() if selection.findings.alone
+                f"{name}. {reason}" for name, reason in selection.reasons.items() if selection.findings.alone
             )
             yield selection.paper_verdict
         yield selection.verdict

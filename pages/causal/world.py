@@ -20,8 +20,9 @@ NOTHING = "nothing"
 
 
 def show(graph: Graph) -> None:
+    st.subheader("What would its images look like?", anchor="images")
     box = st.expander(
-        "Images: let this graph generate a data set",
+        "Let this graph generate a data set",
         icon=":material/image:",
         key="world_open",
         on_change="rerun",

@@ -7,11 +7,11 @@ from contextlib import contextmanager
 import streamlit as st
 
 from ...core.data import catalogue
-from ...core.data.images import Dataset
+from ...core.data.images import Dataset, ImageSet
 from ...core.data.imports import library
 from ...core.data.imports.source import Progress
 from ...core.data.mnist import Colouring
-from ...core.data.splits import showcase
+from ...core.data.splits import sample, showcase
 from ...core.errors import LabError
 from ...core.words import counted
 from . import gallery, link, navigation
@@ -108,13 +108,21 @@ def opened_or_stop(name: str, seed: int = 0) -> Dataset:
         st.stop()
 
 
-def show_samples(dataset: Dataset, held_out: str | None = None, seed: int = 0) -> None:
+def _some_of(dataset: Dataset, images: ImageSet, count: int) -> ImageSet:
+    if dataset.planted is None:
+        return showcase(images, count, seed=0)
+    # A world is there to show confounding, which one digit of every class would hide.
+    typical = sample(images, count, seed=0)
+    return typical[typical.labels.argsort(kind="stable")]
+
+
+def show_samples(dataset: Dataset, held_out: str | None = None) -> None:
     rows, columns = [], 8 if dataset.imported else 10
     # A digit is its own caption.
     has_captions = bool(dataset.imported) or not dataset.class_names[0].isdecimal()
     for name in dataset.domain_names[:SHOWN_DOMAINS]:
         images = dataset.training_images([name])
-        is_unseen, shown = name == held_out, showcase(images, columns, seed)
+        is_unseen, shown = name == held_out, _some_of(dataset, images, columns)
         tiles = [
             gallery.Tile(pixels, dataset.class_names[label] if has_captions else "", is_unseen)
             for pixels, label in zip(shown.pixels(), shown.labels, strict=True)

@@ -57,7 +57,7 @@ def outcome(selection: Selection, data: str) -> None:
             )
             st.markdown(
                 "\n".join(
-                    f"- **{plain(one.title)}**: {plain(selection.reasons[one.text])}" for one in recipes
+                    f"- **{plain(one.title)}**. {plain(selection.reasons[one.text])}" for one in recipes
                 )
             )
     if selection.recipe and selection.recipe.steps:
@@ -110,7 +110,7 @@ def _trade_off(findings: Findings | None) -> go.Figure:
             cliponaxis=False,
         )
     figure.add_shape(type="line", x0=0, y0=0, x1=1, y1=1, line={"dash": "dash", "width": 1.5}, opacity=0.7)
-    figure.add_annotation(x=0.78, y=0.6, text="costs more<br>than it hides", showarrow=False, opacity=0.75)
+    figure.add_annotation(x=0.8, y=0.4, text="costs more<br>than it hides", showarrow=False, opacity=0.75)
     lowest = min([-0.06, *(min(one.removed, one.lost) - 0.03 for one in alone)])
     figure.update_layout(showlegend=True, legend_traceorder="reversed")
     return figure.update_xaxes(range=[max(lowest, -0.2), 1], tickformat=".0%").update_yaxes(
@@ -126,6 +126,6 @@ def _names(points: list[Weighing]) -> dict[Weighing, str]:
             abs(one.lost - other.lost) < NAME_ROOM[0] and abs(one.removed - other.removed) < NAME_ROOM[1]
             for other in named
         )
-        if not is_crowded and one.removed > LEAST_REMOVED / 5:
+        if not is_crowded and max(one.removed, one.lost) > LEAST_REMOVED / 3:
             named[one] = chart_text(f" {one.recipe.title}")
     return named

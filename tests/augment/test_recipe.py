@@ -47,10 +47,10 @@ def test_a_file_opens_however_an_editor_saved_it(encoding):
     ("content", "cause"),
     [
         (b'{"steps": [\n{"name": "hue"},]}', "line 2"),
-        (b'{"nodes": []}', "no list of steps"),
+        (b'{"nodes": []}', "no “steps”"),
         (b'{"version": 2, "steps": [], "more": 1}', "newer SDA Lab"),
         (b'{"steps": [{"name": "hue", "range": [0, NaN]}]}', "finite"),
-        (b'{"steps": [{"name": 3}]}', "steps 0 name"),
+        (b'{"steps": [{"name": 3}]}', "steps 1 name"),
     ],
 )
 def test_a_bad_file_names_the_cause(content, cause):

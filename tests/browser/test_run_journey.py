@@ -33,7 +33,7 @@ def test_from_one_button_to_accuracy_on_the_unseen_angle(page, server):
     _, candidates, (selected_lost,) = (trace["x"] for trace in traces(page, "trade_off"))
     assert len(candidates) == 10 and 0 < selected_lost < max(candidates)
     page.get_by_text("Why each candidate was kept or dropped").click()
-    expect(page.locator(".st-key-reasons")).to_contain_text("Hue: Dropped: it does nothing to these images")
+    expect(page.locator(".st-key-reasons")).to_contain_text("Hue. Dropped: it does nothing to these images")
 
     server.restart()
     page.reload()

@@ -4,9 +4,10 @@ import io
 from contextlib import suppress
 
 from ...errors import LabError
+from ...value import MAX_FILE_BYTES
 from ..imports import library
 from .looks import LOOKS
-from .world import MAX_FILE_BYTES, World
+from .world import World
 
 
 def read(entry: library.Entry) -> World:

@@ -14,7 +14,6 @@ from ...value import Value
 from ..images import Indices
 from .looks import LOOKS
 
-MAX_FILE_BYTES = 2_000_000
 DOMAINS, TEST = ("A", "B", "C"), "test"
 # How much a feature varies by itself, where the domains lie at -1, 0 and 1.
 JITTER = 0.12
@@ -44,15 +43,7 @@ class World(Value):
 
     @classmethod
     def from_file(cls, content: bytes) -> Self:
-        if len(content) > MAX_FILE_BYTES:
-            raise LabError("This file is far too large to be a world.")
-        try:
-            fields = json.loads(content)
-        except (ValueError, RecursionError) as error:
-            raise LabError(f"This file is not a world, because it is not JSON: {error}.") from None
-        if not isinstance(fields, dict) or "graph" not in fields:
-            raise LabError("This JSON file is not a world. The Causal graph page saves one, under “Images”.")
-        return cls.from_json(json.dumps(fields))
+        return cls._from_users_file(content, "a world", "graph")
 
     def to_file(self) -> str:
         return (
