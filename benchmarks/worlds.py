@@ -21,7 +21,7 @@ from sda_lab.core.experiments.perform import perform
 from sda_lab.core.experiments.ranking import Ranking
 from sda_lab.core.experiments.setting import Setting
 
-FURTHER_EMPTY_WORLDS = 100
+FURTHER_EMPTY_WORLDS = 60
 RULES = ("guarded", "paper")
 
 

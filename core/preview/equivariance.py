@@ -59,7 +59,7 @@ def square(look: Look, augmentation: str, digit: int) -> Square:
         drawn, values=torch.tensor(settings, dtype=torch.float32)[:, None].expand_as(drawn.values)
     )
     if look == augmentation == "noise":  # the same grain, as a counterfactual keeps the same noise
-        grain = np.random.default_rng(0).standard_normal(np.shape(picture))
+        grain = np.random.default_rng(0).standard_normal(np.asarray(picture).shape)
         drawn = replace(drawn, extra=torch.tensor(grain, dtype=torch.float32).permute(2, 0, 1)[None])
     results = as_pixels(apply(copies, [drawn]))
     best = int(np.abs(results.astype(int) - intervened).mean(axis=(1, 2, 3)).argmin())

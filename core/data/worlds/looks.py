@@ -66,7 +66,7 @@ def render(picture: Image.Image, values: Mapping[Look, float], rng: np.random.Ge
     if amounts.get("blur"):
         picture = picture.filter(ImageFilter.GaussianBlur(amounts["blur"] * picture.width / 100))
     if amounts.get("noise"):
-        grainy = np.asarray(picture) + rng.normal(0, 255 * amounts["noise"], np.shape(picture))
+        grainy = np.asarray(picture) + rng.normal(0, 255 * amounts["noise"], np.asarray(picture).shape)
         picture = Image.fromarray(grainy.clip(0, 255).round().astype(np.uint8))
     return picture
 

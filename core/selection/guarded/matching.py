@@ -24,12 +24,14 @@ from .signal import within_class
 
 PAIRS, IMAGES_PER_SIDE, MAX_PARTS = 3, 160, 3
 # Settings to try, as shares of an augmentation's reach. The best is then refined.
-SHARES = (0.08, 0.17, 0.33, 0.5, 0.75, 1)
+SHARES = (0.035, 0.08, 0.17, 0.33, 0.5, 0.75, 1)
 PROMISING = 0.95
 # Gaps count on a log scale above this, so that a glaring one does not drown the rest.
 SMALL_GAP = 0.3
 # A part must close this share of the gap.
 LEAST_SHARE = 0.12
+# In a near tie, one without a setting wins: a photograph upside down also looks turned by half a circle.
+HANDICAP = 0.05
 # The order of a camera: scene, lens, sensor.
 LAST = ("blur", "noise")
 RESAMPLING, SOFTEN = ("rotation", "scale", "shear", "crop"), "soften"
@@ -187,7 +189,9 @@ def match(
         widest, so_far = max(zip(pairs, state, strict=True), key=lambda one: one[0].gap(one[1]))
         tried = {name: widest.gap(widest.fit(name, so_far)) for name in names if name not in parts}
         options = {name: fitted(name, state) for name in sorted(tried, key=tried.__getitem__)[:2]}
-        best = min(options, key=lambda name: gap(options[name]))
+        best = min(
+            options, key=lambda name: gap(options[name]) + HANDICAP * whole * bool(CATALOGUE[name].strength)
+        )
         trial = options[best]
         for name in parts:
             trial = fitted(name, trial)
