@@ -32,3 +32,8 @@ def duration(seconds: float) -> str:
     if seconds < 48 * 3600:
         return f"{round(seconds / 1800) / 2:g} hours"
     return counted(round(seconds / 86400), "day")
+
+
+def spreadsheet_text(text: str) -> str:
+    """A spreadsheet runs a cell that starts with one of these signs as a formula."""
+    return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text

@@ -9,7 +9,7 @@ from ..core.data.splits import sample
 from ..core.preview import cautions, pictures
 from ..core.training.feed import resized
 from .playground import builder, handover, separation, source
-from .ui import gallery, link
+from .ui import gallery, link, recipes
 from .ui.text import plain
 
 DRAWS, SWEEP_STEPS = 7, 8
@@ -17,7 +17,7 @@ CHECKED_SIDE = 48
 
 FIELDS = {
     **source.FIELDS,
-    "recipe": builder.FIELD,
+    "recipe": recipes.FIELD,
     "draw": link.Field("draw_seed", 0, link.whole_number(0, 2**32)),
 }
 
@@ -35,7 +35,7 @@ def render() -> None:
     controls, preview = st.columns([1, 2], gap="large")
     with controls:
         shown = source.pick()
-    recipe, seed = st.session_state[builder.FIELD.key], st.session_state["draw_seed"]
+    recipe, seed = st.session_state[recipes.FIELD.key], st.session_state["draw_seed"]
     with preview:
         _draws(shown, recipe, seed)  # first, because it is what a moving slider waits for
     with controls:

@@ -1,17 +1,13 @@
 """Set a run up, and start it."""
 
-from typing import Any
-
 import streamlit as st
 
 from ..core.api import make_spec
 from ..core.data.catalogue import BENCHMARKS, family
 from ..core.data.images import Dataset
 from ..core.errors import LabError
-from ..core.experiments.efforts import DESCRIPTIONS
-from ..core.experiments.spec import DEVICES, EFFORTS, MAX_SEED, MAX_SEEDS, RULES
 from ..core.runs import launch
-from .ui import candidates, datasets, link, model_settings, navigation, start
+from .ui import candidates, datasets, link, model_settings, navigation, run_settings, start
 from .ui.text import plain
 
 # No domain can have these names: a domain's name is never empty and never starts with a space.
@@ -25,12 +21,8 @@ WITHOUT_ONE_DOMAIN = {
 FIELDS = {
     "data": datasets.FIELD,
     "hold_out": link.Field("hold_out", None),
-    "rule": link.Field("rule", RULES[0], link.one_of(*RULES)),
-    "effort": link.Field("effort", "quick", link.one_of(*EFFORTS)),
     "candidates": candidates.FIELD,
-    "seed": link.Field("run_seed", 0, link.whole_number(0, MAX_SEED)),
-    "seeds": link.Field("run_seeds", None, link.whole_number(1, MAX_SEEDS)),
-    "device": link.Field("device", "auto", link.one_of(*DEVICES)),
+    **run_settings.FIELDS,
     **model_settings.FIELDS,
 }
 
@@ -49,15 +41,7 @@ def render() -> None:
         data = datasets.pick()
         dataset = datasets.opened_or_stop(data, st.session_state["run_seed"])
         hold_out = _pick_hold_out(dataset)
-        st.segmented_control(
-            "Effort",
-            EFFORTS,
-            format_func=str.capitalize,
-            required=True,
-            key="effort",
-            persist_state="session",
-        )
-        st.caption(DESCRIPTIONS[effort := st.session_state["effort"]])
+        effort = run_settings.pick_effort()
     with preview:
         if benchmark := BENCHMARKS.get(family(data)):
             st.markdown(plain(benchmark.description))
@@ -66,7 +50,7 @@ def render() -> None:
         st.page_link(navigation.page("data"), label=label, icon=":material/photo_library:")
     with st.expander("Candidates, model and other settings"):
         chosen = candidates.pick()
-        settings = model_settings.pick() | _other_settings()
+        settings = model_settings.pick() | run_settings.pick_others()
     link.publish("select", FIELDS)
 
     with controls:
@@ -109,39 +93,3 @@ def _pick_hold_out(dataset: Dataset) -> str:
         persist_state="session",
         help="It plays the new hospital: neither the selection nor the training ever sees it.",
     )
-
-
-def _other_settings() -> dict[str, Any]:
-    first, left, middle, right = st.columns([3, 2, 3, 2])
-    seed_help = "The same seed gives the same result on the same computer."
-    return {
-        "rule": first.selectbox(
-            "Rule that decides",
-            RULES,
-            format_func={
-                "guarded": "Guarded (ours), beside the paper’s",
-                "paper": "The paper’s alone",
-            }.__getitem__,
-            key="rule",
-            persist_state="session",
-            help=(
-                "The paper’s rule always picks something. Ours weighs what the label loses, and may pick "
-                "nothing."
-            ),
-        ),
-        "seed": left.number_input(
-            "Seed", 0, MAX_SEED, key="run_seed", persist_state="session", help=seed_help
-        ),
-        "seeds": middle.number_input(
-            "Repeats of each training",
-            1,
-            MAX_SEEDS,
-            value=None,
-            placeholder="5 to select, 3 to compare",
-            key="run_seeds",
-            persist_state="session",
-        ),
-        "device": right.selectbox(
-            "Device", DEVICES, key="device", persist_state="session", help="Auto takes a GPU if there is one."
-        ),
-    }

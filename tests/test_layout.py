@@ -20,6 +20,7 @@ LAYERS = [
     "selection",
     "experiments",
     "runs",
+    "paper",
     "api",
     "cli",
 ]

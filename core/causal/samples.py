@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import LabError
-from ..words import listing
+from ..words import listing, spreadsheet_text
 from .edits import change_node
 from .features import features
 from .graph import Graph
@@ -71,8 +71,7 @@ class Samples:
         names, size = variables(self.graph), self.settings.dimensions
         if self.settings.samples > self.most_rows:
             raise LabError(f"That table would be too large. Lower the sample size to {self.most_rows:,}.")
-        # A spreadsheet runs a cell that starts with one of these signs as a formula.
-        columns = ["'" * (name[0] in "=+-@") + f"{name}[{dim + 1}]" for name in names for dim in range(size)]
+        columns = [spreadsheet_text(f"{name}[{dim + 1}]") for name in names for dim in range(size)]
         parts = {
             kind: pd.DataFrame(np.hstack(list(rows.values())), columns=columns)
             for kind, rows in self._draw(self._model(), names).items()

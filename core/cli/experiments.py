@@ -3,10 +3,11 @@
 import argparse
 
 from ..api import DATA_OPTIONS, run
-from ..experiments.spec import DEVICES, EFFORTS, METHODS, RULES, TUNINGS, RunSpec
+from ..experiments.methods import METHODS
+from ..experiments.spec import DEVICES, EFFORTS, RULES, TUNINGS, RunSpec
 from ..training.pretrained import KNOWN
 from .data import add_data_argument
-from .output import Commands, add_command
+from .output import Commands, add_command, add_format
 from .progress import progress_bar
 from .run_text import show_run
 
@@ -22,28 +23,34 @@ def register(commands: Commands) -> None:
     )
     compare.add_argument("--recipe", help="also train with this: a .json file, or text as in hue+hflip")
     compare.add_argument("--all-domains", action="store_true", help="hold none out, to get a model to use")
+    add_format(compare)
 
 
 def _add_settings(parser: argparse.ArgumentParser, hold_out_help: str) -> None:
     add = parser.add_argument
     add_data_argument(parser)
     add("--hold-out", metavar="DOMAIN", help=hold_out_help)
-    add("--rule", choices=RULES, default=RULES[0], help="how to select (default: %(default)s)")
     add(
         "--candidates",
         default="paper",
         metavar="paper|all|NAME,...",
         help="what to try; a name may carry a range, as in rotation:-15..15 (default: the paper's ten)",
     )
-    add("--effort", choices=EFFORTS, default="quick", help="default: %(default)s")
-    add("--seed", type=int, default=0, metavar="N", help="fixes all that is random (default: %(default)s)")
-    add(
-        "--seeds", type=int, metavar="N", help="repeats of each training (default: 5 to select, 3 to compare)"
-    )
     add(
         "--folds",
         action=argparse.BooleanOptionalAction,
         help="select on the mean over leave-one-domain-out folds (default: with a pretrained model)",
+    )
+    add_training_settings(parser)
+
+
+def add_training_settings(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--rule", choices=RULES, default=RULES[0], help="how to select (default: %(default)s)")
+    add("--effort", choices=EFFORTS, default="quick", help="default: %(default)s")
+    add("--seed", type=int, default=0, metavar="N", help="fixes all that is random (default: %(default)s)")
+    add(
+        "--seeds", type=int, metavar="N", help="repeats of each training (default: 5 to select, 3 to compare)"
     )
     add(
         "--model",

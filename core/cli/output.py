@@ -5,6 +5,8 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias
 
+from .. import tables
+
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
 
@@ -22,6 +24,13 @@ def emit(options: argparse.Namespace, result: Mapping[str, Any], text: str) -> N
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
-    lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in (header, *rows))
-    return "\n".join(lines)
+    return tables.tabulated([header, *rows], "plain")
+
+
+def add_format(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--format", choices=tables.FORMATS, help="print only the table, in this format")
+
+
+def written(options: argparse.Namespace, figures: tables.Table) -> str:
+    write = tables.FORMATS[options.format].write if options.format else tables.as_text
+    return write(figures).rstrip()

@@ -3,18 +3,26 @@
 import argparse
 from collections.abc import Iterator
 
+from ..experiments.comparison import DIVERGED, setting_of
 from ..experiments.report import Fold
 from ..runs.store import Run
 from ..runs.summary import summarise
-from .output import emit, table
+from ..runs.tables import table_of
+from .output import emit, table, written
 
 
 def show_run(options: argparse.Namespace, run: Run) -> None:
+    if getattr(options, "format", None):
+        emit(options, summarise(run), written(options, table_of([run])))
+        return
     parts = [f"{run.title} ({run.spec.effort}): run {run.id}, {run.status}", run.error]
     if report := run.report:
         for fold in report.folds:
             parts += _fold(fold)
-        parts += [report.verdict if len(report.folds) > 1 else "", *report.notes]
+        if len(report.folds) > 1:
+            header, *lines = table_of([run]).lines()
+            parts += [table(header, lines), report.verdict]
+        parts += report.notes
     emit(options, summarise(run), "\n\n".join(filter(None, parts)))
 
 
@@ -33,8 +41,12 @@ def _fold(fold: Fold) -> Iterator[str]:
             yield selection.paper_verdict
         yield selection.verdict
         yield selection.against_truth
-    if results := [(one.method, one.recipe.text, str(one.score)) for one in fold.trainings if one.score]:
+    if results := [
+        (one.method, str(one.score or DIVERGED), setting_of(one))
+        for one in fold.trainings
+        if one.score or one.diverged
+    ]:
         yield table(
-            ("method", "recipe", f"accuracy on {fold.held_out_title or 'validation images'}"), results
+            ("method", f"accuracy on {fold.held_out_title or 'validation images'}", "setting"), results
         )
         yield fold.verdict

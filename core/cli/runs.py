@@ -8,7 +8,9 @@ from ..errors import LabError
 from ..runs import store
 from ..runs.launch import resume_here
 from ..runs.summary import export, heading
-from .output import Commands, add_command, emit, table
+from ..runs.tables import table_of
+from ..tables import as_json
+from .output import Commands, add_command, add_format, emit, table, written
 from .progress import progress_bar
 from .run_text import show_run
 
@@ -17,6 +19,8 @@ def register(commands: Commands) -> None:
     parser = add_command(commands, "runs", "manage runs, and save their results and models", _dispatch)
     parser.add_argument("verb", nargs="?", default="list", choices=["list", *VERBS])
     parser.add_argument("id", nargs="?", metavar="ID", help="as `sda-lab runs` lists it")
+    parser.add_argument("others", nargs="*", metavar="ID", help="for table: runs to lay beside it")
+    add_format(parser)
     parser.add_argument(
         "--output", "-o", type=Path, metavar="FILE", help="for export (default: standard output) and model"
     )
@@ -31,6 +35,8 @@ def _dispatch(options: argparse.Namespace) -> None:
         raise LabError(
             f"Name the run, as in `sda-lab runs {options.verb} ID`. `sda-lab runs` lists their ids."
         )
+    elif options.others and options.verb != "table":
+        raise LabError(f"`sda-lab runs {options.verb}` takes one run.")
     else:
         VERBS[options.verb](options)
 
@@ -48,6 +54,11 @@ def _list(options: argparse.Namespace) -> None:
 
 def _show(options: argparse.Namespace) -> None:
     show_run(options, store.get(options.id))
+
+
+def _table(options: argparse.Namespace) -> None:
+    figures = table_of([store.get(run_id) for run_id in (options.id, *options.others)])
+    emit(options, as_json(figures), written(options, figures))
 
 
 def _resume(options: argparse.Namespace) -> None:
@@ -105,6 +116,7 @@ def _delete(options: argparse.Namespace) -> None:
 
 VERBS = {
     "show": _show,
+    "table": _table,
     "resume": _resume,
     "cancel": _cancel,
     "export": _export,

@@ -21,10 +21,10 @@ class Benchmark:
     build: Callable[[int, str], Dataset]  # from a seed, and what follows a colon in its name
 
 
-COLORED = "colored-mnist"
+ROTATED, COLORED = "rotated-mnist", "colored-mnist"
 
 BENCHMARKS = {
-    "rotated-mnist": Benchmark(
+    ROTATED: Benchmark(
         "Rotated MNIST",
         "Handwritten digits. Each domain turns them by its own angle and has its own mix of digits.",
         lambda seed, _: rotated_mnist(seed),

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ..training.plan import Plan
+from ..training.plan import WHOLE_BATCH, Plan
 from ..training.pretrained import ALEXNET, KNOWN
 from .trial import Guard
 
@@ -14,6 +14,8 @@ LOOK_SECONDS = {KNOWN["resnet18"].source: 0.012, ALEXNET: 0.006}
 USUAL_LOOK_SECONDS, LEARNING = 0.042, 3.5
 # and for one step of a head on frozen features.
 HEAD_STEP_SECONDS = 5e-4
+# For one image of a batch that holds them all, and one unit of the network's width.
+WHOLE_BATCH_SECONDS = 2e-8
 START_UP_SECONDS = 4
 # The guarded rule, for each candidate, on images of 28 pixels. Other trials run beside it.
 GUARD_SECONDS = 0.7
@@ -43,6 +45,8 @@ def of_training(plan: Plan, images: int) -> Work:
     if plan.network == "fine-tuned":
         looking = of_features(plan, seen)
         return Work(f"fine-tuning {looking.kind}", LEARNING * looking.reference_seconds)
+    if plan.batch_size >= WHOLE_BATCH:
+        return Work("whole batch", WHOLE_BATCH_SECONDS * plan.hidden * seen)
     return Work(plan.network, SCRATCH_SECONDS[plan.network] * (plan.side / 28) ** 2 * seen)
 
 

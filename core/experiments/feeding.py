@@ -52,7 +52,7 @@ def feeder(trial: Trial, dataset: Dataset, heartbeat: Callable[[float], None], t
     ) -> Callable[[ImageSet], Feed]:
         def feed(part: ImageSet) -> Feed:
             places = torch.from_numpy(np.searchsorted(whole.rows, part.rows)).to(device)
-            return FeatureFeed(augmented[:, places], untouched[0, places], targets(part))
+            return FeatureFeed(augmented[:, places], untouched[0, places], targets(part), part.domains)
 
         return feed
 

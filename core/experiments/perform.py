@@ -18,7 +18,8 @@ from ..selection.guarded.findings import Findings
 from ..selection.guarded.search import search
 from ..training import networks
 from ..training.devices import seeded
-from ..training.loop import Epoch, Trainer
+from ..training.loop import Diverged, Epoch, Trainer
+from ..training.readout import domain_readout
 from . import cost
 from .feeding import Timer, feeder
 from .trial import CurvePoint, Guard, Trial, TrialResult, Underway
@@ -36,6 +37,17 @@ def perform(
 ) -> TrialResult:
     if trial.guard:
         return _search(trial, trial.guard, dataset, watch, timed)
+    try:
+        return _train(trial, dataset, watch, timed)
+    except Diverged:
+        if trial.predicts == "domain":
+            raise LabError(
+                "A domain classifier diverged: its loss is no longer a number. Try another seed or model."
+            ) from None
+        return TrialResult(diverged=True)
+
+
+def _train(trial: Trial, dataset: Dataset, watch: Watcher, timed: Timer) -> TrialResult:
     plan, device = trial.plan, torch.device(trial.device)
     rng = np.random.default_rng([trial.seed, trial.repeat])
     torch_seed = int(rng.integers(2**62))
@@ -61,7 +73,7 @@ def perform(
         timed(cost.of_training(plan, len(feeds.pool)), time.monotonic() - began)
         return score
 
-    if trial.predicts == "domain":
+    if trial.predicts == "domain" or trial.is_tuning:
         return TrialResult(validation=fit(lambda _: None))
 
     glimpsed = FINE_TUNING_CURVE_IMAGES if plan.network == "fine-tuned" else CURVE_IMAGES
@@ -72,10 +84,12 @@ def perform(
         if (epoch.of - epoch.number) % math.ceil(epoch.of / CURVE_POINTS) and epoch.number > 1:
             return
         if not math.isfinite(loss := float(epoch.loss)):
-            raise LabError("Training diverged: the loss is no longer a number. Try another seed or model.")
+            raise Diverged
         seen = trainer.accuracy(validation)
         unseen = trainer.accuracy(glimpse) if glimpse else seen
-        curve.append(CurvePoint(epoch=epoch.number, loss=loss, validation=seen, held_out=unseen))
+        curve.append(
+            CurvePoint(epoch=epoch.number, epochs=epoch.of, loss=loss, validation=seen, held_out=unseen)
+        )
 
     score = fit(draw_curve)
     scored = [(validation_images, trainer.logits(validation).cpu())]
@@ -85,8 +99,10 @@ def perform(
     if trial.repeat == 0:
         _keep_model(trial, dataset, network, images, logits)
     tallies = Counter(cell for part in scored for cell in _cells(*part))
+    read_from = feeds.training(sample(training_images, max(glimpsed // len(trial.domains), 5), trial.seed))
     return TrialResult(
         validation=score,
+        domain_readout=domain_readout(trainer, read_from, validation),
         held_out=float(np.mean(logits.argmax(1).numpy() == images.labels)),
         curve=tuple(curve),
         tallies=tuple((*cell, count) for cell, count in sorted(tallies.items())),

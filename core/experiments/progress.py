@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping
 
 from ..augment.recipe import Recipe
 from . import cost
+from .methods import METHODS
 from .report import Progress
 from .setting import Results, Setting
 from .trial import Trial, Underway
@@ -59,6 +60,10 @@ def _describe(setting: Setting, trial: Trial, held_out: str | None, underway: Un
     if trial.plan.backbone and not trial.recipe.steps and not trial.repeat and not underway.share_done:
         return f"Loading {trial.plan.backbone.title}"
     recipe = trial.recipe.text if trial.recipe.steps else "no augmentation"
+    if objective := trial.plan.objective:
+        recipe = METHODS[objective.name].title
+        if trial.is_tuning:
+            return f"Trying {recipe} at strength {objective.weight:g}"
     is_probe = trial.predicts == "domain"
     doing, seeds = (
         ("Trying", setting.selection_seeds) if is_probe else ("Training with", setting.training_seeds)

@@ -48,10 +48,19 @@ class Training(Value):
     model: str | None = None  # the key of the first seed's, whose model is kept
     validation: tuple[float, ...]
     curves: tuple[tuple[CurvePoint, ...], ...]  # one for each seed begun
+    diverged: int = 0  # seeds, which the lists above leave out
+    weight: float | None = None  # of the method's objective
+    tried: tuple[tuple[float, float], ...] = ()  # each weight, and its validation accuracy
+    domain_readouts: tuple[float, ...] = ()
+
+    @property
+    def is_done(self) -> bool:
+        return len(self.accuracies) + self.diverged == self.seeds
 
     @property
     def score(self) -> Score | None:
-        return Score.of(self.accuracies) if self.accuracies else None
+        """None once a seed has diverged: the mean of the others would flatter the method."""
+        return Score.of(self.accuracies) if self.accuracies and not self.diverged else None
 
 
 class Fold(Value):

@@ -9,8 +9,9 @@ from ..augment.recipe import Recipe
 from ..data.images import Dataset
 from ..errors import LabError
 from ..training.plan import Plan
-from ..words import counted
+from ..words import counted, listing
 from .efforts import SELECTION_SEEDS, TRAINING_SEEDS, guard_for, plans_for
+from .methods import METHODS
 from .spec import MIN_IMAGES_PER_DOMAIN, RunSpec
 from .trial import Trial, TrialResult
 
@@ -79,6 +80,13 @@ class Setting:
         if spec.selects and spec.folds and left < 3:
             raise LabError(
                 "Selecting across folds leaves out one more domain, so it needs three to train on."
+            )
+        if left < 2 and (
+            needy := [METHODS[name].title for name in spec.methods if METHODS[name].compares_domains]
+        ):
+            raise LabError(
+                f"Only one domain is left to train on, and comparing domains is how {listing(needy)} would "
+                "learn."
             )
         if spec.methods and len(dataset.class_names) < 2:
             raise LabError(f"{dataset.title} has one class, so a model has nothing to learn.")

@@ -8,6 +8,7 @@ from ..augment.recipe import Recipe, parse_candidates
 from ..errors import LabError
 from ..value import Value
 from ..words import listing
+from .methods import METHODS
 
 Effort = Literal["quick", "standard", "paper"]
 Device = Literal["auto", "cpu", "cuda", "mps"]
@@ -17,8 +18,6 @@ EFFORTS: tuple[Effort, ...] = get_args(Effort)
 DEVICES: tuple[Device, ...] = get_args(Device)
 RULES: tuple[Rule, ...] = get_args(Rule)
 TUNINGS: tuple[Tuning, ...] = get_args(Tuning)
-
-METHODS = {"erm": "No augmentation (ERM)", "sda": "With SDA’s selection", "recipe": "With your recipe"}
 
 MAX_SEED = 2**32 - 1
 MAX_SEEDS = 100
@@ -49,10 +48,12 @@ class RunSpec(Value):
     size: int | None = None
     images_per_domain: int | None = None
     folds: bool | None = None
+    # As in the authors' code, contrast and saturation are selected in 0..11 and trained with in 0..2.
+    authors_ranges: bool = False
 
     @property
     def selects(self) -> bool:
-        return not self.methods or "sda" in self.methods
+        return not self.methods or any(METHODS[method].selects for method in self.methods)
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 
-from ..augment.recipe import Recipe
 from . import cost, notes, progress, verdicts
+from .contest import Contest
 from .ranking import Ranking
-from .report import Fold, Progress, Report, Selection, Training
-from .setting import Results, Setting, seed_by_seed
+from .report import Fold, Progress, Report, Selection
+from .setting import Results, Setting
 from .trial import Trial, Underway
 
 
@@ -19,9 +19,10 @@ class Study:
             for held_out in setting.held_outs
             if self.spec.selects
         }
+        self._contests = {held_out: Contest(setting, held_out) for held_out in setting.held_outs}
 
     def stages(self, results: Results) -> Iterator[list[Trial]]:
-        """Trials of one plan that can run in any order. Put their results in `results` before taking more."""
+        """Trials that can run in any order. Put their results in `results` before taking more."""
         return (stage for _, stage in self._stages(results) if stage)
 
     def estimate(self, speeds: cost.Speeds) -> float:
@@ -53,28 +54,12 @@ class Study:
             return selection
         return selection.but(planted=planted, against_truth=verdicts.against_truth(selection, planted))
 
-    def _finals_of(self, held_out: str | None, selection: Selection | None) -> dict[str, list[Trial]]:
-        setting = self.setting
-        # Until the selection is in, any recipe serves to count the time that its training will take.
-        selected = (selection and selection.recipe) or next(iter(self.spec.candidates), Recipe())
-        recipes = {"erm": Recipe(), "sda": selected, "recipe": self.spec.recipe or Recipe()}
-        final = {"predicts": "label", "domains": setting.domains(held_out), "plan": setting.plans.training}
-        return {
-            method: [
-                setting.trial(recipes[method], repeat, held_out=held_out, **final)
-                for repeat in range(setting.training_seeds)
-            ]
-            for method in self.spec.methods
-        }
-
     def _stages(self, results: Results) -> Iterator[tuple[str | None, list[Trial]]]:
-        for held_out in self.setting.held_outs:
+        for held_out, contest in self._contests.items():
             if self.spec.selects:
                 yield held_out, self._rankings[held_out].stage
-            yield (
-                held_out,
-                seed_by_seed(self._finals_of(held_out, self._selection(held_out, results, {})).values()),
-            )
+            yield held_out, contest.tuning_stage
+            yield held_out, contest.final_stage(self._selection(held_out, results, {}), results)
 
     def _fold(self, held_out: str | None, results: Results, underway: Mapping[Trial, Underway]) -> Fold:
         selection = self._selection(held_out, results, underway)
@@ -82,23 +67,8 @@ class Study:
         fold = Fold(held_out=held_out, held_out_title=title, selection=selection)
         if not self.spec.methods or (selection and not selection.verdict):
             return fold
-        trainings = []
-        for method, trials in self._finals_of(held_out, selection).items():
-            finished = {trial.digest(): results[trial] for trial in trials if trial in results}
-            growing = [tuple(underway[trial].curve) for trial in trials if trial in underway]
-            trainings.append(
-                Training(
-                    method=method,
-                    recipe=trials[0].recipe,
-                    seeds=len(trials),
-                    accuracies=tuple(result.held_out or 0 for result in finished.values()),
-                    trials=tuple(finished),
-                    model=trials[0].digest() if trials[0] in results else None,
-                    validation=tuple(result.validation for result in finished.values()),
-                    curves=tuple(filter(None, (*(result.curve for result in finished.values()), *growing))),
-                )
-            )
-        is_done = all(len(training.accuracies) == training.seeds for training in trainings)
+        trainings = self._contests[held_out].trainings(selection, results, underway)
+        is_done = all(training.is_done for training in trainings)
         return fold.but(
             trainings=trainings,
             verdict=verdicts.of_fold(title, trainings, self._scored(held_out)) if is_done else "",

@@ -33,10 +33,13 @@ class Trial(Value):
     repeat: int
     device: str
     guard: Guard | None = None
+    # It only tries a method's weight, so its validation accuracy is all that is wanted.
+    is_tuning: bool = False
 
 
 class CurvePoint(Value):
     epoch: int
+    epochs: int = 0  # in all
     loss: float
     validation: float
     held_out: float
@@ -49,6 +52,9 @@ class TrialResult(Value):
     # (domain, label, prediction, images), over the validation images and the held-out domain.
     tallies: tuple[tuple[int, int, int, int], ...] = ()
     findings: Findings | None = None
+    diverged: bool = False
+    # How well a fresh linear classifier names the training domain from the learnt features.
+    domain_readout: float | None = None
 
 
 @dataclass(frozen=True)

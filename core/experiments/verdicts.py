@@ -1,18 +1,21 @@
 """What a comparison means, in a sentence."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from statistics import fmean
 
 from ..selection.scores import Score, clearly_differ
 from ..words import counted, listing
+from .methods import METHODS
 from .report import Fold, Selection, Training
 
 FEW_IMAGES = 200
-_SUBJECTS = {"erm": "no augmentation", "sda": "SDA’s selection", "recipe": "your recipe"}
+
+# By method. None stands for one that diverged.
+Scores = Mapping[str, Score | None]
 
 
 def of_fold(title: str, trainings: Sequence[Training], images: int) -> str:
-    scores = {training.method: Score.of(training.accuracies) for training in trainings}
+    scores = {training.method: training.score for training in trainings}
     where = f"On the unseen domain {title}" if title else "On images set aside from the training domains"
     sentences = [_compare(where, scores)]
     if not title:
@@ -56,29 +59,60 @@ def against_truth(selection: Selection, planted: Sequence[str]) -> str:
     return " ".join(parts)
 
 
-def averages(folds: Sequence[Fold]) -> dict[str, Score]:
-    """Each method's mean over the folds, with its standard error over seeds."""
-    return {
-        same[0].method: Score.of(
-            [fmean(seed) for seed in zip(*(one.accuracies for one in same), strict=True)]
-        )
-        for same in zip(*(fold.trainings for fold in folds), strict=True)
-    }
+def average(same: Sequence[Training]) -> Score | None:
+    """One method's mean over the folds, with its standard error over seeds."""
+    if not all(one.is_done and one.score for one in same):
+        return None
+    return Score.of([fmean(seed) for seed in zip(*(one.accuracies for one in same), strict=True)])
 
 
-def _compare(where: str, scores: dict[str, Score]) -> str:
-    baseline = scores.get("erm")
-    others = {method: score for method, score in scores.items() if method != "erm"}
-    if baseline is None or not others:
-        return " ".join(
-            f"{where}, accuracy is {score.mean:.1%} with {_SUBJECTS[method]}."
-            for method, score in scores.items()
-        )
-    return " ".join(
-        f"{where}, accuracy is {score.mean:.1%} with {_SUBJECTS[method]} and {baseline.mean:.1%} with no "
-        f"augmentation: {_difference(score, baseline)}."
-        for method, score in others.items()
-    )
+def averages(folds: Sequence[Fold]) -> Scores:
+    return {same[0].method: average(same) for same in zip(*(fold.trainings for fold in folds), strict=True)}
+
+
+def of_several(where: str, scores: Mapping[str, Score], baseline: str) -> str:
+    """Which of `scores`, by name, is best, and which differences are within the noise."""
+    best, *rest = sorted(scores, key=lambda name: -scores[name].mean)
+    opening = f"{where}, {best} is best, at {scores[best].mean:.1%}."
+    if any(score.standard_error is None for score in scores.values()):
+        return f"{opening} With one seed, any difference may be luck."
+    tied = [name for name in rest if not clearly_differ(scores[name], scores[best])]
+    sentences = [
+        opening,
+        f"Its lead over {listing(tied)} is within the noise between seeds."
+        if tied
+        else "Its lead is more than the noise between seeds.",
+    ]
+    if baseline in rest:
+        level, others = scores[baseline], [name for name in (best, *rest) if name != baseline]
+        clear = [name for name in others if clearly_differ(scores[name], level)]
+        groups = {
+            "Clearly better than": [name for name in clear if scores[name].mean > level.mean],
+            "Within the noise of": [name for name in others if name not in clear],
+            "Clearly worse than": [name for name in clear if scores[name].mean < level.mean],
+        }
+        sentences.append(f"With {baseline}, accuracy is {level.mean:.1%}.")
+        sentences += [f"{relation} that: {listing(names)}." for relation, names in groups.items() if names]
+    return " ".join(sentences)
+
+
+def _compare(where: str, by_method: Scores) -> str:
+    scores = {METHODS[method].subject: score for method, score in by_method.items() if score}
+    baseline = METHODS["erm"].subject
+    if len(scores) == 2 and baseline in scores:
+        level = scores.pop(baseline)
+        ((name, score),) = scores.items()
+        sentences = [
+            f"{where}, accuracy is {score.mean:.1%} with {name} and {level.mean:.1%} with {baseline}: "
+            f"{_difference(score, level)}."
+        ]
+    elif len(scores) > 1:
+        sentences = [of_several(where, scores, baseline)]
+    else:
+        sentences = [f"{where}, accuracy is {score.mean:.1%} with {name}." for name, score in scores.items()]
+    if diverged := [METHODS[method].subject for method, score in by_method.items() if not score]:
+        sentences.append(f"Training diverged with {listing(diverged)}: the loss stopped being a number.")
+    return " ".join(sentences)
 
 
 def _difference(score: Score, baseline: Score) -> str:

@@ -1,5 +1,6 @@
 """A run as plain data: the JSON of the command line and the result of the Python functions."""
 
+from statistics import fmean
 from typing import Any
 
 from ..experiments.report import Fold, Report, Selection, Training
@@ -82,14 +83,17 @@ def _results(report: Report, fold: Fold) -> list[dict[str, Any]]:
         {
             "method": training.method,
             "held_out": fold.held_out,
-            "accuracy": score.mean,
-            "standard_error": score.standard_error,
+            "accuracy": training.score and training.score.mean,
+            "standard_error": training.score and training.score.standard_error,
+            "diverged": bool(training.diverged),
+            "weight": training.weight,
+            "domain_readout": fmean(training.domain_readouts) if training.domain_readouts else None,
             "accuracies": list(training.accuracies),
             "recipe": training.recipe.text,
             "by_class": _by_class(report, training),
         }
         for training in fold.trainings
-        if (score := training.score)
+        if training.score or training.diverged
     ]
 
 

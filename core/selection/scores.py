@@ -1,5 +1,6 @@
 """An accuracy measured over several seeds."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean, stdev
@@ -9,10 +10,13 @@ from statistics import fmean, stdev
 class Score:
     mean: float
     standard_error: float | None  # one seed says nothing of the spread
+    seeds: int | None = None  # unknown for a published figure
 
     @classmethod
     def of(cls, values: Sequence[float]) -> "Score":
-        return cls(fmean(values), stdev(values) / len(values) ** 0.5 if len(values) > 1 else None)
+        return cls(
+            fmean(values), stdev(values) / len(values) ** 0.5 if len(values) > 1 else None, len(values)
+        )
 
     def __str__(self) -> str:
         spread = "" if self.standard_error is None else f" ± {self.standard_error * 100:.1f}"
@@ -20,6 +24,16 @@ class Score:
 
 
 def clearly_differ(first: Score, second: Score) -> bool:
-    """By more than twice the standard error of their difference."""
-    spread = ((first.standard_error or 0) ** 2 + (second.standard_error or 0) ** 2) ** 0.5
-    return abs(first.mean - second.mean) > 2 * spread
+    """Welch's two-sided test at 5%. With three seeds it asks for about three standard errors, not two."""
+    from scipy.special import stdtrit  # slow to import, and not needed until results are in
+
+    variances = [(one.standard_error or 0) ** 2 for one in (first, second)]
+    if not sum(variances):
+        return first.mean != second.mean
+    unsure = sum(
+        variance**2 / (one.seeds - 1)
+        for variance, one in zip(variances, (first, second), strict=True)
+        if one.seeds and variance
+    )
+    freedom = sum(variances) ** 2 / unsure if unsure else math.inf
+    return bool(abs(first.mean - second.mean) > stdtrit(freedom, 0.975) * sum(variances) ** 0.5)

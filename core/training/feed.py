@@ -20,6 +20,7 @@ IMAGES_READ_AT_ONCE = 512
 
 class Feed(Protocol):
     targets: Tensor
+    domains: Tensor
     chunk_size: int
 
     def inputs(self, rows: Tensor, generator: torch.Generator | None) -> Tensor:
@@ -38,7 +39,7 @@ class ImageFeed:
 
     def __init__(self, images: ImageSet, targets: Indices, recipe: Recipe, side: int, device: torch.device):
         self.images, self.recipe, self.side = images, recipe, side
-        self.targets = torch.from_numpy(targets).to(device)
+        self.targets, self.domains = (torch.from_numpy(one).to(device) for one in (targets, images.domains))
         values = images.store.shape[1] * side * side
         self.chunk_size = max(LEAST_CHUNK, CHUNK_VALUES // values)
         self._pixels = None
@@ -61,9 +62,11 @@ class FeatureFeed:
 
     chunk_size = 4096
 
-    def __init__(self, augmented: Tensor, untouched: Tensor, targets: Indices):
+    def __init__(self, augmented: Tensor, untouched: Tensor, targets: Indices, domains: Indices):
         self._augmented, self._untouched = augmented, untouched
-        self.targets = torch.from_numpy(targets).to(untouched.device)
+        self.targets, self.domains = (
+            torch.from_numpy(one).to(untouched.device) for one in (targets, domains)
+        )
 
     def inputs(self, rows: Tensor, generator: torch.Generator | None) -> Tensor:
         if generator is None:

@@ -9,13 +9,19 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy
 
+from . import objectives
 from .devices import reduced_precision, seeded
 from .feed import Feed
 from .plan import Plan
 
 WARM_UP_SHARE = 0.2
+# Without convolutions, casting to bfloat16 costs more than it saves on any smaller batch.
+LARGE_BATCH = 2048
+
+
+class Diverged(Exception):
+    """The loss is no longer a number."""
 
 
 @dataclass(frozen=True)
@@ -29,23 +35,27 @@ class Trainer:
     """Trains `network` in place. `heartbeat` is called often with the share done, and may raise to stop."""
 
     def __init__(
-        self, network: nn.Module, plan: Plan, device: torch.device, heartbeat: Callable[[float], None]
+        self, network: nn.Sequential, plan: Plan, device: torch.device, heartbeat: Callable[[float], None]
     ):
         self.network = network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.plan = plan
         self.device = device
         self._heartbeat = heartbeat
         self._share_done = 0.0
-        # Without convolutions, the casts cost more than they save.
-        self._convolves = any(isinstance(layer, nn.Conv2d) for layer in network.modules())
+        convolves = any(isinstance(layer, nn.Conv2d) for layer in network.modules())
+        self._casts = convolves or plan.batch_size >= LARGE_BATCH
+        self._encoder, self._classifier = network[:-1], network[-1]
+        # Under a frozen backbone, the logits are all that is learnt.
+        self._learns_features = bool(list(self._encoder.parameters()))
 
     def fit(self, train: Feed, validation: Feed, seed: int, on_epoch: Callable[[Epoch], None]) -> float:
-        """Gives the accuracy on unaugmented validation images."""
+        """Gives the accuracy on unaugmented validation images, or raises Diverged."""
         scores: list[float] = []
         best = None
         has_dropout = any("Drop" in type(layer).__name__ for layer in self.network.modules())
+        objective = self._objective(train, seed)
         with seeded(seed + 3, self.device) if has_dropout else nullcontext():
-            for epoch in self._epochs(train, seed):
+            for epoch in self._epochs(train, objective, seed):
                 if self.plan.checkpoint == "best":
                     # Unaugmented images would reward a model that leans on what the recipe removes.
                     scores.append(self.accuracy(validation, torch.Generator().manual_seed(seed)))
@@ -54,30 +64,44 @@ class Trainer:
                 elif epoch.number > epoch.of - self.plan.scored_epochs:
                     scores.append(self.accuracy(validation))
                 on_epoch(epoch)
+        if not epoch.loss.isfinite():
+            raise Diverged
         if best is None:
             return fmean(scores)
         self.network.load_state_dict(best)
         return self.accuracy(validation)
 
     @torch.no_grad()
-    def logits(self, feed: Feed, generator: torch.Generator | None = None) -> Tensor:
+    def outputs(
+        self, feed: Feed, generator: torch.Generator | None = None
+    ) -> Iterator[tuple[Tensor, Tensor]]:
+        """The last learnt features and the logits, a chunk at a time."""
         self.network.eval()
-        parts = []
         for rows in torch.arange(len(feed.targets), device=self.device).split(feed.chunk_size):
-            parts.append(self._forward(feed.inputs(rows, generator)))
+            yield self._forward(feed.inputs(rows, generator))
             self._heartbeat(self._share_done)
-        return torch.cat(parts)
+
+    def logits(self, feed: Feed, generator: torch.Generator | None = None) -> Tensor:
+        return torch.cat([logits for _, logits in self.outputs(feed, generator)])
 
     def accuracy(self, feed: Feed, generator: torch.Generator | None = None) -> float:
         return int((self.logits(feed, generator).argmax(1) == feed.targets).sum()) / len(feed.targets)
 
-    def _forward(self, inputs: Tensor) -> Tensor:
-        if not self._convolves:
-            return self.network(inputs)
-        with reduced_precision(self.device):
-            return self.network(inputs).float()
+    def _forward(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
+        with reduced_precision(self.device) if self._casts else nullcontext():
+            features = self._encoder(inputs)
+            logits = self._classifier(features).float()
+        return features if self._learns_features else logits, logits
 
-    def _epochs(self, train: Feed, seed: int) -> Iterator[Epoch]:
+    def _objective(self, train: Feed, seed: int) -> objectives.Risk:
+        if self.plan.objective is None:
+            return objectives.build(self.plan, objectives.Sizes(0, 0, 0), seed)
+        features, logits = next(self.outputs(train))
+        sizes = objectives.Sizes(features.shape[1], logits.shape[1], int(train.domains.max()) + 1)
+        with seeded(seed + 4, self.device):
+            return objectives.build(self.plan, sizes, seed).to(self.device)
+
+    def _epochs(self, train: Feed, objective: objectives.Risk, seed: int) -> Iterator[Epoch]:
         plan, count = self.plan, len(train.targets)
         batch_size = min(plan.batch_size, count)
         # The odd images out wait for the next shuffle: batch norm cannot learn from a batch of one.
@@ -85,7 +109,7 @@ class Trainer:
         epochs = plan.epochs_for(count)
         steps = epochs * steps_per_epoch
         chunk_size = max(1, train.chunk_size // batch_size) * batch_size
-        optimiser = self._optimiser()
+        optimiser = self._optimiser(objective)
         # Apart, so that every candidate of one seed sees the same batches.
         shuffling, augmenting = (torch.Generator().manual_seed(seed + offset) for offset in (1, 2))
 
@@ -95,11 +119,16 @@ class Trainer:
             order = torch.randperm(count, generator=shuffling)[: steps_per_epoch * batch_size]
             total_loss = torch.zeros((), device=self.device)
             for rows in order.to(self.device).split(chunk_size):
-                inputs, targets = train.inputs(rows, augmenting), train.targets[rows]
-                for batch, wanted in zip(inputs.split(batch_size), targets.split(batch_size), strict=True):
+                chunk = (train.inputs(rows, augmenting), train.targets[rows], train.domains[rows])
+                for batch in map(objectives.Batch, *(part.split(batch_size) for part in chunk)):
+                    share_done = (step + 0.5) / steps
                     for group in optimiser.param_groups:
-                        group["lr"] = group["share"] * learning_rate(plan, (step + 0.5) / steps)
-                    loss = cross_entropy(self._forward(batch), wanted, label_smoothing=plan.label_smoothing)
+                        group["lr"] = group["share"] * learning_rate(plan, share_done)
+                    loss = objective(self._forward, batch, share_done)
+                    if plan.l2:
+                        loss = loss + plan.l2 * sum(one.square().sum() for one in self.network.parameters())
+                    if (scale := objective.scale(share_done)) != 1:
+                        loss = loss * scale
                     optimiser.zero_grad()
                     loss.backward()
                     optimiser.step()
@@ -109,12 +138,15 @@ class Trainer:
                 self._heartbeat(self._share_done)
             yield Epoch(number, epochs, total_loss / steps_per_epoch)
 
-    def _optimiser(self) -> torch.optim.Optimizer:
-        decay, everything = self.plan.weight_decay, [{"params": self.network.parameters(), "share": 1}]
-        if self.plan.optimiser == "nesterov":
-            return torch.optim.SGD(everything, momentum=0.9, nesterov=True, weight_decay=decay)
-        groups = _fine_tuning_groups(self.network) if self.plan.network == "fine-tuned" else everything
-        return torch.optim.AdamW(groups, weight_decay=decay, fused=True)
+    def _optimiser(self, objective: objectives.Risk) -> torch.optim.Optimizer:
+        plan, groups = self.plan, [{"params": self.network.parameters(), "share": 1}]
+        if plan.network == "fine-tuned" and plan.optimiser == "adamw":
+            groups = _fine_tuning_groups(self.network)
+        if discriminator := list(objective.parameters()):
+            groups.append({"params": discriminator, "share": 1})
+        if plan.optimiser == "nesterov":
+            return torch.optim.SGD(groups, momentum=0.9, nesterov=True, weight_decay=plan.weight_decay)
+        return torch.optim.AdamW(groups, weight_decay=plan.weight_decay, fused=True)
 
 
 def _fine_tuning_groups(network: nn.Module) -> list[dict[str, Any]]:

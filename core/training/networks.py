@@ -52,10 +52,17 @@ def lenet(channels: int, side: int, outputs: int) -> nn.Sequential:
     )
 
 
-def wide_mlp(channels: int, side: int, outputs: int) -> nn.Sequential:
-    """The authors' network for Colored MNIST."""
-    hidden = [nn.Linear(channels * side * side, 256), nn.ReLU(), nn.Linear(256, 256), nn.ReLU()]
-    return nn.Sequential(nn.Flatten(), *hidden, nn.Linear(256, outputs))
+def wide_mlp(channels: int, side: int, outputs: int, width: int) -> nn.Sequential:
+    """The network of Arjovsky et al. (2019) for Colored MNIST, which the authors use too."""
+    first, second, last = (
+        nn.Linear(channels * side * side, width),
+        nn.Linear(width, width),
+        nn.Linear(width, outputs),
+    )
+    for layer in (first, second, last):
+        nn.init.xavier_uniform_(layer.weight)
+        nn.init.zeros_(layer.bias)
+    return nn.Sequential(nn.Flatten(), first, nn.ReLU(inplace=True), second, nn.ReLU(inplace=True), last)
 
 
 def head(features: int, outputs: int) -> nn.Sequential:
@@ -76,7 +83,7 @@ def build(plan: Plan, channels: int, outputs: int) -> nn.Sequential:
         case "wide-cnn":
             return strided_cnn(channels, plan.side, outputs, [(32, 2), (64, 2), (64, 1), (128, 2)])
         case "wide-mlp":
-            return wide_mlp(channels, plan.side, outputs)
+            return wide_mlp(channels, plan.side, outputs, plan.hidden)
         case "lenet":
             return lenet(channels, plan.side, outputs)
     assert plan.backbone

@@ -1,5 +1,6 @@
 """How one network is trained. Nothing here imports torch."""
 
+import math
 from typing import Literal
 
 from ..value import Value
@@ -7,6 +8,17 @@ from .pretrained import Pretrained
 
 # Raise this when a change to kernels, networks or the loop alters results: old trials then stop being reused.
 ENGINE = 1
+# A batch size that takes in all the images of a benchmark.
+WHOLE_BATCH = 50_000
+
+
+class Objective(Value):
+    """A method's loss, in place of the plain risk."""
+
+    name: Literal["mixup", "irm", "rex", "dann", "cdann"]
+    weight: float  # of the penalty or the adversary; for mixup, the Beta distribution's parameter
+    # The share of the steps before which a penalty's weight is at most 1.
+    switch: float = 0.2
 
 
 class Plan(Value):
@@ -22,6 +34,11 @@ class Plan(Value):
     schedule: Literal["one-cycle", "constant", "step"] = "one-cycle"
     optimiser: Literal["adamw", "nesterov"] = "adamw"
     weight_decay: float = 0.0
+    # Times the sum of the squared weights, inside the loss.
+    l2: float = 0.0
+    objective: Objective | None = None
+    # Units in each layer of "wide-mlp".
+    hidden: int = 256
     label_smoothing: float = 0.0
     # "best" keeps the weights that did best on augmented validation images.
     checkpoint: Literal["last", "best"] = "last"
@@ -38,6 +55,13 @@ class Plan(Value):
     def fed_side(self, stored_side: int) -> int:
         """A backbone enlarges images by itself, after augmentation, which is cheaper on few pixels."""
         return min(self.side, stored_side) if self.backbone else self.side
+
+    def shortened(self, share: float) -> "Plan":
+        return self.but(
+            epochs=math.ceil(self.epochs * share),
+            min_steps=math.ceil(self.min_steps * share),
+            max_images_seen=self.max_images_seen and math.ceil(self.max_images_seen * share),
+        )
 
     def epochs_for(self, images: int) -> int:
         """`epochs`, unless there are too many images for that, or too few to make `min_steps` steps."""

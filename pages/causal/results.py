@@ -1,6 +1,5 @@
 """The simulator's views of the drawn graph: each a picture, a sentence and a download."""
 
-import json
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
@@ -13,8 +12,7 @@ from ...core.causal.features import what_to_add
 from ...core.causal.graph import Graph
 from ...core.causal.scm import Settings
 from ...core.causal.simulation import Simulation
-from ...core.paths import ASSETS
-from ..ui import chart
+from ..ui import chart, navigation
 from ..ui.text import plain
 from . import charts
 
@@ -70,26 +68,12 @@ def figure_5(graph: Graph, settings: Settings) -> None:
         "curves.csv",
         rows + [{"model": name, **score.row()} for name, score in simulation.baselines().items()],
     )
-    with st.expander("The paper’s published Figure 5"):
-        st.markdown(_published())
-
-
-@lru_cache(maxsize=1)
-def _published() -> str:
-    figure = json.loads((ASSETS / "published.json").read_text(encoding="utf-8"))["figure_5"]
-    rows = [
-        ["Label dimensions damaged", *(f"{count} of h_d" for count in figure["domain_dims"])],
-        ["---"] * (len(figure["domain_dims"]) + 1),
-        *(
-            [str(count), *(f"{mse:.3f}" for mse in row)]
-            for count, row in zip(figure["label_dims"], figure["mse"], strict=True)
-        ),
-    ]
-    return (
-        f"Published by Ilse, Tomczak and Forré for their Figure 4, and not measured here. "
-        f"{figure['measure']} ERM: {figure['erm']}. "
-        f"Label’s features only: {figure['label_features_only']}.\n\n"
-    ) + "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    st.page_link(
+        navigation.page("paper"),
+        label="The paper’s published Figure 5",
+        icon=":material/article:",
+        query_params={"table": "figure-5"},
+    )
 
 
 def strength(graph: Graph, settings: Settings) -> None:

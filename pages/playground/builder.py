@@ -8,15 +8,9 @@ import streamlit as st
 
 from ...core.augment.catalogue import CATALOGUE
 from ...core.augment.recipe import MAX_STEPS, Recipe, Step
-from ..ui import link, strength
+from ..ui import strength
+from ..ui.recipes import FIELD
 from ..ui.text import plain
-
-FIELD = link.Field(
-    "recipe",
-    Recipe.parse("rotation"),
-    lambda text: Recipe.parse(text.replace(" ", "+")),  # in an address typed by hand, + means a space
-    lambda recipe: recipe.text,
-)
 
 
 def edit() -> None:

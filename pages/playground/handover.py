@@ -6,10 +6,7 @@ from ...core.api import make_spec
 from ...core.augment.export import torchvision_code
 from ...core.augment.recipe import Recipe
 from ...core.data.images import Dataset
-from ...core.errors import LabError
-from ..ui import datasets, start
-from ..ui.text import plain
-from .builder import FIELD
+from ..ui import datasets, recipes, start
 
 
 def send_to_run(dataset: Dataset | None, recipe: Recipe) -> None:
@@ -42,15 +39,5 @@ def take_away(recipe: Recipe) -> None:
         with st.container(horizontal=True):
             st.download_button("Recipe (JSON)", recipe.to_file(), "recipe.json", icon=":material/download:")
             st.download_button("torchvision code", code, "recipe.py", icon=":material/download:")
-        st.file_uploader("Open a recipe", type="json", key="recipe_file", on_change=_open, max_upload_size=1)
-        if problem := st.session_state.pop("recipe_problem", ""):
-            st.error(plain(problem))
+        recipes.open_file()
         st.code(code, height=320)
-
-
-def _open() -> None:
-    if file := st.session_state["recipe_file"]:
-        try:
-            st.session_state[FIELD.key] = Recipe.from_file(file.getvalue())
-        except LabError as error:
-            st.session_state["recipe_problem"] = f"{error} Your recipe is unchanged."

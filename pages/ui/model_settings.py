@@ -25,7 +25,7 @@ FIELDS = {
 }
 
 
-def pick() -> dict[str, Any]:
+def pick(*, with_folds: bool = True) -> dict[str, Any]:
     first, second, third, fourth, fifth = st.columns([3, 2, 2, 2, 2])
     model = first.selectbox(
         "Model",
@@ -66,6 +66,14 @@ def pick() -> dict[str, Any]:
         key="images_per_domain",
         persist_state="session",
     )
+    settings = {
+        "model": model or "auto",
+        "tuning": None if tuning == "auto" else tuning,
+        "size": size,
+        "images_per_domain": images,
+    }
+    if not with_folds:
+        return settings
     folds = fifth.selectbox(
         "Select across folds",
         FOLDS,
@@ -73,10 +81,4 @@ def pick() -> dict[str, Any]:
         persist_state="session",
         help="Leave each training domain out in turn and select on the mean, as the paper does for PACS.",
     )
-    return {
-        "model": model or "auto",
-        "tuning": None if tuning == "auto" else tuning,
-        "size": size,
-        "images_per_domain": images,
-        "folds": FOLDS[folds],
-    }
+    return settings | {"folds": FOLDS[folds]}

@@ -19,6 +19,8 @@ PAGES = {
     "simulator": Entry("simulator", "Simulator", "show_chart"),
     "data": Entry("data", "Data", "photo_library"),
     "augmentations": Entry("augmentations", "Augmentations", "auto_fix_high"),
+    "compare": Entry("compare", "Compare", "leaderboard"),
+    "paper": Entry("paper", "Paper", "article"),
     "runs": Entry("runs", "Runs", "history"),
 }
 

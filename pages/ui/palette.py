@@ -10,6 +10,22 @@ BASELINE = "#8A8F98"
 
 SERIES = ("#2B83C4", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#56B4E9", "#B8A800", "#8A8F98")
 
+# Twelve methods need more than those eight. Related methods have related colours.
+METHODS = {
+    "erm": BASELINE,
+    "sda": SELECTED,
+    "sda-paper": "#7FCDBB",
+    "recipe": LABEL,
+    "all": "#B8A800",
+    "mixup": "#A0714F",
+    "dann": "#56B4E9",
+    "cdann": "#7A7FE0",
+    "irm": "#E69F00",
+    "rex": "#CC79A7",
+    "irm-published": WARNING,
+    "rex-published": "#B455A8",
+}
+
 
 def series(index: int) -> str:
     return SERIES[index % len(SERIES)]

@@ -5,13 +5,12 @@ from statistics import fmean
 
 import plotly.graph_objects as go
 
-from ...core.experiments.report import Fold, Selection, Training
-from ...core.experiments.spec import METHODS
+from ...core.experiments.methods import METHODS
+from ...core.experiments.report import Selection, Training
+from ...core.experiments.trial import CurvePoint
 from ...core.selection.scores import Score
 from . import chart, palette
 from .text import chart_text
-
-METHOD_COLOURS = {"erm": palette.BASELINE, "sda": palette.SELECTED, "recipe": palette.LABEL}
 
 
 def _bars(scores: Sequence[Score | None]) -> tuple[list[float | None], dict[str, object]]:
@@ -60,65 +59,51 @@ def domain_accuracy(selection: Selection) -> go.Figure:
     return figure
 
 
-def learning_curves(trainings: Sequence[Training]) -> go.Figure:
-    """Each line is the mean over seeds; the band around the unseen domain's is its standard error."""
-    figure = chart.figure("Epoch (one pass over the training images)", "Accuracy on the label")
+def learning_curves(trainings: Sequence[Training], *, unseen: bool = True, seen: bool = True) -> go.Figure:
+    """Means over seeds, on the unseen domain, the training domains, or both, with their standard error."""
+    lengths = {point.epochs for training in trainings for curve in training.curves for point in curve}
+    in_epochs = len(lengths) == 1
+    across = "Epoch (one pass over the training images)" if in_epochs else "Share of the training done"
+    figure = chart.figure(across, "Accuracy on the label")
     for training in trainings:
-        colour = METHOD_COLOURS[training.method]
-        epochs = sorted({point.epoch for curve in training.curves for point in curve})
-        at = [
-            [point for curve in training.curves for point in curve if point.epoch == epoch]
-            for epoch in epochs
+        at: dict[float, list[CurvePoint]] = {}
+        for point in sorted(
+            (point for curve in training.curves for point in curve), key=lambda one: one.epoch
+        ):
+            at.setdefault(point.epoch if in_epochs else point.epoch / point.epochs, []).append(point)
+        steps, colour = list(at), palette.METHODS[training.method]
+        main = [
+            Score.of([one.held_out if unseen else one.validation for one in points]) for points in at.values()
         ]
-        unseen = [Score.of([point.held_out for point in points]) for points in at]
-        upper, lower = ([one.mean + sign * (one.standard_error or 0) for one in unseen] for sign in (1, -1))
+        upper, lower = ([one.mean + sign * (one.standard_error or 0) for one in main] for sign in (1, -1))
+        line = {"mode": "lines", "yhoverformat": ".1%", "legendgroup": training.method}
         figure.add_scatter(
-            x=epochs + epochs[::-1],
+            x=steps + steps[::-1],
             y=upper + lower[::-1],
             fill="toself",
             fillcolor=palette.faded(colour, 0.22),
             mode="none",
             hoverinfo="skip",
             showlegend=False,
+            legendgroup=training.method,
         )
-        line = {"x": epochs, "mode": "lines", "yhoverformat": ".1%", "legendgroup": training.method}
         figure.add_scatter(
             **line,
-            y=[one.mean for one in unseen],
-            name=METHODS[training.method],
+            x=steps,
+            y=[one.mean for one in main],
+            name=METHODS[training.method].title,
             line={"color": colour, "width": 3.5},
         )
-        figure.add_scatter(
-            **line,
-            y=[fmean(point.validation for point in points) for points in at],
-            name="on the training domains",
-            line={"color": colour, "width": 2, "dash": "dot"},
-            showlegend=False,
-        )
+        if unseen and seen:
+            figure.add_scatter(
+                **line,
+                x=steps,
+                y=[fmean(point.validation for point in points) for points in at.values()],
+                name="on the training domains",
+                line={"color": colour, "width": 2, "dash": "dot"},
+                showlegend=False,
+            )
     figure.update_layout(showlegend=True, hovermode="x unified")
     figure.update_yaxes(tickformat=".0%", autorangeoptions={"maxallowed": 1.005})
-    figure.update_xaxes(rangemode="tozero")
-    return figure
-
-
-def by_held_out(folds: Sequence[Fold], methods: Sequence[str]) -> go.Figure:
-    figure = chart.figure("Held-out domain", "Accuracy on that domain")
-    for method in methods:
-        scores = [next((one.score for one in fold.trainings if one.method == method), None) for fold in folds]
-        means, errors = _bars(scores)
-        figure.add_bar(
-            x=[chart_text(fold.held_out_title) for fold in folds],
-            y=means,
-            error_y=errors,
-            name=METHODS[method],
-            marker_color=METHOD_COLOURS[method],
-            text=[f"{score.mean:.1%}" if score else "" for score in scores],
-            textposition="inside",
-            insidetextanchor="start",
-            textfont_color="#111",
-            hoverinfo="x+text+name",
-        )
-    figure.update_layout(showlegend=True)
-    figure.update_xaxes(type="category", range=[-0.5, len(folds) - 0.5])
-    figure.update_yaxes(range=[0, 1.01], tickformat=".0%")
+    figure.update_xaxes(rangemode="tozero", tickformat="" if in_epochs else ".0%")
     return figure

@@ -8,8 +8,8 @@ import streamlit as st
 from ...core.data.decode import SUFFIXES
 from ...core.errors import LabError
 from ...core.experiments import tallies
+from ...core.experiments.methods import METHODS
 from ...core.experiments.report import Fold, Report, Training
-from ...core.experiments.spec import METHODS
 from ...core.models import stored
 from ...core.runs import trials
 from ...core.words import counted
@@ -28,8 +28,8 @@ def show(report: Report, fold: Fold) -> None:
         method = st.segmented_control(
             "Model",
             finished,
-            default=[*finished][-1],
-            format_func=METHODS.__getitem__,
+            default="sda" if "sda" in finished else [*finished][-1],
+            format_func=lambda name: METHODS[name].title,
             required=True,
             label_visibility="collapsed",
         )

@@ -45,7 +45,7 @@ def _panel(run_id: str, was_active: bool) -> None:
     with st.container():  # always there, so that the charts below keep their place and do not remount
         _state(run)
     if run.report:
-        fold = run_report.show(run.report, run.spec, was_active)
+        fold = run_report.show(run.title, run.report, run.spec, was_active)
         if not was_active:
             run_model.show(run.report, fold)
 

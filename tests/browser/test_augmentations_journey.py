@@ -43,7 +43,7 @@ def test_a_two_step_recipe_reopens_from_its_link_and_goes_to_a_run(page):
     )
     reopened.get_by_role("button", name="Cancel").click()
     page.get_by_role("button", name="Train with it").click()
-    expect(page.get_by_text("With your recipe").first).to_be_visible(timeout=90_000)
+    expect(page.get_by_text("Your recipe").first).to_be_visible(timeout=90_000)
 
 
 def test_dropped_pictures_are_previewed_and_travel_in_the_link(page):

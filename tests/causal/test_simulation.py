@@ -1,5 +1,4 @@
 import io
-import json
 
 import numpy as np
 import pandas as pd
@@ -11,7 +10,7 @@ from sda_lab.core.causal.samples import Samples, telling_pair
 from sda_lab.core.causal.scm import LinearSCM, Settings
 from sda_lab.core.causal.simulation import Simulation
 from sda_lab.core.errors import LabError
-from sda_lab.core.paths import ASSETS
+from sda_lab.core.paper.published import published
 from tests.causal.graphs import drawn, figure_1, random_graph
 
 
@@ -30,11 +29,9 @@ def test_figure_5_with_500_repeats(figure_5):
 
 
 def test_figure_5_is_near_the_published_table(figure_5):
-    published = json.loads((ASSETS / "published.json").read_text(encoding="utf-8"))["figure_5"]
-    ours = [
-        [figure_5.grid[d, y].test.mean for d in published["domain_dims"]] for y in published["label_dims"]
-    ]
-    assert np.allclose(ours, published["mse"], rtol=0, atol=0.06)  # two of their standard errors
+    ours = [[figure_5.grid[d, y].test.mean for d in range(1, 6)] for y in range(5)]
+    theirs = [published("figure-5").values[str(y)] for y in range(5)]
+    assert np.allclose(ours, theirs, rtol=0, atol=0.06)  # two of their standard errors
 
 
 def test_the_exact_answer_is_the_formula_worked_by_hand():

@@ -6,24 +6,11 @@ import torch
 
 from sda_lab import LabError
 from sda_lab.core.api import make_spec
-from sda_lab.core.experiments.efforts import Plans
-from sda_lab.core.experiments.perform import perform
 from sda_lab.core.experiments.setting import Setting
 from sda_lab.core.experiments.study import Study
 from sda_lab.core.training.loop import Trainer
+from tests.experiments.studies import carry_out
 from tests.planted import tinted_digits
-
-
-def carry_out(dataset, **settings):
-    spec = make_spec("tinted", **{"candidates": "hue,translate", "seeds": 2, "rule": "paper"} | settings)
-    setting = Setting(spec, dataset, "cpu")
-    short = setting.plans.training.but(epochs=3, min_steps=0, batch_size=32, checkpoint="best")
-    setting.plans = Plans(setting.plans.selection, short)
-    study = Study(setting)
-    results = {}
-    for stage in study.stages(results):
-        results |= {trial: perform(trial, dataset) for trial in stage}
-    return study.report(results, {}, {}, "CPU")
 
 
 def test_finds_a_planted_colour_effect():
@@ -77,7 +64,7 @@ def test_each_domain_is_held_out_in_turn():
 
 def test_two_domains_leave_nothing_to_tell_apart_once_one_is_held_out():
     three = tinted_digits(20)
-    two = replace(three, domain_names=three.domain_names[:2], pool=three.pool[:40])
+    two = replace(three, domain_names=three.domain_names[:2], pool=three.pool[:40], test=three.pool[:40])
     with pytest.raises(LabError, match=r"at least two domains.*one is held out"):
         Setting(make_spec("tinted", hold_out="red"), two, "cpu")
 

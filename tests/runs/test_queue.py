@@ -9,7 +9,7 @@ from sda_lab.core.api import make_spec
 from sda_lab.core.runs import executor, launch, store
 from sda_lab.core.runs.database import transaction
 
-SMALL = make_spec("rotated-mnist", hold_out=0, candidates="rotation", seeds=2)
+SMALL = make_spec("rotated-mnist", hold_out=0, candidates="rotation", seeds=2, rule="paper")
 
 
 def workers():

@@ -1,32 +1,19 @@
 import pytest
-from numpy import array
 
 from sda_lab.core.augment.recipe import Recipe
+from sda_lab.core.paper.published import published
 from sda_lab.core.selection import paper
 from sda_lab.core.selection.scores import Score
 
-# Table 6 of the paper: mean and standard error on Rotated MNIST, Colored MNIST and PACS.
-TABLE_6 = {
-    "brightness": [(98.45, 0.24), (50.1524, 0.1527), (96.46, 0.37)],
-    "contrast": [(98.64, 0.23), (50.1470, 0.0506), (96.41, 0.37)],
-    "saturation": [(98.95, 0.21), (50.1894, 0.0593), (96.03, 0.43)],
-    "hue": [(98.66, 0.36), (50.0006, 0.0028), (96.32, 0.41)],
-    "rotation": [(64.70, 2.21), (50.0024, 0.0030), (96.59, 0.39)],
-    "translate": [(90.84, 1.65), (50.0004, 0.0008), (96.82, 0.34)],
-    "scale": [(91.42, 1.34), (50.2082, 0.1327), (97.00, 0.29)],
-    "shear": [(91.48, 1.14), (50.2252, 0.1531), (96.82, 0.34)],
-    "vflip": [(88.79, 0.50), (50.1560, 0.0140), (96.88, 0.34)],
-    "hflip": [(91.98, 0.29), (50.4060, 0.0274), (96.54, 0.33)],
-}
-
 
 @pytest.mark.parametrize(
-    ("column", "published"),
+    ("column", "selected"),
     [(0, {"rotation"}), (1, {"hue", "translate"}), (2, {"brightness", "contrast", "saturation", "hue"})],
 )
-def test_table_6_gives_the_published_selections(column, published):
-    scores = {name: Score(*array(row[column]) / 100) for name, row in TABLE_6.items()}
-    assert set(paper.select(scores)) == published
+def test_table_6_gives_the_published_selections(column, selected):
+    cells = {name: published("6").cells(name)[column] for name in published("6").values}
+    scores = {name: Score(cell.value, cell.error) for name, cell in cells.items()}
+    assert set(paper.select(scores)) == selected
 
 
 def test_standard_error_of_a_known_sample():

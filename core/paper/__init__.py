@@ -1,0 +1,1 @@
+"""The paper's figure and tables: ours beside the published ones."""

@@ -1,0 +1,172 @@
+"""A table of figures, ours or published, and the files that it exports as."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from tabulate import tabulate
+
+from .words import spreadsheet_text
+
+
+@dataclass(frozen=True)
+class Cell:
+    """With no `value`, the `remark` says why, if anything does."""
+
+    value: float | None = None
+    error: float | None = None
+    remark: str = ""
+
+
+@dataclass(frozen=True)
+class Row:
+    title: str
+    cells: tuple[Cell, ...]
+    is_published: bool = False
+    method: str = ""  # which gives it its colour
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    corner: str  # what the rows are
+    columns: tuple[str, ...]
+    rows: tuple[Row, ...]
+    measure: str
+    is_share: bool = True
+    verdict: str = ""
+    notes: tuple[str, ...] = ()
+
+    @property
+    def has_published(self) -> bool:
+        return any(row.is_published for row in self.rows)
+
+    @property
+    def caption(self) -> str:
+        return f"{self.measure}{', in %' if self.is_share else ''}, ± one standard error."
+
+    def text_of(self, cell: Cell) -> str:
+        if cell.value is None:
+            return cell.remark
+        scale, digits = (100, 1) if self.is_share else (1, 3)
+        text = " ± ".join(f"{one * scale:.{digits}f}" for one in (cell.value, cell.error) if one is not None)
+        return f"{text} ({cell.remark})" if cell.remark else text
+
+    def transposed(self) -> "Table":
+        titles = tuple(dict.fromkeys(row.title for row in self.rows))
+        blank = [Cell()] * len(self.columns)
+        cells = {(row.title, row.is_published): row.cells for row in self.rows}
+        rows = tuple(
+            Row(
+                column,
+                tuple(cells.get((title, is_published), blank)[place] for title in titles),
+                is_published,
+            )
+            for place, column in enumerate(self.columns)
+            for is_published in (False, True)
+        )
+        return replace(self, columns=titles, rows=rows)
+
+    def lines(self) -> list[list[str]]:
+        """The header first. Published figures are marked in every export."""
+        marked = self.has_published
+        return [
+            [self.corner, *["Source"] * marked, *self.columns],
+            *([row.title, *[source(row)] * marked, *map(self.text_of, row.cells)] for row in self.rows),
+        ]
+
+
+def source(row: Row) -> str:
+    return "published" if row.is_published else "measured"
+
+
+def tabulated(lines: Sequence[Sequence[str]], style: str) -> str:
+    return tabulate(lines[1:], lines[0], style, disable_numparse=True)
+
+
+def as_text(table: Table) -> str:
+    parts = [
+        f"{table.title}. {table.caption}",
+        tabulated(table.lines(), "plain"),
+        table.verdict,
+        *table.notes,
+    ]
+    return "\n\n".join(filter(None, parts))
+
+
+def as_markdown(table: Table) -> str:
+    def escaped(text: str) -> str:
+        return re.sub(r"([\\`*_\[\]<>|~&$#]|(?<=\w):(?=//)|(?<=www)\.|@)", r"\\\1", text)
+
+    body = tabulated([list(map(escaped, line)) for line in table.lines()], "github")
+    return "\n\n".join([escaped(f"{table.title}. {table.caption}"), body, *map(escaped, table.notes)]) + "\n"
+
+
+_LATEX = str.maketrans(
+    {sign: f"\\{sign}" for sign in "&%$#_{}"}
+    | {sign: f"{{{sign}}}" for sign in "[]*"}  # after a line break, these would be read as its options
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "±": r"$\pm$", "°": r"$^\circ$", "’": "'"}
+)
+
+
+def as_latex(table: Table) -> str:
+    body = tabulated([[text.translate(_LATEX) for text in line] for line in table.lines()], "latex_raw")
+    caption = " ".join([f"{table.title}.", table.caption, *table.notes]).translate(_LATEX)
+    return f"\\begin{{table}}\n\\centering\n\\caption{{{caption}}}\n{body}\n\\end{{table}}\n"
+
+
+def _records(table: Table) -> list[dict[str, str | float | None]]:
+    """One for each cell that says something. Shares are fractions."""
+    return [
+        {
+            "row": row.title,
+            "column": column,
+            "source": source(row),
+            "value": cell.value,
+            "standard_error": cell.error,
+            "remark": cell.remark,
+        }
+        for row in table.rows
+        for column, cell in zip(table.columns, row.cells, strict=True)
+        if cell != Cell()
+    ]
+
+
+def as_json(table: Table) -> dict[str, Any]:
+    about = {
+        "title": table.title,
+        "measure": table.measure,
+        "verdict": table.verdict,
+        "notes": list(table.notes),
+    }
+    return about | {"cells": _records(table)}
+
+
+def as_csv(table: Table) -> str:
+    file = io.StringIO()
+    writer = csv.writer(file, lineterminator="\n")
+    writer.writerow([table.corner.lower(), "column", "source", "value", "standard_error", "remark"])
+    for record in _records(table):
+        writer.writerow(spreadsheet_text(one) if isinstance(one, str) else one for one in record.values())
+    return file.getvalue()
+
+
+class Format(NamedTuple):
+    title: str
+    suffix: str
+    write: Callable[[Table], str]
+    encoding: str = "utf-8"
+
+    def content(self, table: Table) -> bytes:
+        return self.write(table).encode(self.encoding)
+
+
+FORMATS = {
+    "csv": Format("CSV", "csv", as_csv, "utf-8-sig"),  # the mark makes Excel read it as UTF-8
+    "markdown": Format("Markdown", "md", as_markdown),
+    "latex": Format("LaTeX", "tex", as_latex),
+}

@@ -1,0 +1,166 @@
+"""Set up a comparison of methods, or lay past runs side by side."""
+
+import streamlit as st
+
+from ..core.api import make_spec
+from ..core.augment.recipe import Recipe
+from ..core.data.images import Dataset
+from ..core.errors import LabError
+from ..core.experiments.methods import METHODS
+from ..core.runs import launch, store
+from ..core.runs.tables import MAX_SIDE_BY_SIDE, describe, table_of
+from .ui import (
+    candidates,
+    datasets,
+    figures_table,
+    link,
+    model_settings,
+    navigation,
+    recipes,
+    run_settings,
+    start,
+)
+from .ui.text import plain
+
+# No domain can have this name: a domain's name never starts with a space.
+EACH = " each"
+GROUPS = {
+    "Change the images": ("erm", "sda", "sda-paper", "all", "recipe", "mixup"),
+    "Change what is learnt": ("dann", "cdann", "irm", "rex", "irm-published", "rex-published"),
+}
+
+
+def _methods(text: str) -> list[str]:
+    return [link.one_of(*METHODS)(name) for name in text.split(",") if name]
+
+
+FIELDS = {
+    "data": datasets.FIELD,
+    "hold_out": link.Field("compare_hold_out", None),
+    "methods": link.Field("methods", ["erm", "sda", "all", "dann", "irm"], _methods, ",".join),
+    "recipe": recipes.FIELD,
+    "candidates": candidates.FIELD,
+    **run_settings.FIELDS,
+    **model_settings.FIELDS,
+    "runs": link.Field("side_by_side", [], lambda text: text.split(",")[:MAX_SIDE_BY_SIDE], ",".join),
+}
+
+
+def render() -> None:
+    launch.ensure_worker()
+    st.title("Does SDA beat the other methods?")
+    st.markdown(
+        "Each method gets the same network, images and number of steps, and is then tested on a domain that "
+        "it has never seen. Each rests on an assumption: see which holds for your images."
+    )
+    link.adopt("compare", FIELDS)
+    opened = "Past runs side by side" if st.query_params.get("runs") else None
+    new, past = st.tabs(
+        ["A new comparison", "Past runs side by side"],
+        default=st.session_state.setdefault("compare_tab", opened),
+    )
+    with past:
+        _side_by_side()
+    with new:
+        _new_comparison()
+    link.publish("compare", FIELDS)
+
+
+def _new_comparison() -> None:
+    controls, choice = st.columns([2, 5], gap="large")
+    with controls:
+        data = datasets.pick()
+        dataset = datasets.opened_or_stop(data, st.session_state["run_seed"])
+        hold_out = _pick_hold_out(dataset)
+        effort = run_settings.pick_effort()
+    with choice:
+        methods = _pick_methods()
+        recipe = _pick_recipe() if "recipe" in methods else None
+    with st.expander("Candidates, model and other settings"):
+        chosen = candidates.pick()
+        settings = model_settings.pick() | run_settings.pick_others()
+    with controls:
+        try:
+            if not methods:
+                raise LabError("Tick at least one method.")
+            if recipe and not recipe.steps:
+                raise LabError("Your recipe is empty. Build one or open one, or untick it.")
+            spec = make_spec(
+                data,
+                hold_out=None if hold_out == EACH else hold_out,
+                methods=methods,
+                recipe=recipe.text if recipe else None,
+                candidates=chosen,
+                effort=effort,
+                **settings,
+            )
+            start.offer(spec, dataset, "Compare", "You can leave the page and come back.", key="start")
+        except LabError as error:
+            st.warning(plain(str(error)))
+
+
+def _pick_hold_out(dataset: Dataset) -> str:
+    options = [dataset.test_domain] if dataset.test_domain else [*dataset.domain_names, EACH]
+    if st.session_state["compare_hold_out"] not in options:
+        st.session_state["compare_hold_out"] = options[0]
+    return st.selectbox(
+        "Domain to hold out",
+        options,
+        format_func=lambda name: "Each in turn" if name == EACH else dataset.domain_title(name),
+        key="compare_hold_out",
+        persist_state="session",
+        help="It plays the new hospital: no method sees it, and no setting is chosen on it.",
+    )
+
+
+def _pick_methods() -> list[str]:
+    def adopt() -> None:
+        st.session_state["methods"] = [name for name in METHODS if st.session_state[f"method_{name}"]]
+
+    for column, (heading, names) in zip(st.columns(len(GROUPS), gap="medium"), GROUPS.items(), strict=True):
+        column.markdown(f"**{heading}**")
+        for name in names:
+            st.session_state[f"method_{name}"] = name in st.session_state["methods"]
+            with column.container(gap=None):
+                st.checkbox(plain(METHODS[name].title), key=f"method_{name}", on_change=adopt)
+                st.caption(plain(METHODS[name].assumes))
+    return st.session_state["methods"]
+
+
+def _pick_recipe() -> Recipe:
+    with st.container(border=True):
+        recipe = st.session_state[recipes.FIELD.key]
+        st.markdown(f"**Your recipe:** {plain(recipe.title)}")
+        st.page_link(
+            navigation.page("augmentations"), label="Build or change it", icon=":material/auto_fix_high:"
+        )
+        recipes.open_file()
+    return recipe
+
+
+def _side_by_side() -> None:
+    runs = {run.id: run for run in store.newest_first() if run.status == "finished" and run.spec.methods}
+    if gone := [one for one in st.session_state["side_by_side"] if one not in runs]:
+        st.warning(
+            plain(f"Left out, because deleted, unfinished or made on another computer: {', '.join(gone)}.")
+        )
+        st.session_state["side_by_side"] = [one for one in st.session_state["side_by_side"] if one in runs]
+    if not runs:
+        st.markdown("No run has trained a model yet. Start a comparison, and it will be listed here.")
+        return
+    chosen = st.multiselect(
+        "Runs",
+        runs,
+        format_func=lambda one: f"{describe(runs[one])} ({', '.join(runs[one].spec.methods)}) {one[:4]}",
+        max_selections=MAX_SIDE_BY_SIDE,
+        key="side_by_side",
+        persist_state="session",
+        placeholder="Choose two or more",
+    )
+    if chosen:
+        table = table_of([runs[one] for one in chosen])
+        figures_table.draw(table, key="side_by_side_bars", across="Held-out domain")
+        figures_table.say(table.verdict)
+        figures_table.show(table, key="side_by_side_table", file_name="comparison")
+        for note in table.notes:
+            st.caption(plain(note))

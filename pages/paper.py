@@ -1,0 +1,181 @@
+"""The paper's figure and tables, run here and set beside the published ones."""
+
+from typing import Any
+
+import streamlit as st
+
+from ..core.data import catalogue
+from ..core.errors import LabError
+from ..core.experiments.spec import RunSpec
+from ..core.paper import assemble
+from ..core.paper.exhibits import EXHIBITS, PACS_TITLE, Exhibit, Reproduction
+from ..core.runs import launch, store
+from ..core.training.pretrained import lasting_name
+from ..core.words import duration
+from .ui import figures_table, link, model_settings, navigation, run_panel, run_settings
+from .ui.text import plain
+
+POLL_SECONDS = 1.5
+ACROSS = {
+    "figure-5": "Domain dimensions augmented",
+    "3": "Tested on",
+    "4": "Data set",
+    "5": "Range",
+    "6": "Augmentation",
+}
+
+FIELDS = {
+    "table": link.Field("exhibit", next(iter(EXHIBITS)), link.one_of(*EXHIBITS)),
+    "pacs": link.Field("pacs_copy", None),
+    **run_settings.FIELDS,
+    **model_settings.FIELDS,
+}
+Specs = dict[str, list[RunSpec]]
+
+
+def render() -> None:
+    st.title("Does the paper hold up?")
+    st.markdown(
+        "Run the experiments of Ilse, Tomczak and Forré’s *Selecting Data Augmentation for Simulating "
+        "Interventions* on this computer, and set your figures beside the published ones."
+    )
+    link.adopt("paper", FIELDS)
+    name = st.segmented_control(
+        "Experiment",
+        EXHIBITS,
+        format_func=lambda name: EXHIBITS[name].title,
+        required=True,
+        key="exhibit",
+        persist_state="session",
+        label_visibility="collapsed",
+    )
+    exhibit = EXHIBITS[name or ""]
+    st.subheader(exhibit.question, anchor=False)
+    effort_place, pacs_place, start_place = st.columns(3, gap="large")
+    results = st.container()
+    with effort_place:
+        settings: dict[str, Any] = {"effort": run_settings.pick_effort()}
+    with st.expander("Other settings"):
+        settings |= run_settings.pick_others()
+        if PACS_TITLE in exhibit.data:
+            st.caption("For PACS:")
+            of_model = model_settings.pick(with_folds=False)
+            with pacs_place:
+                settings |= of_model | {"model": lasting_name(of_model["model"]), "pacs": _pick_pacs()}
+    link.publish("paper", FIELDS)
+    try:
+        how = Reproduction.checked(**settings)
+        specs = exhibit.specs(how)
+        runs = _runs(specs)
+        with start_place:
+            _offer(exhibit, runs)
+    except LabError as error:
+        results.warning(plain(str(error)))
+        return
+    is_active = any(run and run.status in store.ACTIVE for run in runs.values())
+    with results:
+        st.fragment(_results, run_every=POLL_SECONDS if is_active else None)(exhibit, how, specs, is_active)
+
+
+def _pick_pacs() -> str | None:
+    own = {name: title for name, title in catalogue.titles().items() if name not in catalogue.BENCHMARKS}
+    if st.session_state["pacs_copy"] not in own:
+        st.session_state["pacs_copy"] = next(
+            (name for name, title in own.items() if "pacs" in title.lower()), None
+        )
+    if own:
+        st.selectbox(
+            "Your copy of PACS",
+            own,
+            index=None,
+            format_func=own.__getitem__,
+            key="pacs_copy",
+            persist_state="session",
+        )
+    if st.session_state["pacs_copy"] is None:
+        st.page_link(
+            navigation.page("data"), label="Download or add PACS on the Data page", icon=":material/download:"
+        )
+    return st.session_state["pacs_copy"]
+
+
+def _runs(specs: Specs) -> dict[RunSpec, store.Run | None]:
+    """The newest run of each spec, wherever it was started. A finished one comes before any other."""
+    stored = sorted(store.newest_first(), key=lambda run: run.status != "finished")
+    return {
+        spec: next((run for run in stored if run.spec == spec), None)
+        for some in specs.values()
+        for spec in some
+    }
+
+
+def _offer(exhibit: Exhibit, runs: dict[RunSpec, store.Run | None]) -> None:
+    wanted = {spec: run for spec, run in runs.items() if run is None or run.status in store.RESUMABLE}
+    if not wanted:
+        return
+    launch.ensure_worker()
+    seconds = sum(launch.foresee(spec, catalogue.open_dataset(spec.data, spec.seed))[0] for spec in wanted)
+    st.space("small")
+    if st.button(f"Run {exhibit.title}", type="primary", icon=":material/play_arrow:", width="stretch"):
+        for spec, run in wanted.items():
+            launch.resubmit(run.id) if run else launch.submit(spec)
+        st.rerun()
+    st.caption(f"Takes up to about {duration(seconds)}. You can leave the page and come back.")
+
+
+def _results(exhibit: Exhibit, how: Reproduction, specs: Specs, was_active: bool) -> None:
+    runs = _runs(specs)
+    begun = [run for run in runs.values() if run]
+    active = [run for run in begun if run.status in store.ACTIVE]
+    if bool(active) != was_active:
+        st.rerun()  # to start or stop the polling
+    with st.container():
+        _progress(begun, active)
+    reports = {
+        data: [run.report if (run := runs[spec]) else None for spec in some] for data, some in specs.items()
+    }
+    table = assemble.table(exhibit, how, reports)
+    figures_table.draw(
+        table,
+        key=f"paper_chart_{exhibit.name}",
+        across=ACROSS.get(exhibit.name, "Held-out domain"),
+        rows_across=exhibit.kind == "selection",
+        height=420,
+    )
+    with st.container():
+        figures_table.say(table.verdict)
+        if exhibit.data and not begun:
+            st.info(
+                "Nothing has been measured yet with these settings. The figures here are the published ones."
+            )
+    figures_table.show(table, key="paper_table", file_name=exhibit.title.lower().replace(" ", "-"))
+    for note in table.notes:
+        st.caption(plain(note))
+    with st.container(horizontal=True):
+        for run in begun:
+            label = f"{plain(run.title)} {run_panel.BADGES[run.status]}"
+            st.page_link(navigation.page("runs"), label=label, query_params={"run": run.id})
+
+
+def _progress(begun: list[store.Run], active: list[store.Run]) -> None:
+    for run in begun:
+        if run.status == "failed":
+            st.error(plain(f"{run.title} failed. {run.error}"))
+    if not active:
+        return
+    launch.ensure_worker()
+    shares = [run.report.progress.share_done if run.report else 0 for run in begun]
+    doing = next(
+        (
+            f"{run.title}: {run.report.progress.activity}"
+            for run in active
+            if run.status == "running" and run.report
+        ),
+        "Waiting…",
+    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.progress(min(max(sum(shares) / len(shares), 0.0), 1.0), plain(doing))
+        if st.button("Cancel", icon=":material/stop:"):
+            for run in active:
+                store.move(run.id, store.ACTIVE, "cancelled")
+            st.rerun()

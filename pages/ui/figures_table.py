@@ -1,0 +1,104 @@
+"""A table of figures on a page: its chart, the table itself, and its downloads."""
+
+import html
+from functools import partial
+from typing import Any
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from ...core.tables import FORMATS, Row, Table, source
+from . import chart, palette
+from .component import source as asset
+from .text import chart_text, plain
+
+
+def show(table: Table, *, key: str, file_name: str) -> None:
+    st.html(f"<style>{asset('figures_table.css')}</style>{_html(table)}")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(plain(table.caption), width="stretch")
+        for name, kind in FORMATS.items():
+            st.download_button(
+                kind.title,
+                partial(kind.content, table),
+                f"{file_name}.{kind.suffix}",
+                icon=":material/download:",
+                on_click="ignore",
+                key=f"{key}_{name}",
+            )
+
+
+def say(verdict: str) -> None:
+    if verdict:
+        st.info("\n\n".join(map(plain, verdict.split("\n\n"))))
+
+
+def _html(table: Table) -> str:
+    header, *lines = ([html.escape(text) for text in line] for line in table.lines())
+    head = "".join(f'<th scope="col">{text}</th>' for text in header)
+    body, above = [], None
+    for row, (title, *cells) in zip(table.rows, lines, strict=True):
+        kind = source(row) + " repeated" * (title == above)
+        data = "".join(f"<td>{text or '–'}</td>" for text in cells)
+        body.append(f'<tr class="{kind}"><th scope="row"><span>{title}</span></th>{data}</tr>')
+        above = title
+    whole = f"<table><thead><tr>{head}</tr></thead><tbody>{''.join(body)}</tbody></table>"
+    return f'<div class="sda-table" tabindex="0">{whole}</div>'
+
+
+def draw(table: Table, *, key: str, across: str, rows_across: bool = False, height: int = 380) -> None:
+    """Ours are bars or solid lines. Published figures are only ever hollow diamonds."""
+    figure = chart.figure(across, table.measure)
+    if rows_across:
+        table = table.transposed()
+    titles = list(dict.fromkeys(row.title for row in table.rows))
+    for row in table.rows:
+        if any(cell.value is not None for cell in row.cells):
+            colour = palette.METHODS.get(row.method) or palette.series(titles.index(row.title))
+            figure.add_trace(_trace(table, row, colour, len(titles)))
+    if table.has_published:
+        figure.add_scatter(
+            x=[None], y=[None], mode="markers", marker=_diamond(palette.BASELINE), name="Published"
+        )
+    figure.update_layout(showlegend=True, scattermode="group" if table.is_share else "overlay")
+    figure.update_xaxes(
+        type="category",
+        categoryarray=list(map(chart_text, table.columns)),
+        range=[-0.5, len(table.columns) - 0.5],
+    )
+    if table.is_share:
+        figure.update_yaxes(range=[0, 1.03], tickformat=".0%")
+    chart.show(figure, key=key, description=table.verdict or table.measure, height=height)
+
+
+def _diamond(outline: str) -> dict[str, Any]:
+    return {"symbol": "diamond", "size": 10, "color": "white", "line": {"width": 2, "color": outline}}
+
+
+def _trace(table: Table, row: Row, colour: str, series: int) -> go.Bar | go.Scatter:
+    name = chart_text(row.title)
+    common = {
+        "x": list(map(chart_text, table.columns)),
+        "y": [cell.value for cell in row.cells],
+        "name": name,
+        "legendgroup": name,
+        "offsetgroup": name,
+        "hovertext": [f"{name}, {source(row)}: {chart_text(table.text_of(cell))}" for cell in row.cells],
+        "hoverinfo": "text",
+    }
+    errors = {"type": "data", "array": [cell.error for cell in row.cells]}
+    if row.is_published:
+        has_ours = any(
+            one.title == row.title and not one.is_published and any(cell.value for cell in one.cells)
+            for one in table.rows
+        )
+        marker = _diamond("#222" if table.is_share and has_ours else colour)  # it has to show on a bar
+        return go.Scatter(**common, mode="markers", marker=marker, showlegend=not has_ours)
+    if not table.is_share:
+        return go.Scatter(
+            **common, error_y=errors, mode="lines+markers", line={"color": colour, "width": 2.5}
+        )
+    has_room = series * len(table.columns) <= 18
+    texts = [f"{cell.value:.1%}" if has_room and cell.value is not None else "" for cell in row.cells]
+    label = {"text": texts, "textposition": "inside", "insidetextanchor": "start", "textfont_color": "#111"}
+    return go.Bar(**common, **label, error_y=errors, marker_color=colour)

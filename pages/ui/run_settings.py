@@ -1,0 +1,61 @@
+"""The settings that every page which starts a run has."""
+
+from typing import Any
+
+import streamlit as st
+
+from ...core.experiments.efforts import DESCRIPTIONS
+from ...core.experiments.spec import DEVICES, EFFORTS, MAX_SEED, MAX_SEEDS, RULES
+from . import link
+
+FIELDS = {
+    "rule": link.Field("rule", RULES[0], link.one_of(*RULES)),
+    "effort": link.Field("effort", "quick", link.one_of(*EFFORTS)),
+    "seed": link.Field("run_seed", 0, link.whole_number(0, MAX_SEED)),
+    "seeds": link.Field("run_seeds", None, link.whole_number(1, MAX_SEEDS)),
+    "device": link.Field("device", "auto", link.one_of(*DEVICES)),
+}
+
+
+def pick_effort() -> str:
+    st.segmented_control(
+        "Effort", EFFORTS, format_func=str.capitalize, required=True, key="effort", persist_state="session"
+    )
+    st.caption(DESCRIPTIONS[effort := st.session_state["effort"]])
+    return effort
+
+
+def pick_others() -> dict[str, Any]:
+    first, left, middle, right = st.columns([3, 2, 3, 2])
+    seed_help = "The same seed gives the same result on the same computer."
+    return {
+        "rule": first.selectbox(
+            "Rule that decides",
+            RULES,
+            format_func={
+                "guarded": "Guarded (ours), beside the paper’s",
+                "paper": "The paper’s alone",
+            }.__getitem__,
+            key="rule",
+            persist_state="session",
+            help=(
+                "The paper’s rule always picks something. Ours weighs what the label loses, and may pick "
+                "nothing."
+            ),
+        ),
+        "seed": left.number_input(
+            "Seed", 0, MAX_SEED, key="run_seed", persist_state="session", help=seed_help
+        ),
+        "seeds": middle.number_input(
+            "Repeats of each training",
+            1,
+            MAX_SEEDS,
+            value=None,
+            placeholder="5 to select, 3 to compare",
+            key="run_seeds",
+            persist_state="session",
+        ),
+        "device": right.selectbox(
+            "Device", DEVICES, key="device", persist_state="session", help="Auto takes a GPU if there is one."
+        ),
+    }

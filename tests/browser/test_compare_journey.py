@@ -1,0 +1,35 @@
+import re
+
+from playwright.sync_api import expect
+
+
+def test_compare_methods_export_the_table_and_lay_two_runs_side_by_side(page):
+    runs = []
+    for seed in (0, 1):
+        page.goto(f"/compare?methods=erm&images=60&size=16&seeds=2&seed={seed}")
+        page.get_by_text("REx", exact=True).click()
+        expect(page).to_have_url(re.compile("erm%2Crex"))
+        page.get_by_role("button", name="Compare").last.click()
+        expect(page.get_by_text("On the unseen domain 0°, accuracy")).to_be_visible(timeout=120_000)
+        runs.append(page.url.rpartition("=")[2])
+    expect(page.locator(".st-key-learning_curves .legendtext")).to_have_text(["No augmentation (ERM)", "REx"])
+    expect(page.get_by_text("Finished")).to_be_visible()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Markdown").click()
+    assert page.locator(".sda-table td").last.inner_text() in download.value.path().read_text(
+        encoding="utf-8"
+    )
+
+    page.goto(f"/compare?runs={','.join(runs)},gone")
+    expect(page.locator(".sda-table tbody th")).to_have_count(4)
+    expect(page.get_by_text("Left out, because deleted")).to_contain_text("gone")
+
+
+def test_the_paper_page_runs_a_table_beside_the_published_one(page):
+    page.goto("/paper?table=5&seeds=1")
+    ours = page.locator(".sda-table tr.measured").last
+    expect(page.locator(".sda-table tr.published").last).to_contain_text("51.7 ± 2.2")
+    expect(ours).to_contain_text("–")
+    page.get_by_role("button", name="Run Table 5").click()
+    expect(page.get_by_text("the paper’s rule selects rotation")).to_be_visible(timeout=120_000)
+    expect(ours).not_to_contain_text("–")
