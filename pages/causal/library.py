@@ -35,20 +35,21 @@ def follow_link() -> Settings | None:
 
 
 def examples(graph: Graph) -> None:
-    def open_example() -> None:
-        if name := st.session_state["example"]:
-            shared.attempt(lambda: shared.current().open(files.presets()[name]))
-
     presets = files.presets()
-    st.session_state["example"] = next(
-        (name for name, one in presets.items() if one.title == graph.title), None
-    )
+    shown = next((name for name, one in presets.items() if one.title == graph.title), None)
+    key = f"example_{shown}"
+
+    def open_example() -> None:
+        # A browser that has not yet seen an edit sends the old example back, which is no wish to reopen it.
+        if (name := st.session_state[key]) not in (None, shown):
+            shared.attempt(lambda: shared.current().open(presets[name]))
+
     st.selectbox(
         "Example",
         list(presets),
-        index=None,
+        index=list(presets).index(shown) if shown else None,
         format_func=lambda name: presets[name].title,
-        key="example",
+        key=key,
         on_change=open_example,
         placeholder="Open an example…",
         label_visibility="collapsed",

@@ -38,7 +38,7 @@ def test_a_newcomer_sees_figure_1_answered_and_can_open_every_example():
     app = visit("graph")
     assert "can take a shortcut" in words(app.warning)
     for name, graph in files.presets().items():
-        app.selectbox(key="example").select(name).run()
+        next(box for box in app.selectbox if box.label == "Example").select(name).run()
         assert not app.exception
         assert app.session_state["drawing"].graph == graph
 
