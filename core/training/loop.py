@@ -109,7 +109,7 @@ class Trainer:
         epochs = plan.epochs_for(count)
         steps = epochs * steps_per_epoch
         chunk_size = max(1, train.chunk_size // batch_size) * batch_size
-        optimiser = self._optimiser(objective)
+        optimiser = self._optimiser()
         # Apart, so that every candidate of one seed sees the same batches.
         shuffling, augmenting = (torch.Generator().manual_seed(seed + offset) for offset in (1, 2))
 
@@ -138,12 +138,10 @@ class Trainer:
                 self._heartbeat(self._share_done)
             yield Epoch(number, epochs, total_loss / steps_per_epoch)
 
-    def _optimiser(self, objective: objectives.Risk) -> torch.optim.Optimizer:
+    def _optimiser(self) -> torch.optim.Optimizer:
         plan, groups = self.plan, [{"params": self.network.parameters(), "share": 1}]
         if plan.network == "fine-tuned" and plan.optimiser == "adamw":
             groups = _fine_tuning_groups(self.network)
-        if discriminator := list(objective.parameters()):
-            groups.append({"params": discriminator, "share": 1})
         if plan.optimiser == "nesterov":
             return torch.optim.SGD(groups, momentum=0.9, nesterov=True, weight_decay=plan.weight_decay)
         return torch.optim.AdamW(groups, weight_decay=plan.weight_decay, fused=True)

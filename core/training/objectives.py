@@ -1,14 +1,19 @@
 """What the loop minimises. None of these reads a value back from the device."""
 
+import math
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy, softmax
+from torch.nn.functional import batch_norm, cross_entropy, leaky_relu, softmax
 
 from .plan import Plan
+
+# For each of the encoder's. A discriminator that lags is dodged, and the domain stays readable.
+DISCRIMINATOR_STEPS = 2
 
 
 class Batch(NamedTuple):
@@ -110,50 +115,60 @@ class Rex(Penalised):
         return gaps.square().sum() / (present.sum() - 1).clamp_min(1)
 
 
-class _Reversed(torch.autograd.Function):
-    @staticmethod
-    def forward(context: Any, features: Tensor, weight: float) -> Tensor:
-        context.weight = weight
-        return features.view_as(features)
+class Discriminator(nn.Module):
+    """Names the domain from features and, if `conditional`, from the class."""
 
-    @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:
-        return gradient * -context.weight, None
+    def __init__(self, sizes: Sizes, conditional: bool):
+        super().__init__()
+        self.hidden, self.verdict = nn.Linear(sizes.features, 128), nn.Linear(128, sizes.domains)
+        self.given_class = nn.Parameter(torch.randn(sizes.classes, 128)) if conditional else None
 
-
-class Dann(Risk):
-    """One step serves both players, so the classifier gets as many steps as under ERM."""
-
-    def __init__(self, plan: Plan, sizes: Sizes, seed: int):
-        super().__init__(plan, sizes, seed)
-        self.hidden = nn.Linear(sizes.features, 128)
-        self.verdict = nn.Linear(128, sizes.domains)
-
-    def forward(self, network: Forward, batch: Batch, share_done: float) -> Tensor:
-        features, logits = network(batch.inputs)
-        # It rises from zero: an untrained discriminator gives no useful direction (Ganin et al. 2016).
-        weight = self.weight * float(np.tanh(5 * share_done))
-        hidden = self.hidden(_Reversed.apply(features.float(), weight))
-        return self.losses(logits, batch.labels, "mean") + self.discriminator_loss(hidden, batch)
-
-    def discriminator_loss(self, hidden: Tensor, batch: Batch) -> Tensor:
-        return cross_entropy(self.verdict(hidden.relu()), batch.domains)
-
-
-class Cdann(Dann):
-    def __init__(self, plan: Plan, sizes: Sizes, seed: int):
-        super().__init__(plan, sizes, seed)
-        self.given_class = nn.Parameter(torch.randn(sizes.classes, 128))
-
-    def discriminator_loss(self, hidden: Tensor, batch: Batch) -> Tensor:
-        members = _members(batch.labels, self.sizes.classes)
-        logits = self.verdict((hidden + members.T @ self.given_class).relu())
+    def forward(self, features: Tensor, batch: Batch) -> Tensor:
+        """Its loss. Given the class, every class in the batch counts alike."""
+        hidden = self.hidden(features)
+        if self.given_class is None:
+            return cross_entropy(self.verdict(leaky_relu(hidden, 0.2)), batch.domains)
+        members = _members(batch.labels, len(self.given_class))
+        logits = self.verdict(leaky_relu(hidden + members.T @ self.given_class, 0.2))
         counts = members.sum(1)
         by_class = members @ cross_entropy(logits, batch.domains, reduction="none") / counts.clamp_min(1)
         return by_class.sum() / (counts > 0).sum()
 
 
-_BY_NAME: dict[str, type[Risk]] = {"mixup": Mixup, "irm": Irm, "rex": Rex, "dann": Dann, "cdann": Cdann}
+class Adversarial(Risk):
+    """DANN and CDANN. The discriminator learns inside each step, so the classifier loses none to it."""
+
+    def __init__(self, plan: Plan, sizes: Sizes, seed: int):
+        super().__init__(plan, sizes, seed)
+        self.discriminator = Discriminator(
+            sizes, conditional=bool(plan.objective and plan.objective.name == "cdann")
+        )
+
+    @cached_property
+    def _optimiser(self) -> torch.optim.Optimizer:
+        # Little momentum, because its target keeps moving.
+        return torch.optim.Adam(self.discriminator.parameters(), 0.003, betas=(0.5, 0.99), fused=True)
+
+    def forward(self, network: Forward, batch: Batch, share_done: float) -> Tensor:
+        features, logits = network(batch.inputs)
+        # Or the encoder would hide the domain by shrinking the features that show it.
+        features = batch_norm(features.float(), None, None, training=True, eps=1e-3)
+        for _ in range(DISCRIMINATOR_STEPS):
+            self._optimiser.zero_grad()
+            self.discriminator(features.detach(), batch).backward()
+            self._optimiser.step()
+        # It rises from zero: an untrained discriminator gives no useful direction (Ganin et al. 2016).
+        weight = self.weight * math.tanh(5 * share_done)
+        return self.losses(logits, batch.labels, "mean") - weight * self.discriminator(features, batch)
+
+
+_BY_NAME: dict[str, type[Risk]] = {
+    "mixup": Mixup,
+    "irm": Irm,
+    "rex": Rex,
+    "dann": Adversarial,
+    "cdann": Adversarial,
+}
 
 
 def build(plan: Plan, sizes: Sizes, seed: int) -> Risk:

@@ -1,3 +1,6 @@
+import math
+from functools import cache
+
 import numpy as np
 import pytest
 import torch
@@ -5,12 +8,12 @@ from torch import nn
 from torch.nn.functional import cross_entropy, one_hot
 
 from sda_lab.core.augment.recipe import Recipe
+from sda_lab.core.data.mnist import rotated_mnist
 from sda_lab.core.experiments.perform import perform
 from sda_lab.core.experiments.trial import Trial
 from sda_lab.core.training import objectives
 from sda_lab.core.training.objectives import Batch, Sizes
 from sda_lab.core.training.plan import Objective, Plan
-from tests.planted import tinted_digits
 
 PLAN = Plan(network="mlp", side=28, epochs=30, batch_size=64, learning_rate=0.003, validation_share=0.3)
 # The batch lacks class 3 and domain 1.
@@ -92,37 +95,35 @@ def test_mixup_is_cross_entropy_against_blended_labels(setup):
 def test_the_discriminator_descends_its_loss_and_the_encoder_climbs_it(setup, name):
     batch, encoder, network = setup
     objective = build(name, 0.4, smoothing=0)
+    judge = objective.discriminator
     features, logits = network(batch.inputs)
-    hidden = objective.hidden(features) + (objective.given_class[batch.labels] if name == "cdann" else 0)
-    losses = cross_entropy(objective.verdict(hidden.relu()), batch.domains, reduction="none")
-    weights = 1 / torch.bincount(batch.labels)[batch.labels] if name == "cdann" else torch.ones(40)
-    theirs = (losses * weights).sum() / weights.sum()
-    ramp = 2 / (1 + np.exp(-10 * 0.3)) - 1
-    encoders = cross_entropy(logits, batch.labels) - 0.4 * ramp * theirs
 
-    objective(network, batch, 0.3).backward()
-    for weight, loss in ((encoder.weight, encoders), (objective.hidden.weight, theirs)):
-        torch.testing.assert_close(weight.grad, torch.autograd.grad(loss, weight, retain_graph=True)[0])
+    def discriminators_loss():
+        hidden = judge.hidden((features - features.mean(0)) / (features.var(0, correction=0) + 1e-3).sqrt())
+        hidden = hidden + (judge.given_class[batch.labels] if name == "cdann" else 0)
+        losses = cross_entropy(
+            judge.verdict(torch.maximum(hidden, 0.2 * hidden)), batch.domains, reduction="none"
+        )
+        weights = 1 / torch.bincount(batch.labels)[batch.labels] if name == "cdann" else torch.ones(40)
+        return (losses * weights).sum() / weights.sum()
+
+    before = discriminators_loss().item()
+    ours, after = objective(network, batch, 0.3), discriminators_loss()
+    assert after < before
+    ramp = 2 / (1 + math.exp(-10 * 0.3)) - 1
+    assert_same_loss_and_gradient(ours, cross_entropy(logits, batch.labels) - 0.4 * ramp * after, encoder)
+
+
+@cache
+def on_rotated_digits(name):
+    objective = name and Objective(name=name, weight=1)
+    plan = PLAN.but(network="cnn", epochs=20, learning_rate=0.01, label_smoothing=0.1, objective=objective)
+    common = {"fingerprint": "", "recipe": Recipe(), "seed": 0, "repeat": 1, "device": "cpu"}
+    return perform(Trial(predicts="label", domains=("0", "60"), plan=plan, **common), rotated_mnist(0))
 
 
 @pytest.mark.parametrize("name", ["dann", "cdann"])
 def test_an_adversary_makes_the_domain_harder_to_read_and_spares_the_label(name):
-    dataset = tinted_digits(300)
-
-    def trained(objective):
-        common = {
-            "fingerprint": "",
-            "predicts": "label",
-            "recipe": Recipe(),
-            "seed": 0,
-            "repeat": 1,
-            "device": "cpu",
-        }
-        return perform(
-            Trial(domains=dataset.domain_names, plan=PLAN.but(objective=objective), **common), dataset
-        )
-
-    plain, opposed = trained(None), trained(Objective(name=name, weight=1))
-    assert plain.domain_readout > 0.95
-    assert opposed.domain_readout < 0.8
-    assert opposed.validation > 0.95
+    plain, opposed = on_rotated_digits(None), on_rotated_digits(name)
+    assert opposed.domain_readout < plain.domain_readout - 0.1
+    assert opposed.validation > plain.validation - 0.08
