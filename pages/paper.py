@@ -6,6 +6,7 @@ import streamlit as st
 
 from ..core.data import catalogue
 from ..core.errors import LabError
+from ..core.experiments.efforts import DESCRIPTIONS
 from ..core.experiments.spec import RunSpec
 from ..core.paper import assemble
 from ..core.paper.exhibits import EXHIBITS, PACS_TITLE, Exhibit, Reproduction
@@ -54,7 +55,9 @@ def render() -> None:
     effort_place, pacs_place, start_place = st.columns(3, gap="large")
     results = st.container()
     with effort_place:
-        settings: dict[str, Any] = {"effort": run_settings.pick_effort()}
+        repeats = {effort: f"{count} repeats." for effort, count in assemble.REPEATS.items()}
+        effort = run_settings.pick_effort(DESCRIPTIONS if exhibit.data else repeats)
+        settings: dict[str, Any] = {"effort": effort}
     with st.expander("Other settings"):
         settings |= run_settings.pick_others()
         if PACS_TITLE in exhibit.data:

@@ -8,6 +8,7 @@ from ..experiments import comparison
 from ..experiments.comparison import cell
 from ..experiments.methods import METHODS
 from ..experiments.report import Report
+from ..experiments.spec import Effort
 from ..selection import paper
 from ..selection.scores import Score
 from ..tables import Cell, Table
@@ -19,7 +20,7 @@ from .published import CREDIT, published
 Reports = Mapping[str, Sequence[Report | None]]
 
 BASELINES = {"erm": "No augmentation (ERM)", "label_features_only": "Label’s features only"}
-REPEATS = {"quick": 50, "standard": 500, "paper": 50}
+REPEATS: dict[Effort, int] = {"quick": 50, "standard": 500, "paper": 50}
 
 
 def table(exhibit: Exhibit, how: Reproduction, reports: Reports) -> Table:
@@ -141,11 +142,14 @@ def _simulation(exhibit: Exhibit, how: Reproduction) -> Table:
     }
     return Table(
         exhibit.title,
-        "Label dimensions damaged",
+        "Label dimensions damaged, by domain dimensions augmented",
         theirs.columns,
         tuple(theirs.beside(ours, lambda key: BASELINES.get(key) or f"{key} damaged")),
-        "Test error (MSE) by domain dimensions augmented",
+        "Test error (MSE)",
         is_share=False,
         verdict=about_grid(simulation),
-        notes=(f"Ours are means of {repeats} repeats, with seed {how.seed}. {CREDIT} {theirs.note}",),
+        notes=(
+            "h_d stands for the features that the domain causes.",
+            f"Ours are means of {repeats} repeats, with seed {how.seed}. {CREDIT} {theirs.note}",
+        ),
     )

@@ -48,26 +48,29 @@ def _html(table: Table) -> str:
 
 def draw(table: Table, *, key: str, across: str, rows_across: bool = False, height: int = 380) -> None:
     """Ours are bars or solid lines. Published figures are only ever hollow diamonds."""
-    figure = chart.figure(across, table.measure)
     if rows_across:
         table = table.transposed()
     titles = list(dict.fromkeys(row.title for row in table.rows))
-    for row in table.rows:
-        if any(cell.value is not None for cell in row.cells):
-            colour = palette.METHODS.get(row.method) or palette.series(titles.index(row.title))
-            figure.add_trace(_trace(table, row, colour, len(titles)))
-    if table.has_published:
-        figure.add_scatter(
-            x=[None], y=[None], mode="markers", marker=_diamond(palette.BASELINE), name="Published"
-        )
-    figure.update_layout(showlegend=True, scattermode="group" if table.is_share else "overlay")
+    # A lone group of bars has room for their names, which is easier to read than a legend.
+    is_lone = len(table.columns) == 1
+    figure = chart.figure(f"{across}: {chart_text(table.columns[0])}" if is_lone else across, table.measure)
+    drawn = [row for row in table.rows if any(cell.value is not None for cell in row.cells)]
+    measured = {row.title for row in drawn if not row.is_published}
+    for row in drawn:
+        colour = palette.METHODS.get(row.method) or palette.series(titles.index(row.title))
+        trace = _trace(table, row, colour, len(titles), row.title in measured)
+        figure.add_trace(trace.update(x=[chart_text(row.title)], offsetgroup="") if is_lone else trace)
+    if any(row.is_published and row.title in measured for row in drawn):
+        figure.add_scatter(x=[None], y=[None], mode="markers", marker=_diamond("#222"), name="Published")
+    places = titles if is_lone else table.columns
+    figure.update_layout(showlegend=not is_lone, scattermode="group", barmode="group")
     figure.update_xaxes(
-        type="category",
-        categoryarray=list(map(chart_text, table.columns)),
-        range=[-0.5, len(table.columns) - 0.5],
+        type="category", categoryarray=list(map(chart_text, places)), range=[-0.5, len(places) - 0.5]
     )
     if table.is_share:
         figure.update_yaxes(range=[0, 1.03], tickformat=".0%")
+    else:
+        figure.update_layout(scattergap=0.7)  # just enough to keep the whiskers apart
     chart.show(figure, key=key, description=table.verdict or table.measure, height=height)
 
 
@@ -75,7 +78,7 @@ def _diamond(outline: str) -> dict[str, Any]:
     return {"symbol": "diamond", "size": 10, "color": "white", "line": {"width": 2, "color": outline}}
 
 
-def _trace(table: Table, row: Row, colour: str, series: int) -> go.Bar | go.Scatter:
+def _trace(table: Table, row: Row, colour: str, series: int, has_ours: bool) -> go.Bar | go.Scatter:
     name = chart_text(row.title)
     common = {
         "x": list(map(chart_text, table.columns)),
@@ -88,11 +91,8 @@ def _trace(table: Table, row: Row, colour: str, series: int) -> go.Bar | go.Scat
     }
     errors = {"type": "data", "array": [cell.error for cell in row.cells]}
     if row.is_published:
-        has_ours = any(
-            one.title == row.title and not one.is_published and any(cell.value for cell in one.cells)
-            for one in table.rows
-        )
         marker = _diamond("#222" if table.is_share and has_ours else colour)  # it has to show on a bar
+        common["name"] = f"{name}, published"
         return go.Scatter(**common, mode="markers", marker=marker, showlegend=not has_ours)
     if not table.is_share:
         return go.Scatter(

@@ -1,11 +1,12 @@
 """The settings that every page which starts a run has."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import streamlit as st
 
 from ...core.experiments.efforts import DESCRIPTIONS
-from ...core.experiments.spec import DEVICES, EFFORTS, MAX_SEED, MAX_SEEDS, RULES
+from ...core.experiments.spec import DEVICES, EFFORTS, MAX_SEED, MAX_SEEDS, RULES, Effort
 from . import link
 
 FIELDS = {
@@ -17,11 +18,11 @@ FIELDS = {
 }
 
 
-def pick_effort() -> str:
+def pick_effort(descriptions: Mapping[Effort, str] = DESCRIPTIONS) -> str:
     st.segmented_control(
         "Effort", EFFORTS, format_func=str.capitalize, required=True, key="effort", persist_state="session"
     )
-    st.caption(DESCRIPTIONS[effort := st.session_state["effort"]])
+    st.caption(descriptions[effort := st.session_state["effort"]])
     return effort
 
 
