@@ -98,7 +98,7 @@ def side_by_side(reports: Mapping[str, Report], notes: Sequence[str]) -> Table:
 
 def setting_of(training: Training) -> str:
     if training.weight is None:
-        return training.recipe.text if training.recipe.steps else ""
+        return " + ".join(step.text for step in training.recipe.steps)
     tried = ", ".join(f"{weight:g} gave {accuracy:.1%}" for weight, accuracy in training.tried)
     return f"strength {training.weight:,g} ({tried or 'as published'})"
 

@@ -71,6 +71,9 @@ def draw(table: Table, *, key: str, across: str, rows_across: bool = False, heig
         figure.update_yaxes(range=[0, 1.03], tickformat=".0%")
     else:
         figure.update_layout(scattergap=0.7)  # just enough to keep the whiskers apart
+        # Grouped lines would start from zero, as bars do.
+        values = [cell.value for row in drawn for cell in row.cells if cell.value is not None]
+        figure.update_yaxes(range=[min(values) * 0.85, max(values) * 1.07])
     chart.show(figure, key=key, description=table.verdict or table.measure, height=height)
 
 
