@@ -99,7 +99,8 @@ def _trade_off(findings: Findings | None) -> go.Figure:
             error_y=whisker | {"array": [one.removed_error for one in points]},
             mode="markers+text",
             text=[names.pop(one, "") if points is chosen or one not in chosen else "" for one in points],
-            textposition="middle right",
+            # The selected recipe's stronger variants lie just to its right.
+            textposition="bottom right" if points is chosen else "middle right",
             hovertext=[
                 f"{chart_text(one.recipe.title)}: {one.removed:z.0%} removed, {one.lost:z.0%} lost"
                 for one in points
