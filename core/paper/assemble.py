@@ -104,9 +104,8 @@ def _domain_accuracies(exhibit: Exhibit, reports: Reports) -> tuple[dict[str, li
             one = cell(scores.get(recipe))
             ours[recipe.text].append(Cell(one.value, one.error, "selected" if recipe in selected else ""))
         if selected:
-            verdicts.append(
-                f"On {data}, the paper’s rule selects {listing(recipe.text for recipe in selected)}."
-            )
+            titles = listing(f"“{recipe.title}”" for recipe in selected)
+            verdicts.append(f"On {data}, the paper’s rule selects {titles}.")
     return ours, " ".join(verdicts)
 
 

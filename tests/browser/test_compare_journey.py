@@ -31,5 +31,5 @@ def test_the_paper_page_runs_a_table_beside_the_published_one(page):
     expect(page.locator(".sda-table tr.published").last).to_contain_text("51.7 ± 2.2")
     expect(ours).to_contain_text("–")
     page.get_by_role("button", name="Run Table 5").click()
-    expect(page.get_by_text("the paper’s rule selects rotation")).to_be_visible(timeout=120_000)
+    expect(page.get_by_text("the paper’s rule selects “Rotation")).to_be_visible(timeout=120_000)
     expect(ours).not_to_contain_text("–")

@@ -54,7 +54,7 @@ def test_reproduce_runs_the_figure_and_a_table(cli):
     assert (
         ours["Rotation"]["value"] < ours["Rotation -45° to 45°"]["value"] < ours["No augmentation"]["value"]
     )
-    assert "selects rotation" in table["verdict"]
+    assert "selects “Rotation" in table["verdict"]
 
 
 def test_reproduce_refuses_what_it_cannot_do(cli, monkeypatch):
