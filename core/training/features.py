@@ -30,6 +30,7 @@ WAIT_SECONDS = 0.05
 class _Block:
     images: ImageSet
     recipe: Recipe
+    seed: int
     key: str
 
 
@@ -64,11 +65,15 @@ class Extractor:
             for start in range(0, len(one), BLOCK_IMAGES)
         ]
         draws = [(self.seed, view) for view in range(self.plan.views)] if recipe.steps else [None]
-        return [[_Block(part, recipe, self._key(part, recipe, draw)) for part in parts] for draw in draws]
+        return [[self._block(part, recipe, draw) for part in parts] for draw in draws]
 
-    def _key(self, images: ImageSet, recipe: Recipe, draw: tuple[int, int] | None) -> str:
-        about = (ENGINE, self.plan.backbone, self.plan.side, self.device.type, recipe.text, draw)
-        return hashlib.sha256(ascii(about).encode() + images.rows.tobytes()).hexdigest()[:32]
+    def _block(self, images: ImageSet, recipe: Recipe, draw: tuple[int, int] | None) -> _Block:
+        # The draws must not depend on the device, or on where a model's folder lies.
+        drawn = hashlib.sha256(ascii((recipe.text, draw)).encode() + images.rows.tobytes()).digest()
+        looker = ascii((ENGINE, self.plan.backbone, self.plan.side, self.device.type)).encode()
+        return _Block(
+            images, recipe, int.from_bytes(drawn[:7]), hashlib.sha256(looker + drawn).hexdigest()[:32]
+        )
 
     def _gather(self, blocks: list[_Block]) -> dict[str, np.ndarray]:
         """A block that another thread is working on is left for later, so that they share the work."""
@@ -96,7 +101,7 @@ class Extractor:
         feed = ImageFeed(
             images, images.labels, block.recipe, self.plan.fed_side(images.store.shape[2]), self.device
         )
-        generator, parts = torch.Generator().manual_seed(int(block.key[:15], 16)), []
+        generator, parts = torch.Generator().manual_seed(block.seed), []
         for rows in torch.arange(len(images), device=self.device).split(feed.chunk_size):
             inputs = feed.inputs(rows, generator)
             with reduced_precision(self.device):

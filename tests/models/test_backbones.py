@@ -80,8 +80,18 @@ def test_features_are_computed_once_for_all_seeds_folds_and_runs(folders, images
     found = select(images, seeds=2, **settings)
     assert (found["selected"], found["folds"], found["chance"]) == (["hue"], 3, 0.5)
     assert len(computed) == len(set(computed)) == 3 * 3
-    compare(images, seeds=3, **settings)
+    # With one candidate, no tie can join two into a recipe that has yet to be looked at.
+    compare(images, seeds=3, **settings | {"candidates": "hue"})
     assert len(computed) == 3 * 3
+
+
+def test_a_copy_of_a_model_in_another_folder_gives_the_same_result(folders, images, tmp_path):
+    copy = shutil.copytree(folders / "test_resnet", tmp_path / "copy", copy_function=shutil.copy)
+    first, second = (
+        select(images, model=model, size=32, candidates="hue", rule="paper", seeds=2)["candidates"]
+        for model in (folders / "test_resnet", copy)
+    )
+    assert first == second
 
 
 def test_a_held_out_domain_has_no_say_in_its_own_selection(folders, images):
