@@ -1,6 +1,7 @@
 """How long work takes: a reference machine's time, scaled by how this machine has compared so far."""
 
 from collections.abc import Mapping
+from statistics import median
 from typing import NamedTuple
 
 from ..training.plan import WHOLE_BATCH, Plan
@@ -29,7 +30,8 @@ class Work(NamedTuple):
     reference_seconds: float
 
     def seconds(self, speeds: Speeds) -> float:
-        return self.reference_seconds * speeds.get(self.kind, 1)
+        """Work that has never been timed here is taken to go like the rest."""
+        return self.reference_seconds * (speeds.get(self.kind) or median(speeds.values() or [1]))
 
 
 def of_features(plan: Plan, images: int) -> Work:

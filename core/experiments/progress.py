@@ -59,9 +59,12 @@ def _describe(setting: Setting, trial: Trial, held_out: str | None, underway: Un
         return "Weighing the candidates"
     if trial.plan.backbone and not trial.recipe.steps and not trial.repeat and not underway.share_done:
         return f"Loading {trial.plan.backbone.title}"
-    recipe = trial.recipe.text if trial.recipe.steps else "no augmentation"
+    recipe = trial.recipe.title.lower()
     if objective := trial.plan.objective:
-        recipe = METHODS[objective.name].title
+        published = (
+            one for one in METHODS.values() if one.published and one.published.objective == objective
+        )
+        recipe = next(published, METHODS[objective.name]).subject
         if trial.is_tuning:
             return f"Trying {recipe} at strength {objective.weight:g}"
     is_probe = trial.predicts == "domain"

@@ -26,14 +26,14 @@ def select(scores: Mapping[Candidate, Score]) -> list[Candidate]:
 def verdict(scores: Mapping[Recipe, Score], unaugmented: Score, chance: float) -> str:
     best, *tied = select(scores)
     lowest = scores[best]
-    names = listing(recipe.text for recipe in (best, *tied))
+    names = listing(recipe.title.lower() for recipe in (best, *tied))
     sentence = (
-        f"The paper’s rule selected {names}: trained with {best.text if tied else 'it'}, a classifier names "
+        f"The paper’s rule selected {names}: trained with {best.title.lower() if tied else 'it'}, a classifier names "
         f"the domain of {lowest.mean:.0%} of images, against {unaugmented.mean:.0%} with no augmentation and "
         f"{chance:.0%} by guessing."
     )
     if tied:
-        ties = listing(recipe.text for recipe in tied)
+        ties = listing(recipe.title.lower() for recipe in tied)
         sentence += f" Within one standard error of that, and so kept too: {ties}."
     if unaugmented.mean - chance < LITTLE_SIGNAL:
         return f"{sentence} It can barely tell these domains apart anyway, so this pick means little."

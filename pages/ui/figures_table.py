@@ -1,6 +1,7 @@
 """A table of figures on a page: its chart, the table itself, and its downloads."""
 
 import html
+import textwrap
 from functools import partial
 from typing import Any
 
@@ -59,14 +60,12 @@ def draw(table: Table, *, key: str, across: str, rows_across: bool = False, heig
     for row in drawn:
         colour = palette.METHODS.get(row.method) or palette.series(titles.index(row.title))
         trace = _trace(table, row, colour, len(titles), row.title in measured)
-        figure.add_trace(trace.update(x=[chart_text(row.title)], offsetgroup="") if is_lone else trace)
+        figure.add_trace(trace.update(x=[_wrapped(row.title)], offsetgroup="") if is_lone else trace)
     if any(row.is_published and row.title in measured for row in drawn):
         figure.add_scatter(x=[None], y=[None], mode="markers", marker=_diamond("#222"), name="Published")
-    places = titles if is_lone else table.columns
+    places = [*map(_wrapped, titles)] if is_lone else [*map(chart_text, table.columns)]
     figure.update_layout(showlegend=not is_lone, scattermode="group", barmode="group")
-    figure.update_xaxes(
-        type="category", categoryarray=list(map(chart_text, places)), range=[-0.5, len(places) - 0.5]
-    )
+    figure.update_xaxes(type="category", categoryarray=places, range=[-0.5, len(places) - 0.5])
     if table.is_share:
         figure.update_yaxes(range=[0, 1.03], tickformat=".0%")
     else:
@@ -75,6 +74,11 @@ def draw(table: Table, *, key: str, across: str, rows_across: bool = False, heig
         values = [cell.value for row in drawn for cell in row.cells if cell.value is not None]
         figure.update_yaxes(range=[min(values) * 0.85, max(values) * 1.07])
     chart.show(figure, key=key, description=table.verdict or table.measure, height=height)
+
+
+def _wrapped(title: str) -> str:
+    """Or Plotly would tilt the names of many methods, and squeeze the bars."""
+    return "<br>".join(map(chart_text, textwrap.wrap(title, 16)))
 
 
 def _diamond(outline: str) -> dict[str, Any]:

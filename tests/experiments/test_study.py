@@ -75,3 +75,4 @@ def test_the_estimate_follows_effort_and_this_machines_speed():
 
     assert estimate("quick", {}) < estimate("standard", {}) < estimate("paper", {})
     assert estimate("paper", {"lenet": 0.1}) < estimate("paper", {}) / 5
+    assert estimate("paper", {"mlp": 3}) > estimate("paper", {}) * 2
