@@ -1,8 +1,9 @@
 """Draws a recipe's parameters, a row per image, and applies them. Any draw can be shown and replayed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -10,6 +11,9 @@ from torch import Tensor
 from . import colour, geometry, texture  # noqa: F401 - importing registers their kernels
 from .kernel import KERNELS
 from .recipe import Recipe, Step
+
+# A CPU takes this many values through a whole recipe at a time, so that they stay in its cache.
+TILE_VALUES = 2**20
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,17 @@ class Draw:
             return ", ".join(f"{value:z.{digits}f}{strength.unit}" for value in self.values[row].tolist())
         return describe_extra(self.extra[row]) if describe_extra and self.extra is not None else "on"
 
+    @property
+    def parameters(self) -> list[Tensor]:
+        return [self.values] if self.extra is None else [self.values, self.extra]
+
+
+class _Pass(NamedTuple):
+    """`function(images, *parameters)` may overwrite `images`. Parameters are on the CPU, a row per image."""
+
+    function: Callable[..., Tensor]
+    parameters: list[Tensor]
+
 
 def is_geometric(step: Step) -> bool:
     return KERNELS[step.name].geometric
@@ -46,30 +61,56 @@ def draw(recipe: Recipe, shape: torch.Size, generator: torch.Generator) -> list[
     return draws
 
 
-def apply(images: Tensor, draws: Sequence[Draw]) -> Tensor:
-    """`images` is (N, C, H, W), floats in 0..1, and is left unchanged.
+def apply(images: Tensor, draws: Sequence[Draw], out: Tensor | None = None) -> Tensor:
+    """`images` is (N, C, H, W), 8-bit or floats in 0..1, and is left unchanged. The result is floats.
 
     All geometric steps act together, at the place of the first.
     """
-    moves = [one for one in draws if is_geometric(one.step)]
-    for one in draws:
-        if not is_geometric(one.step):
-            images = _run(one, images, otherwise=images)
-        elif one is moves[0]:
-            identity = torch.eye(3, device=images.device)
-            matrices = (_run(move, images, otherwise=identity) for move in moves)
-            images = geometry.resample(images, reduce(torch.matmul, matrices))
-    return images
+    passes = _passes(images, draws)
+    if passes and passes[0].function is geometry.move_whole_pixels:
+        images = geometry.move_whole_pixels(
+            images, *passes.pop(0).parameters
+        )  # while they may still be bytes
+    if out is None:
+        out = torch.empty(images.shape, device=images.device)
+    tile = max(TILE_VALUES // images.shape[1:].numel() if images.is_cpu else len(images), 1)
+    for start in range(0, len(images), tile):
+        rows = slice(start, start + tile)
+        result = place = out[rows].copy_(images[rows])
+        if not images.is_floating_point():
+            place.div_(255)
+        for function, parameters in passes:
+            result = function(result, *(one[rows] for one in parameters))
+        place.copy_(result)
+    return out
 
 
 def augment(images: Tensor, recipe: Recipe, generator: torch.Generator) -> Tensor:
     return apply(images, draw(recipe, images.shape, generator))
 
 
-def _run(one: Draw, images: Tensor, otherwise: Tensor) -> Tensor:
-    parameters = [tensor.to(images.device) for tensor in (one.values, one.extra) if tensor is not None]
-    result = KERNELS[one.step.name].function(images, *parameters)
-    if one.step.probability == 1:
-        return result
-    applied = one.applied.to(images.device).view(-1, *[1] * (result.ndim - 1))
-    return torch.where(applied, result, otherwise)
+def _passes(images: Tensor, draws: Sequence[Draw]) -> list[_Pass]:
+    passes, moves = [], [one for one in draws if is_geometric(one.step)]
+    for one in draws:
+        if not is_geometric(one.step):
+            passes.append(_Pass(partial(_change, one.step), [one.applied, *one.parameters]))
+        elif one is moves[0]:
+            matrices = reduce(torch.matmul, (_matrices(images, move) for move in moves))
+            mover = geometry.move_whole_pixels if geometry.keeps_pixels_whole(matrices) else geometry.resample
+            passes.append(_Pass(mover, [matrices]))
+    return passes
+
+
+def _change(step: Step, images: Tensor, applied: Tensor, *parameters: Tensor) -> Tensor:
+    function, parameters = KERNELS[step.name].function, tuple(one.to(images.device) for one in parameters)
+    if step.probability == 1:
+        return function(images, *parameters)
+    changed = function(images.clone(), *parameters)
+    return torch.where(applied.to(images.device)[:, None, None, None], changed, images)
+
+
+def _matrices(images: Tensor, move: Draw) -> Tensor:
+    matrices = KERNELS[move.step.name].function(images, *move.parameters)
+    if move.step.probability == 1:
+        return matrices
+    return torch.where(move.applied[:, None, None], matrices, torch.eye(3))

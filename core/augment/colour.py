@@ -13,23 +13,22 @@ def _grey(images: Tensor) -> Tensor:
     return red.mul(0.2989).add_(green, alpha=0.587).add_(blue, alpha=0.114)
 
 
-def _blend(images: Tensor, reference: Tensor, factor: Tensor) -> Tensor:
-    return (images - reference).mul_(per_image(factor)).add_(reference).clamp_(0, 1)
-
-
 @kernel()
 def brightness(images: Tensor, factor: Tensor) -> Tensor:
-    return (images * per_image(factor)).clamp_(0, 1)
+    return images.mul_(per_image(factor)).clamp_(0, 1)
 
 
 @kernel()
 def contrast(images: Tensor, factor: Tensor) -> Tensor:
-    return _blend(images, _grey(images).mean(dim=(1, 2, 3), keepdim=True), factor)
+    factor, mean = per_image(factor), _grey(images.mean(dim=(2, 3), keepdim=True))
+    return images.mul_(factor).add_(mean * (1 - factor)).clamp_(0, 1)
 
 
 @kernel()
 def saturation(images: Tensor, factor: Tensor) -> Tensor:
-    return images if images.shape[1] == 1 else _blend(images, _grey(images), factor)
+    if images.shape[1] == 1:
+        return images
+    return torch.lerp(_grey(images), images, per_image(factor), out=images).clamp_(0, 1)
 
 
 @kernel()
@@ -38,17 +37,21 @@ def hue(images: Tensor, turns: Tensor) -> Tensor:
         return images
     red, green, blue = images.split(1, dim=1)
     upper, lower = torch.maximum(green, blue), torch.minimum(green, blue)
-    top = torch.maximum(red, upper)
-    chroma = top - torch.minimum(red, lower)
+    top, bottom = torch.maximum(red, upper), torch.minimum(red, lower)
     # HSV's hue, in sixths of a turn from red, without branches: its size, then its side of the wheel.
-    distance = (upper - lower).add_(top - red).add_((lower - red).clamp_min_(0), alpha=2)
-    distance.div_(chroma.clamp_min(1e-8))
-    sixths = distance.copysign_(green - blue).add_(6 * per_image(turns))
-    # Each channel is at the top within one sixth of its own hue, and at the bottom beyond two.
-    primaries = torch.arange(0, 6, 2, device=images.device).view(1, 3, 1, 1)
-    away = sixths - primaries
-    away = away.sub_(away.div(6).round_(), alpha=6).abs_()
-    return torch.addcmul(top, away.sub_(1).clamp_(0, 1), chroma, value=-1).clamp_(0, 1)
+    distance = upper.add_(top).add_(lower).sub_(red).sub_(bottom, alpha=2)
+    chroma = top - bottom
+    distance.div_(chroma.clamp_min(1e-8)).copysign_(torch.sub(green, blue, out=lower))
+    turned = torch.add(per_image(turns) + 1, distance, alpha=1 / 6, out=distance).frac_()
+    # Red is at its bottom around half a turn, green at its top around a third, and blue around two thirds.
+    for channel, centre, level, sign in (
+        (red, 1 / 2, bottom, 1),
+        (green, 1 / 3, top, -1),
+        (blue, 2 / 3, top, -1),
+    ):
+        away = torch.sub(turned, centre, out=channel).abs_().sub_(1 / 6).clamp_(0, 1 / 6)
+        torch.addcmul(level, away, chroma, value=6 * sign, out=channel)
+    return images.clamp_(0, 1)
 
 
 def _draw_order(shape: torch.Size, generator: torch.Generator) -> Tensor:

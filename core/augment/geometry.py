@@ -2,19 +2,20 @@
 
 Each gives, for every image, the 3×3 matrix that takes a position in the output to the position to read
 in the input. Positions are in pixels from the centre, with y downwards. Matrices multiply, so any number
-of steps resample once.
+of steps resample once. They stay on the CPU, where looking at them makes no GPU wait.
 """
 
 import torch
 from torch import Tensor
-from torch.nn.functional import grid_sample
+from torch.nn.functional import grid_sample, pad
 
+from . import opencv
 from .kernel import draw_position, kernel
 
 
 def _matrices(images: Tensor, **entries: Tensor | float) -> Tensor:
     """Identities, but for the named entries: `xy` is how much of the output's y goes into the input's x."""
-    matrices = torch.eye(3, device=images.device).repeat(len(images), 1, 1)
+    matrices = torch.eye(3).repeat(len(images), 1, 1)
     for (row, column), value in entries.items():  # type: ignore[str-unpack]
         matrices[:, "xy".index(row), "xyc".index(column)] = value
     return matrices
@@ -71,13 +72,52 @@ def quarter_turn(images: Tensor, _: Tensor, degrees: Tensor) -> Tensor:
     return rotation(images, degrees).round_()
 
 
+def keeps_pixels_whole(matrices: Tensor) -> bool:
+    """Whether they only mirror, and shift by whole pixels."""
+    linear, shifts = matrices[:, :2, :2], matrices[:, :2, 2]
+    return bool((linear.abs() == torch.eye(2)).all()) and torch.equal(shifts, shifts.round())
+
+
+def move_whole_pixels(images: Tensor, matrices: Tensor) -> Tensor:
+    """What `resample` gives for such matrices, by copying alone. It takes any type of pixel.
+
+    On a CPU it indexes with NumPy, which copies a line at a time where torch copies a pixel.
+    """
+    signs = matrices.diagonal(dim1=1, dim2=2)[:, :2]
+    for sign, axis in zip(signs.T, (3, 2), strict=True):
+        if (is_mirrored := sign < 0).any():
+            images = _mirrored(images, is_mirrored, axis)
+    height, width = images.shape[2:]
+    sides = torch.tensor([width, height])
+    shifts = (matrices[:, :2, 2] * signs).long().clamp(-sides, sides)
+    if not shifts.any():
+        return images
+    across, down = (margins := shifts.abs().amax(0)).tolist()
+    windows = pad(images, (across, across, down, down)).unfold(2, height, 1).unfold(3, width, 1)
+    rows, (left, top) = torch.arange(len(images)), (shifts + margins).T
+    if images.is_cpu:
+        return torch.from_numpy(windows.numpy()[rows.numpy(), :, top.numpy(), left.numpy()])
+    rows, top, left = torch.stack([rows, top, left]).to(images.device)
+    return windows[rows, :, top, left]
+
+
+def _mirrored(images: Tensor, which: Tensor, axis: int) -> Tensor:
+    if not images.is_cpu:
+        return torch.where(which.to(images.device)[:, None, None, None], images.flip(axis), images)
+    result, rows = images.clone(), which.nonzero()[:, 0]
+    result.numpy()[rows.numpy()] = images.index_select(0, rows).flip(axis).numpy()
+    return result
+
+
 def resample(images: Tensor, matrices: Tensor) -> Tensor:
-    """Bilinear, and black outside the image."""
+    """Bilinear, and black outside the image. It may overwrite `images`."""
+    if opencv.suits(images):
+        return opencv.resample(images, matrices)
     height, width = images.shape[2:]
     xs = torch.arange(width, device=images.device) - (width - 1) / 2
     ys = torch.arange(height, device=images.device)[:, None] - (height - 1) / 2
     rows = torch.stack([matrices[:, 0] * (2 / width), matrices[:, 1] * (2 / height)], dim=1)
-    of_x, of_y, offset = rows[..., None, None].unbind(2)
+    of_x, of_y, offset = rows.to(images.device)[..., None, None].unbind(2)
     # One broadcast sum, which is several times faster on a CPU than affine_grid's batched product.
     grid = of_x * xs + (of_y * ys + offset)
     return grid_sample(images, grid.permute(0, 2, 3, 1), align_corners=False).clamp_(0, 1)

@@ -14,7 +14,10 @@ Function = TypeVar("Function", bound=Callable[..., Tensor])
 
 @dataclass(frozen=True)
 class Kernel:
-    """`function(images, values[, extra])` gives new images or, if geometric, where to read them from."""
+    """`function(images, values[, extra])` gives new images or, if geometric, where to read them from.
+
+    It may overwrite `images`.
+    """
 
     function: Callable[..., Tensor]
     values: int

@@ -3,7 +3,7 @@ import torch
 from torchvision.transforms import InterpolationMode
 from torchvision.transforms.v2 import functional as reference
 
-from sda_lab.core.augment import geometry
+from sda_lab.core.augment import geometry, opencv
 from sda_lab.core.augment.apply import apply, augment, draw
 from sda_lab.core.augment.recipe import Recipe
 
@@ -36,6 +36,18 @@ def test_each_image_matches_torchvision_under_its_own_draw(name, probability, im
         for image, values, applied in zip(images, drawn.values, drawn.applied, strict=True)
     ]
     torch.testing.assert_close(apply(images, [drawn]), torch.stack(expected), atol=2e-5, rtol=0)
+
+
+@pytest.mark.parametrize(
+    "recipe", ["rotation", "shear+scale+rotation+translate+hflip", "translate:-1..1+vflip"]
+)
+def test_every_way_of_moving_pixels_equals_grid_sample(recipe, generator, monkeypatch):
+    pixels = torch.randint(256, (30, 3, 75, 90), generator=generator, dtype=torch.uint8)
+    draws = draw(Recipe.parse(recipe), pixels.shape, generator)
+    fast = apply(pixels, draws)
+    monkeypatch.setattr(geometry, "keeps_pixels_whole", lambda _: False)
+    monkeypatch.setattr(opencv, "suits", lambda _: False)
+    torch.testing.assert_close(fast, apply(pixels / 255, draws), atol=1e-4, rtol=0)
 
 
 def test_hue_matches_torchvision_where_channels_tie(generator):
