@@ -5,16 +5,33 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass
 from os import cpu_count, environ
+from typing import NamedTuple
 
 import psutil
+from tabulate import tabulate
 
 
 def hardware() -> str:
-    return (
-        f"{cpu_count()} cores, {platform.machine()}, {platform.system()}, Python {platform.python_version()}"
-    )
+    import torch
+
+    processor = f"{platform.machine()} with {torch.backends.cpu.get_cpu_capability()}"
+    software = f"{platform.system()}, Python {platform.python_version()}, torch {torch.__version__}"
+    return f"{cpu_count()} cores, {processor}, {software}"
+
+
+class Figure(NamedTuple):
+    name: str
+    ratio: float
+    target: str = ""
+    detail: str = ""
+
+
+def show(figures: Iterable[Figure]) -> None:
+    print(hardware())
+    print(tabulate(figures, ["measure", "ratio", "target", "from"], floatfmt=",.2f"))
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,10 @@
-"""Quick selection against the paper's protocol, and the wait in a browser."""
+"""The wait in a browser, for the run that the first page offers."""
 
-import json
 import tempfile
 import time
 from pathlib import Path
 
-from benchmarks import paper_protocol
-from benchmarks.common import hardware, measure_command
+from benchmarks.common import hardware
 from tests.browser.harness import Server, chromium
 
 
@@ -25,17 +23,8 @@ def browser_seconds() -> tuple[float, float]:
 
 
 def main() -> None:
-    quick = measure_command(
-        "select", "rotated-mnist", "--hold-out", "0", "--rule", "paper", "--device", "cpu", "--json"
-    )
-    selected = json.loads(quick.output)["selected"]
-    protocol = paper_protocol.whole_selection_seconds()
     first_bar, whole_job = browser_seconds()
     print(hardware())
-    print(f"quick selection, whole process: {quick.seconds:.1f} s, selected {selected}")
-    print(f"the paper's protocol, scaled up from 11 epochs: {protocol / 60:.0f} min")
-    print(f"ratio: {protocol / quick.seconds:.0f} times (target: at least 200)")
-    print(f"peak memory: {quick.peak_bytes / 1e9:.2f} GB (target: under 2)")
     print(
         f"click to first bar: {first_bar:.1f} s (target: within 10); to the final sentence: {whole_job:.0f} s"
     )

@@ -32,6 +32,8 @@ class Augmentation:
     simulates: str
     strength: Strength | None = None
     probability: float = 1.0
+    # Its kernel hands back images of one channel as they are.
+    needs_colour: bool = False
 
 
 PAPER = (
@@ -52,12 +54,14 @@ PAPER = (
         "Saturation",
         "Faded or vivid colour, as from a weak or a strong stain.",
         Strength("factor", (0, 11), (0, 11), 0.05, neutral=1, reach=6),
+        needs_colour=True,
     ),
     Augmentation(
         "hue",
         "Hue",
         "Another colour of light, paint or dye.",
         Strength("shift in turns of the colour wheel", (-0.5, 0.5), (-0.5, 0.5), 0.01, reach=0.5),
+        needs_colour=True,
     ),
     Augmentation(
         "rotation",
@@ -89,9 +93,18 @@ PAPER = (
 
 FURTHER = (
     Augmentation(
-        "channel-permutation", "Channel permutation", "Red, green and blue stored in another order."
+        "channel-permutation",
+        "Channel permutation",
+        "Red, green and blue stored in another order.",
+        needs_colour=True,
     ),
-    Augmentation("greyscale", "Greyscale", "A black-and-white camera, or a pencil drawing.", probability=0.5),
+    Augmentation(
+        "greyscale",
+        "Greyscale",
+        "A black-and-white camera, or a pencil drawing.",
+        probability=0.5,
+        needs_colour=True,
+    ),
     Augmentation("invert", "Inversion", "A negative, as some X-ray machines store it.", probability=0.5),
     Augmentation(
         "gamma",
@@ -129,6 +142,7 @@ FURTHER = (
         "H&E stain",
         "Another laboratory’s haematoxylin and eosin (Tellez et al. 2019).",
         Strength("change in each dye", (-0.2, 0.2), (-0.5, 0.5), 0.01, reach=0.5),
+        needs_colour=True,
     ),
     Augmentation(
         "random-convolution",

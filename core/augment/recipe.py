@@ -129,6 +129,12 @@ class Recipe(Value):
         order = list(CATALOGUE)
         return cls.checked(steps=sorted(steps, key=lambda step: order.index(step.name)))
 
+    def changes_nothing(self, channels: int) -> bool:
+        """For certain, whatever the images show."""
+        return all(
+            not step.probability or (channels == 1 and step.augmentation.needs_colour) for step in self.steps
+        )
+
     @property
     def text(self) -> str:
         return "+".join(step.text for step in self.steps) or NONE

@@ -62,6 +62,8 @@ def add_training_settings(parser: argparse.ArgumentParser) -> None:
     add("--size", type=int, metavar="PIXELS", help="the side that the model sees (default: by effort)")
     add("--images-per-domain", type=int, metavar="N", help="train on a sample (default: by effort)")
     add("--device", choices=DEVICES, default="auto", help="default: a GPU if there is one")
+    # With no default of its own, one given before the command counts too.
+    add("--scheduler", default=argparse.SUPPRESS, metavar="ADDRESS", help="train on this Dask cluster")
 
 
 def _run(options: argparse.Namespace) -> None:

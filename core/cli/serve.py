@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 from ..errors import LabError
+from ..experiments.spec import SCHEDULER_VARIABLE
 from ..paths import ROOT, home
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
@@ -16,6 +17,9 @@ def register(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--port", type=int, help="default: 8501, or the next free one")
     parser.add_argument("--host", default=LOOPBACK[0], help="a loopback address (default: %(default)s)")
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser window")
+    parser.add_argument(
+        "--scheduler", metavar="ADDRESS", help="the Dask cluster that the app trains on at first"
+    )
     parser.set_defaults(action=serve)
 
 
@@ -26,6 +30,8 @@ def serve(options: argparse.Namespace) -> None:
             f"Use one of {', '.join(LOOPBACK)}."
         )
     home()  # an unusable folder is better reported here than on every page
+    if options.scheduler:
+        os.environ[SCHEDULER_VARIABLE] = options.scheduler
     command = [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py")]
     command += ["--server.address", options.host]
     if options.port is not None:

@@ -13,7 +13,7 @@ from ..data.splits import sample
 from ..training.features import Extractor
 from ..training.feed import FeatureFeed, Feed, ImageFeed
 from . import cost
-from .trial import Trial
+from .stacks import Stack
 
 Timer = Callable[[cost.Work, float], None]
 
@@ -29,7 +29,8 @@ class Feeder:
     feature_width: int | None = None
 
 
-def feeder(trial: Trial, dataset: Dataset, heartbeat: Callable[[float], None], timed: Timer) -> Feeder:
+def feeder(stack: Stack, dataset: Dataset, heartbeat: Callable[[float], None], timed: Timer) -> Feeder:
+    trial, recipes = stack[0], [one.recipe for one in stack]
     plan, device = trial.plan, torch.device(trial.device)
     pool = sample(dataset.training_images(trial.domains), plan.images_per_domain, trial.seed)
     test = (
@@ -42,7 +43,7 @@ def feeder(trial: Trial, dataset: Dataset, heartbeat: Callable[[float], None], t
         return images.domains if trial.predicts == "domain" else images.labels
 
     def of_images(images: ImageSet) -> Feed:
-        return ImageFeed(images, targets(images), trial.recipe, plan.fed_side(dataset.side), device)
+        return ImageFeed(images, targets(images), recipes, plan.fed_side(dataset.side), device)
 
     if plan.network != "frozen":
         return Feeder(pool, test, of_images, of_images)

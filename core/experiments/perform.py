@@ -1,4 +1,4 @@
-"""Carries out one trial."""
+"""Carries out trials."""
 
 import math
 import time
@@ -20,34 +20,36 @@ from ..training import networks
 from ..training.devices import seeded
 from ..training.loop import Diverged, Epoch, Trainer
 from ..training.readout import domain_readout
-from . import cost
-from .feeding import Timer, feeder
+from . import cost, probes
+from .feeding import feeder
+from .hooks import Hooks
+from .stacks import Stack, is_stackable
 from .trial import CurvePoint, Guard, Trial, TrialResult, Underway
 
 CURVE_POINTS = 14
 CURVE_IMAGES, FINE_TUNING_CURVE_IMAGES = 1000, 200
 KEPT_MISTAKES = 16
 
-# It may raise to stop the trial.
-Watcher = Callable[[Underway], None]
 
-
-def perform(
-    trial: Trial, dataset: Dataset, watch: Watcher = lambda *_: None, timed: Timer = lambda *_: None
-) -> TrialResult:
-    if trial.guard:
-        return _search(trial, trial.guard, dataset, watch, timed)
+def perform_stack(stack: Stack, dataset: Dataset, hooks: Hooks) -> list[TrialResult]:
+    first = stack[0]
     try:
-        return _train(trial, dataset, watch, timed)
+        if is_stackable(first):
+            return [TrialResult(validation=score) for score in probes.accuracies(stack, dataset, hooks)]
+        return [_search(first, first.guard, dataset, hooks) if first.guard else _train(first, dataset, hooks)]
     except Diverged:
-        if trial.predicts == "domain":
+        if first.predicts == "domain":
             raise LabError(
                 "A domain classifier diverged: its loss is no longer a number. Try another seed or model."
             ) from None
-        return TrialResult(diverged=True)
+        return [TrialResult(diverged=True)]
 
 
-def _train(trial: Trial, dataset: Dataset, watch: Watcher, timed: Timer) -> TrialResult:
+def perform(trial: Trial, dataset: Dataset) -> TrialResult:
+    return perform_stack((trial,), dataset, Hooks())[0]
+
+
+def _train(trial: Trial, dataset: Dataset, hooks: Hooks) -> TrialResult:
     plan, device = trial.plan, torch.device(trial.device)
     rng = np.random.default_rng([trial.seed, trial.repeat])
     torch_seed = int(rng.integers(2**62))
@@ -55,10 +57,10 @@ def _train(trial: Trial, dataset: Dataset, watch: Watcher, timed: Timer) -> Tria
     curve: list[CurvePoint] = []
 
     def report(share_done: float) -> None:
-        watch(Underway(share_done, tuple(curve)))
+        hooks.watch((trial,), Underway(share_done, tuple(curve)))
 
     report(0)
-    feeds = feeder(trial, dataset, report, timed)
+    feeds = feeder((trial,), dataset, report, hooks.timed)
     training_images, validation_images = split(feeds.pool, plan.validation_share, rng)
     train, validation = feeds.training(training_images), feeds.training(validation_images)
     with seeded(torch_seed, device):
@@ -69,8 +71,8 @@ def _train(trial: Trial, dataset: Dataset, watch: Watcher, timed: Timer) -> Tria
 
     def fit(on_epoch: Callable[[Epoch], None]) -> float:
         began = time.monotonic()
-        score = trainer.fit(train, validation, torch_seed, on_epoch)
-        timed(cost.of_training(plan, len(feeds.pool)), time.monotonic() - began)
+        (score,) = trainer.fit(train, validation, torch_seed, on_epoch)
+        hooks.timed(cost.of_training(plan, len(feeds.pool)), time.monotonic() - began)
         return score
 
     if trial.predicts == "domain" or trial.is_tuning:
@@ -85,8 +87,8 @@ def _train(trial: Trial, dataset: Dataset, watch: Watcher, timed: Timer) -> Tria
             return
         if not math.isfinite(loss := float(epoch.loss)):
             raise Diverged
-        seen = trainer.accuracy(validation)
-        unseen = trainer.accuracy(glimpse) if glimpse else seen
+        (seen,) = trainer.accuracies(validation)
+        unseen = trainer.accuracies(glimpse)[0] if glimpse else seen
         curve.append(
             CurvePoint(epoch=epoch.number, epochs=epoch.of, loss=loss, validation=seen, held_out=unseen)
         )
@@ -97,7 +99,7 @@ def _train(trial: Trial, dataset: Dataset, watch: Watcher, timed: Timer) -> Tria
         scored.append((feeds.test, trainer.logits(feeds.testing(feeds.test)).cpu()))
     images, logits = scored[-1]
     if trial.repeat == 0:
-        _keep_model(trial, dataset, network, images, logits)
+        hooks.keep(trial.digest(), _model_file(trial, dataset, network, images, logits))
     tallies = Counter(cell for part in scored for cell in _cells(*part))
     read_from = feeds.training(sample(training_images, max(glimpsed // len(trial.domains), 5), trial.seed))
     return TrialResult(
@@ -109,7 +111,7 @@ def _train(trial: Trial, dataset: Dataset, watch: Watcher, timed: Timer) -> Tria
     )
 
 
-def _search(trial: Trial, guard: Guard, dataset: Dataset, watch: Watcher, timed: Timer) -> TrialResult:
+def _search(trial: Trial, guard: Guard, dataset: Dataset, hooks: Hooks) -> TrialResult:
     began, work, so_far = time.monotonic(), cost.of_guard(guard), None
 
     def report(news: Findings | None) -> None:
@@ -117,14 +119,14 @@ def _search(trial: Trial, guard: Guard, dataset: Dataset, watch: Watcher, timed:
         so_far = news or so_far
         # How long a search takes depends on what it finds.
         seconds = time.monotonic() - began
-        watch(Underway(seconds / (seconds + work.reference_seconds), findings=so_far))
+        hooks.watch((trial,), Underway(seconds / (seconds + work.reference_seconds), findings=so_far))
 
     seeds = np.random.default_rng(trial.seed).integers(2**31, size=guard.seeds).tolist()
     images = sample(dataset.training_images(trial.domains), guard.images_per_domain, trial.seed)
     findings = search(
         images, guard.candidates, side=guard.side, count=guard.images, seeds=seeds, watch=report
     )
-    timed(work, time.monotonic() - began)
+    hooks.timed(work, time.monotonic() - began)
     return TrialResult(findings=findings)
 
 
@@ -132,9 +134,9 @@ def _cells(images: ImageSet, logits: Tensor) -> list[tuple[int, int, int]]:
     return list(zip(images.domains.tolist(), images.labels.tolist(), logits.argmax(1).tolist(), strict=True))
 
 
-def _keep_model(
+def _model_file(
     trial: Trial, dataset: Dataset, network: nn.Sequential, images: ImageSet, logits: Tensor
-) -> None:
+) -> bytes:
     confidence, predicted = (part.numpy() for part in logits.softmax(1).max(1))
     wrong = np.flatnonzero(predicted != images.labels)
     worst = wrong[np.argsort(-confidence[wrong], kind="stable")[:KEPT_MISTAKES]]
@@ -157,4 +159,4 @@ def _keep_model(
         blueprint=getattr(network[0], "blueprint", None),
         mistakes=mistakes,
     )
-    predictor.keep(trial.digest(), network, card, images[worst].pixels())
+    return predictor.as_file(network, card, images[worst].pixels())

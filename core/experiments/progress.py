@@ -3,10 +3,12 @@
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 
 from ..augment.recipe import Recipe
+from ..words import counted
 from . import cost
 from .methods import METHODS
 from .report import Progress
 from .setting import Results, Setting
+from .stacks import is_stackable
 from .trial import Trial, Underway
 
 
@@ -20,14 +22,14 @@ def measure(
     """`trials` is all of the run's, in order, each with the domain that is held out at the time."""
     total = left = seconds_left = 0.0
     activity = ""
-    counted: set[Hashable] = set()
+    seen: set[Hashable] = set()
     for held_out, trial in trials:
         share_left = 0 if trial in results else 1 - underway.get(trial, Underway()).share_done
-        if trial in underway:
-            activity = activity or _describe(setting, trial, held_out, underway[trial])
+        if trial in underway and not activity:
+            activity = _describe(setting, trial, held_out, underway)
         for key, work in _work(setting, trial):
-            if key not in counted:
-                counted.add(key)
+            if key not in seen:
+                seen.add(key)
                 total += work.reference_seconds
                 left += work.reference_seconds * share_left
                 seconds_left += work.seconds(speeds) * share_left
@@ -54,12 +56,18 @@ def _work(setting: Setting, trial: Trial) -> Iterator[tuple[Hashable, cost.Work]
         yield key, cost.of_features(plan, count)
 
 
-def _describe(setting: Setting, trial: Trial, held_out: str | None, underway: Underway) -> str:
+def _describe(
+    setting: Setting, trial: Trial, held_out: str | None, underway: Mapping[Trial, Underway]
+) -> str:
     if trial.guard:
         return "Weighing the candidates"
-    if trial.plan.backbone and not trial.recipe.steps and not trial.repeat and not underway.share_done:
+    if trial.plan.backbone and not trial.recipe.steps and not trial.repeat and not underway[trial].share_done:
         return f"Loading {trial.plan.backbone.title}"
     recipe = trial.recipe.title.lower()
+    if is_stackable(trial) and (
+        others := sum(is_stackable(one) and one.repeat == trial.repeat for one in underway) - 1
+    ):
+        recipe += f" and {counted(others, 'other candidate')}"
     if objective := trial.plan.objective:
         published = (
             one for one in METHODS.values() if one.published and one.published.objective == objective

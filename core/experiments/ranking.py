@@ -17,11 +17,17 @@ class Ranking:
 
     def __init__(self, setting: Setting, domains: tuple[str, ...]):
         self.setting, self.folds, plan = setting, setting.folds(domains), setting.plans.selection
-        # For each recipe and seed, a trial for each fold.
+        # For each recipe and seed, a trial for each fold. An idle recipe shares those of no augmentation.
         self._trials = {
             recipe: [
                 [
-                    setting.trial(recipe, repeat, predicts="domain", domains=fold, plan=plan)
+                    setting.trial(
+                        Recipe() if recipe.changes_nothing(setting.dataset.channels) else recipe,
+                        repeat,
+                        predicts="domain",
+                        domains=fold,
+                        plan=plan,
+                    )
                     for fold in self.folds
                 ]
                 for repeat in range(setting.selection_seeds)
@@ -37,7 +43,7 @@ class Ranking:
         by_recipe = [[trial for folds in seeds for trial in folds] for seeds in self._trials.values()]
         if self.setting.plans.selection.network == "frozen":
             # A recipe's features are the slow part, and its seeds then cost next to nothing.
-            return [trial for trials in by_recipe for trial in trials]
+            return list(dict.fromkeys(trial for trials in by_recipe for trial in trials))
         return sorted(seed_by_seed(by_recipe), key=lambda trial: trial.repeat)
 
     def selection(self, results: Results, underway: Mapping[Trial, Underway]) -> Selection:

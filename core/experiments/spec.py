@@ -1,5 +1,6 @@
 """What a run is asked to do. The app, the command line and Python callers build the same spec."""
 
+import re
 from typing import Literal, Self, get_args
 
 from pydantic import model_validator
@@ -24,6 +25,9 @@ MAX_SEEDS = 100
 MAX_CANDIDATES = 200
 SIZES = (16, 512)
 MIN_IMAGES_PER_DOMAIN = 5
+# In the environment, the scheduler that the app starts with.
+SCHEDULER_VARIABLE = "SDA_LAB_SCHEDULER"
+SCHEDULER_ADDRESS = re.compile(r"((tcp|tls)://)?([\w.-]+|\[[\da-f:.]+\]):\d{1,5}", re.ASCII | re.IGNORECASE)
 
 
 class RunSpec(Value):
@@ -41,6 +45,8 @@ class RunSpec(Value):
     seeds: int | None = None
     model: str = "auto"
     device: Device = "auto"
+    # The address of a Dask scheduler, whose workers then carry out the trials.
+    scheduler: str | None = None
     # Train on every domain, and score on images set aside from them.
     all_domains: bool = False
     # What is left empty follows from the effort, the model and the images.
@@ -54,6 +60,11 @@ class RunSpec(Value):
     @property
     def selects(self) -> bool:
         return not self.methods or any(METHODS[method].selects for method in self.methods)
+
+    @property
+    def machine(self) -> str:
+        """The name under which its speed is remembered."""
+        return f"{self.device} at {self.scheduler}" if self.scheduler else self.device
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -76,6 +87,8 @@ class RunSpec(Value):
             raise LabError(f"The size must be an even number from {SIZES[0]} to {SIZES[1]}, not {self.size}.")
         if self.images_per_domain is not None and self.images_per_domain < MIN_IMAGES_PER_DOMAIN:
             raise LabError(f"Training needs at least {MIN_IMAGES_PER_DOMAIN} images of each domain.")
+        if self.scheduler is not None and not SCHEDULER_ADDRESS.fullmatch(self.scheduler):
+            raise LabError(f"“{self.scheduler}” is not a scheduler’s address, such as tcp://node1:8786.")
         if self.all_domains and self.hold_out is not None:
             raise LabError("A run that trains on all domains cannot hold one out.")
         return self

@@ -9,20 +9,18 @@ from torch import Tensor, nn
 
 from ..data.decode import decode
 from ..data.images import Pixels
-from ..paths import replacing
 from ..training import backbones, networks
 from ..training.feed import resized
-from .stored import MISTAKES, Card, path_of, read
+from .stored import MISTAKES, Card, read
 
 
 def weights_of(network: nn.Module) -> dict[str, Tensor]:
     return {name: tensor.cpu().contiguous().clone() for name, tensor in network.state_dict().items()}
 
 
-def keep(key: str, network: nn.Module, card: Card, mistake_pixels: Pixels) -> None:
+def as_file(network: nn.Module, card: Card, mistake_pixels: Pixels) -> bytes:
     tensors = weights_of(network) | {MISTAKES: torch.from_numpy(mistake_pixels).contiguous()}
-    with replacing(path_of(key)) as temporary:
-        temporary.write_bytes(save(tensors, {"card": card.model_dump_json()}))
+    return save(tensors, {"card": card.model_dump_json()})
 
 
 @lru_cache(maxsize=2)

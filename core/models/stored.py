@@ -9,7 +9,7 @@ from safetensors import SafetensorError, safe_open
 from ..augment.recipe import Recipe
 from ..data.images import Pixels
 from ..errors import LabError
-from ..paths import home
+from ..paths import home, replacing
 from ..training.plan import Plan
 from ..value import Value
 
@@ -44,6 +44,11 @@ class Stored:
 
 def path_of(key: str) -> Path:
     return home("models") / f"{key}.safetensors"
+
+
+def write(key: str, content: bytes) -> None:
+    with replacing(path_of(key)) as temporary:
+        temporary.write_bytes(content)
 
 
 def read(key: str) -> Stored:

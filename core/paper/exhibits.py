@@ -24,6 +24,7 @@ class Reproduction(Value):
     seed: int = 0
     seeds: int | None = None
     device: Device = "auto"
+    scheduler: str | None = None
     pacs: str | None = None
     # For PACS alone.
     model: str = "auto"
@@ -55,7 +56,7 @@ class Exhibit:
         return {title: self._specs_on(name, title, how) for title in self.data if (name := names[title])}
 
     def _specs_on(self, data: str, title: str, how: Reproduction) -> list[RunSpec]:
-        shared = {"effort", "seed", "seeds", "device"}
+        shared = {"effort", "seed", "seeds", "device", "scheduler"}
         if title == PACS_TITLE:
             shared |= {"model", "tuning", "size", "images_per_domain"}
             _check_is_pacs(data)

@@ -1,40 +1,32 @@
-"""Carries a run out in this process. The caller holds the run's lock."""
+"""Leads a run from stage to stage, and stores what it finds. The caller holds the run's lock."""
 
 import logging
-import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import FIRST_COMPLETED, wait
-from functools import partial
+from contextlib import closing
 
 import torch
 
 from ..data.catalogue import open_dataset
 from ..errors import LabError
-from ..experiments import cost
-from ..experiments.perform import perform
+from ..experiments import cost, stacks
+from ..experiments.hooks import Hooks
 from ..experiments.report import Report
 from ..experiments.setting import Setting
 from ..experiments.study import Study
 from ..experiments.trial import Trial, TrialResult, Underway
-from ..training import devices
-from . import store, trials
-
-PUBLISH_EVERY_SECONDS = 0.3
+from . import machines, store, trials
 
 
 class _Stopped(Exception):
     """The run was cancelled or deleted."""
 
 
-def warm_up() -> None:
-    """PyTorch loads its compiler with the first optimiser, which takes seconds."""
-    torch.optim.AdamW([torch.zeros(1, requires_grad=True)])
-
-
 def carry_out(run_id: str, on_report: Callable[[Report], None]) -> None:
     try:
-        _Execution(store.get(run_id), on_report).run()
+        run = store.get(run_id)
+        with closing(machines.for_spec(run.spec)) as working:
+            _Execution(run, working, on_report).run()
     except _Stopped:
         pass
     except LabError as error:
@@ -51,20 +43,17 @@ def carry_out(run_id: str, on_report: Callable[[Report], None]) -> None:
 
 
 class _Execution:
-    def __init__(self, run: store.Run, on_report: Callable[[Report], None]):
+    def __init__(self, run: store.Run, working: machines.Machines, on_report: Callable[[Report], None]):
         self.id, self.spec, self.on_report = run.id, run.spec, on_report
         self.started = time.monotonic() - run.seconds
-        device = devices.resolve(run.spec.device)
-        self.device_title = devices.describe(device)
-        self.study = Study(Setting(run.spec, open_dataset(run.spec.data, run.spec.seed), device))
+        self.machines = working
+        self.study = Study(Setting(run.spec, open_dataset(run.spec.data, run.spec.seed), working.device))
         self.results: dict[Trial, TrialResult] = {}
         self.underway: dict[Trial, Underway] = {}
-        self.stopping = threading.Event()
         self.next_publish = 0.0
 
     def run(self) -> None:
         self._publish()
-        warm_up()
         for stage in self.study.stages(self.results):
             self.results |= trials.claim(self.id, stage)
             if missing := [trial for trial in stage if trial not in self.results]:
@@ -72,40 +61,31 @@ class _Execution:
         self._publish()
 
     def _run_stage(self, stage: list[Trial]) -> None:
-        with devices.lanes(stage[0].device, stage[0].plan) as (pool, lanes):
-            pending = {pool.submit(self._perform, trial, min(lanes, len(stage))): trial for trial in stage}
-            try:
-                while pending:
-                    for future in wait(pending, PUBLISH_EVERY_SECONDS, FIRST_COMPLETED).done:
-                        trial = pending.pop(future)
-                        self.results[trial] = future.result()
-                        self.underway.pop(trial, None)
-                    if time.monotonic() >= self.next_publish:
-                        self._publish()
-            except BaseException:
-                self.stopping.set()
-                pool.shutdown(cancel_futures=True)
-                raise
+        hooks = Hooks(self._watch, self._timed)
+        with closing(self.machines.perform(stacks.of(stage), self.study.dataset, hooks)) as arrivals:
+            for finished in arrivals:
+                if finished:
+                    trials.save(finished)
+                self.results |= finished
+                for trial in finished:
+                    self.underway.pop(trial, None)
+                if time.monotonic() >= self.next_publish:
+                    self._publish()
 
-    def _perform(self, trial: Trial, at_once: int) -> TrialResult:
-        def timed(work: cost.Work, seconds: float) -> None:
-            trials.record_speed(self.spec.device, work.kind, seconds / at_once, work.reference_seconds)
+    def _watch(self, stack: stacks.Stack, underway: Underway) -> None:
+        self.underway.update(dict.fromkeys(stack, underway))
 
-        result = perform(trial, self.study.dataset, partial(self._watch, trial), timed)
-        trials.save(trial, result)
-        return result
-
-    def _watch(self, trial: Trial, underway: Underway) -> None:
-        if self.stopping.is_set():
-            raise _Stopped
-        self.underway[trial] = underway
+    def _timed(self, work: cost.Work, seconds: float) -> None:
+        trials.record_speed(self.spec.machine, work.kind, seconds, work.reference_seconds)
 
     def _publish(self) -> None:
         began, began_working = time.monotonic(), time.thread_time()
-        speeds = trials.speeds(self.spec.device)
-        report = self.study.report(self.results, dict(self.underway), speeds, self.device_title)
+        speeds = trials.speeds(self.spec.machine)
+        report = self.study.report(self.results, dict(self.underway), speeds, self.machines.title)
         if not store.publish(self.id, report, began - self.started):
             raise _Stopped
         self.on_report(report)
         # A very large study takes longer to report on, and must not spend its time on that.
-        self.next_publish = began + max(PUBLISH_EVERY_SECONDS, 30 * (time.thread_time() - began_working))
+        self.next_publish = began + max(
+            machines.NEWS_EVERY_SECONDS, 30 * (time.thread_time() - began_working)
+        )

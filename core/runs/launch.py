@@ -57,7 +57,7 @@ def foresee(spec: RunSpec, dataset: Dataset) -> tuple[float, tuple[str, ...]]:
     # Only the worker, which has loaded torch, knows what "auto" comes to.
     if spec.device == "auto" and spec.methods and plans_for(spec, dataset, "cuda") != study.setting.plans:
         notes.append("On a CUDA graphics card, it is fine-tuned instead.")
-    return study.estimate(trials.speeds(spec.device)), tuple(notes)
+    return study.estimate(trials.speeds(spec.machine)), tuple(notes)
 
 
 def submit(spec: RunSpec) -> str:
@@ -76,7 +76,8 @@ def run_here(spec: RunSpec, on_report: Callable[[Report], None] = lambda _: None
     title, run_id = _title(spec), store.new_id()
     from ..training import devices  # torch loads only once the spec has passed its checks
 
-    devices.resolve(spec.device)
+    if not spec.scheduler:
+        devices.resolve(spec.device)
     with store.lock(run_id, HAND_OVER_SECONDS):
         store.add(run_id, title, spec, "running")
         return _finish(run_id, on_report)

@@ -1,7 +1,7 @@
 """Finished trials, shared by all runs, and how fast this computer did them."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from ..experiments.cost import Speeds
 from ..experiments.tallies import Tallies
@@ -26,11 +26,10 @@ def claim(run_id: str, needed: Iterable[Trial]) -> dict[Trial, TrialResult]:
     return finished
 
 
-def save(trial: Trial, result: TrialResult) -> None:
+def save(finished: Mapping[Trial, TrialResult]) -> None:
+    rows = [(trial.digest(), result.model_dump_json()) for trial, result in finished.items()]
     with transaction() as database:
-        database.execute(
-            "INSERT OR REPLACE INTO trials VALUES (?, ?)", (trial.digest(), result.model_dump_json())
-        )
+        database.executemany("INSERT OR REPLACE INTO trials VALUES (?, ?)", rows)
 
 
 def tallies(keys: Iterable[str]) -> Tallies:

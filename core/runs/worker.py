@@ -13,9 +13,8 @@ POLL_SECONDS = 0.2
 
 
 def work() -> None:
-    from .executor import carry_out, warm_up  # after taking the lock, so that a spare worker loads no torch
+    from .executor import carry_out  # after taking the lock, so that a spare worker loads no torch
 
-    warm_up()
     idle_since = time.monotonic()
     while time.monotonic() - idle_since < IDLE_SECONDS:
         for run_id in store.with_status("queued")[:1]:

@@ -27,8 +27,9 @@ def verdict(scores: Mapping[Recipe, Score], unaugmented: Score, chance: float) -
     best, *tied = select(scores)
     lowest = scores[best]
     names = listing(recipe.title.lower() for recipe in (best, *tied))
+    one = best.title.lower() if tied else "it"
     sentence = (
-        f"The paper’s rule selected {names}: trained with {best.title.lower() if tied else 'it'}, a classifier names "
+        f"The paper’s rule selected {names}: trained with {one}, a classifier names "
         f"the domain of {lowest.mean:.0%} of images, against {unaugmented.mean:.0%} with no augmentation and "
         f"{chance:.0%} by guessing."
     )

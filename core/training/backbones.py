@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from torch.nn.functional import interpolate
 
 from ..errors import LabError
-from .pretrained import ALEXNET, CONFIG, PREPROCESSOR, WEIGHTS, Pretrained, missing_files
+from .pretrained import ALEXNET, CONFIG, COPIES, PREPROCESSOR, WEIGHTS, Pretrained, missing_files
 
 IMAGENET = {"mean": [0.485, 0.456, 0.406], "std": [0.229, 0.224, 0.225]}
 
@@ -133,7 +133,9 @@ def _from_transformers(
     logging.set_verbosity_error()
     logging.disable_progress_bar()
     pretrained.file(WEIGHTS)
-    folder = pretrained.source if pretrained.is_folder else pretrained.file(CONFIG).parent
+    folder = COPIES.get(pretrained) or (
+        pretrained.source if pretrained.is_folder else pretrained.file(CONFIG).parent
+    )
     body = AutoModel.from_pretrained(
         folder, use_safetensors=True, trust_remote_code=False, local_files_only=True, dtype=torch.float32
     )

@@ -10,10 +10,9 @@ import torch
 from ..errors import LabError
 from .plan import Plan
 
-# These have no dropout, so they need not take turns with the global generator.
-SMALL_NETWORKS = ("mlp", "wide-mlp", "cnn", "wide-cnn", "frozen")
 # Beyond this, the lanes wait for Python's interpreter lock.
 MAX_LANES = 6
+THREADS = torch.get_num_threads()
 
 _GLOBAL_GENERATOR = threading.Lock()
 
@@ -32,6 +31,14 @@ def describe(device: str) -> str:
     return torch.cuda.get_device_name() if device == "cuda" else {"cpu": "CPU", "mps": "Apple GPU"}[device]
 
 
+def free_bytes(device: torch.device) -> int:
+    """On a CUDA card, with what PyTorch holds idle. Zero for devices that share the computer's memory."""
+    if device.type != "cuda":
+        return 0
+    idle = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
+    return torch.cuda.mem_get_info(device)[0] + idle
+
+
 def has_fast_bfloat16(device: torch.device) -> bool:
     """Read from the hardware and never timed: a timing could differ between two runs of one seed."""
     if device.type == "cuda":
@@ -46,28 +53,34 @@ def reduced_precision(device: torch.device) -> AbstractContextManager[object]:
 
 @contextmanager
 def seeded(seed: int, device: torch.device) -> Iterator[None]:
-    """Lends out the global generator, the only one that new weights and dropout take, to one thread."""
+    """Lends out the global generator, the only one that new weights and backbones take, to one thread."""
     gpus = [device] if device.type in ("cuda", "mps") else []
     with _GLOBAL_GENERATOR, torch.random.fork_rng(gpus, device_type=device.type if gpus else "cpu"):
         torch.manual_seed(seed)
         yield
 
 
+def prepare_thread(device: str, plan: Plan) -> None:
+    """Call in a thread before it trains."""
+    torch.set_num_threads(1 if _takes_one_core(device, plan) else THREADS)
+    torch.backends.cudnn.benchmark, torch.backends.cudnn.deterministic = False, True
+
+
 @contextmanager
 def lanes(device: str, plan: Plan) -> Iterator[tuple[ThreadPoolExecutor, int]]:
-    """Threads to train in, and how many.
-
-    A small network gains little from a second core, and stalls whenever another program takes one.
-    So on a CPU each core trains a network of its own.
-    """
-    cores = torch.get_num_threads()
-    side_by_side = device == "cpu" and plan.network in SMALL_NETWORKS
-    count, threads_each = (min(cores, MAX_LANES), 1) if side_by_side else (1, cores)
+    """Threads to train in, and how many. Afterwards, torch's settings are as they were."""
+    threads_before = torch.get_num_threads()
+    count = min(THREADS, MAX_LANES) if _takes_one_core(device, plan) else 1
     try:
         with (
-            torch.backends.cudnn.flags(enabled=True, benchmark=False, deterministic=True),
-            ThreadPoolExecutor(count, initializer=torch.set_num_threads, initargs=(threads_each,)) as pool,
+            torch.backends.cudnn.flags(enabled=True, deterministic=True),
+            ThreadPoolExecutor(count, initializer=prepare_thread, initargs=(device, plan)) as pool,
         ):
             yield pool, count
     finally:
-        torch.set_num_threads(cores)
+        torch.set_num_threads(threads_before)
+
+
+def _takes_one_core(device: str, plan: Plan) -> bool:
+    """A small network gains little from a second core, and stalls whenever another program takes one."""
+    return device == "cpu" and plan.network != "fine-tuned"

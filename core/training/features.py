@@ -68,7 +68,7 @@ class Extractor:
         return [[self._block(part, recipe, draw) for part in parts] for draw in draws]
 
     def _block(self, images: ImageSet, recipe: Recipe, draw: tuple[int, int] | None) -> _Block:
-        # The draws must not depend on the device, or on where a model's folder lies.
+        # The draws must not depend on where a model's folder lies.
         drawn = hashlib.sha256(ascii((recipe.text, draw)).encode() + images.rows.tobytes()).digest()
         looker = ascii((ENGINE, self.plan.backbone, self.plan.side, self.device.type)).encode()
         return _Block(
@@ -99,11 +99,11 @@ class Extractor:
         backbone = backbones.shared(self.plan.backbone, self.plan.side, self.device)
         began, images = time.monotonic(), block.images
         feed = ImageFeed(
-            images, images.labels, block.recipe, self.plan.fed_side(images.store.shape[2]), self.device
+            images, images.labels, [block.recipe], self.plan.fed_side(images.store.shape[2]), self.device
         )
         generator, parts = torch.Generator().manual_seed(block.seed), []
         for rows in torch.arange(len(images), device=self.device).split(feed.chunk_size):
-            inputs = feed.inputs(rows, generator)
+            inputs = feed.inputs(rows, [generator])
             with reduced_precision(self.device):
                 parts.append(backbone(inputs).half())
             self.heartbeat(share_done)

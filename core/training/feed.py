@@ -1,17 +1,20 @@
 """Inputs and targets that stay on the device, with no DataLoader."""
 
+from collections.abc import Sequence
 from typing import Protocol
 
 import torch
 from torch import Tensor
 from torch.nn.functional import interpolate
 
-from ..augment.apply import augment
+from ..augment.apply import apply, draw
 from ..augment.recipe import Recipe
 from ..data.images import ImageSet, Indices, Pixels
+from .devices import free_bytes
 
-# Augmenting this many values at once spreads the cost of a call and still fits a CPU's cache.
-CHUNK_VALUES = 2**18
+# Values augmented at once. On a CPU that spreads the cost of a call. A GPU gets most epochs whole, because it
+# waits each time that it is sent their draws.
+CHUNK_VALUES, GPU_CHUNK_VALUES = 2**18, 2**26
 LEAST_CHUNK = 16
 # Larger sets are read from their memory-mapped cache as they are needed.
 RESIDENT_BYTES = 10**9
@@ -21,10 +24,11 @@ IMAGES_READ_AT_ONCE = 512
 class Feed(Protocol):
     targets: Tensor
     domains: Tensor
+    domain_count: int
     chunk_size: int
 
-    def inputs(self, rows: Tensor, generator: torch.Generator | None) -> Tensor:
-        """Augmented with draws from `generator`, or as they are without one."""
+    def inputs(self, rows: Tensor, generators: Sequence[torch.Generator] = ()) -> Tensor:
+        """Augmented with draws from a generator for each recipe, or as they are without any."""
 
 
 def resized(pixels: Pixels, side: int) -> Tensor:
@@ -35,26 +39,33 @@ def resized(pixels: Pixels, side: int) -> Tensor:
 
 
 class ImageFeed:
-    """Images of `side` pixels, augmented as they are taken."""
+    """Images of `side` pixels, augmented as they are taken. Each recipe's copy has channels of its own."""
 
-    def __init__(self, images: ImageSet, targets: Indices, recipe: Recipe, side: int, device: torch.device):
-        self.images, self.recipe, self.side = images, recipe, side
+    def __init__(
+        self, images: ImageSet, targets: Indices, recipes: Sequence[Recipe], side: int, device: torch.device
+    ):
+        self.images, self.recipes, self.side = images, recipes, side
         self.targets, self.domains = (torch.from_numpy(one).to(device) for one in (targets, images.domains))
+        self.domain_count = int(images.domains.max()) + 1
         values = images.store.shape[1] * side * side
-        self.chunk_size = max(LEAST_CHUNK, CHUNK_VALUES // values)
+        at_once = CHUNK_VALUES if device.type == "cpu" else GPU_CHUNK_VALUES
+        self.chunk_size = max(LEAST_CHUNK, at_once // values)
         self._pixels = None
-        if len(images) * values <= RESIDENT_BYTES:
+        if len(images) * values <= max(RESIDENT_BYTES, free_bytes(device) // 3):
             starts = range(0, len(images), IMAGES_READ_AT_ONCE)
             parts = [resized(images[start : start + IMAGES_READ_AT_ONCE].pixels(), side) for start in starts]
             self._pixels = torch.cat(parts).to(device)
 
-    def inputs(self, rows: Tensor, generator: torch.Generator | None) -> Tensor:
+    def inputs(self, rows: Tensor, generators: Sequence[torch.Generator] = ()) -> Tensor:
         if self._pixels is None:
             pixels = resized(self.images[rows.cpu().numpy()].pixels(), self.side).to(rows.device)
         else:
             pixels = self._pixels.index_select(0, rows)
-        images = pixels.float().div_(255)
-        return images if generator is None else augment(images, self.recipe, generator)
+        copies = torch.empty(len(rows), len(self.recipes), *pixels.shape[1:], device=rows.device)
+        for place, recipe in enumerate(self.recipes):
+            draws = draw(recipe, pixels.shape, generators[place]) if generators else []
+            apply(pixels, draws, out=copies[:, place])
+        return copies.flatten(1, 2)
 
 
 class FeatureFeed:
@@ -64,12 +75,13 @@ class FeatureFeed:
 
     def __init__(self, augmented: Tensor, untouched: Tensor, targets: Indices, domains: Indices):
         self._augmented, self._untouched = augmented, untouched
+        self.domain_count = int(domains.max()) + 1
         self.targets, self.domains = (
             torch.from_numpy(one).to(untouched.device) for one in (targets, domains)
         )
 
-    def inputs(self, rows: Tensor, generator: torch.Generator | None) -> Tensor:
-        if generator is None:
+    def inputs(self, rows: Tensor, generators: Sequence[torch.Generator] = ()) -> Tensor:
+        if not generators:
             return self._untouched[rows].float()
-        views = torch.randint(len(self._augmented), rows.shape, generator=generator)
+        views = torch.randint(len(self._augmented), rows.shape, generator=generators[0])
         return self._augmented[views.to(rows.device), rows].float()

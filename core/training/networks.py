@@ -1,5 +1,6 @@
 """The networks. All but a head take (N, C, side, side) floats in 0..1."""
 
+import torch
 from torch import Tensor, nn
 
 from . import backbones
@@ -14,9 +15,35 @@ class Halve(nn.Module):
         return (rows[..., ::2] + rows[..., 1::2]).mul_(0.25)
 
 
+class Dropout(nn.Dropout):
+    """With a generator of its own, so that networks can train side by side.
+
+    All copies of a stack drop the same units, so that none depends on how many others there are.
+    """
+
+    def __init__(self, share: float, copies: int = 1):
+        super().__init__(share)
+        self.copies = copies
+        self.generator: torch.Generator | None = None
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        if not self.training:
+            return inputs
+        chances = torch.rand(
+            len(inputs), inputs.shape[1] // self.copies, generator=self.generator, device=inputs.device
+        )
+        return inputs * ((chances >= self.p).to(inputs.dtype) / (1 - self.p)).repeat(1, self.copies)
+
+
 def _convolution(inputs: int, outputs: int, size: int, stride: int, padding: int) -> list[nn.Module]:
     convolution = nn.Conv2d(inputs, outputs, size, stride, padding, bias=False)
     return [convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True)]
+
+
+def _pooled_convolution(inputs: int, outputs: int) -> list[nn.Module]:
+    """Pooling before the ReLU gives the same values as after it, and leaves it a quarter of the work."""
+    *before, relu = _convolution(inputs, outputs, 5, 1, 0)
+    return [*before, nn.MaxPool2d(2), relu]
 
 
 def mlp(channels: int, side: int, outputs: int) -> nn.Sequential:
@@ -40,13 +67,11 @@ def lenet(channels: int, side: int, outputs: int) -> nn.Sequential:
     """The authors' network for Rotated MNIST."""
     final_side = ((side - 4) // 2 - 4) // 2
     return nn.Sequential(
-        *_convolution(channels, 32, 5, 1, 0),
-        nn.MaxPool2d(2),
-        *_convolution(32, 64, 5, 1, 0),
-        nn.MaxPool2d(2),
+        *_pooled_convolution(channels, 32),
+        *_pooled_convolution(32, 64),
         nn.Flatten(),
         nn.Linear(64 * final_side**2, 128),
-        nn.Dropout(0.5),
+        Dropout(0.5),
         nn.ReLU(),
         nn.Linear(128, outputs),
     )

@@ -10,10 +10,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import batch_norm, cross_entropy, leaky_relu, softmax
 
+from .optimisers import AdamW
 from .plan import Plan
 
 # For each of the encoder's. A discriminator that lags is dodged, and the domain stays readable.
 DISCRIMINATOR_STEPS = 2
+DISCRIMINATOR_RATE = 0.003
 
 
 class Batch(NamedTuple):
@@ -26,6 +28,7 @@ class Sizes(NamedTuple):
     features: int
     classes: int
     domains: int
+    copies: int = 1
 
 
 # From inputs to the last learnt features, and the logits.
@@ -42,7 +45,10 @@ class Risk(nn.Module):
         self.smoothing, self.sizes = plan.label_smoothing, sizes
 
     def forward(self, network: Forward, batch: Batch, share_done: float) -> Tensor:
-        return self.losses(network(batch.inputs)[1], batch.labels, "mean")
+        """For a stack, the sum of its copies' risks, so that each learns as it would alone."""
+        count, copies = len(batch.labels), self.sizes.copies
+        logits = network(batch.inputs)[1].view(count * copies, -1)
+        return self.losses(logits, batch.labels[:, None].expand(-1, copies).flatten(), "sum") / count
 
     def scale(self, share_done: float) -> float:
         """What the whole loss is multiplied by, so that a huge penalty weight does not mean huge steps."""
@@ -145,18 +151,18 @@ class Adversarial(Risk):
         )
 
     @cached_property
-    def _optimiser(self) -> torch.optim.Optimizer:
+    def _optimiser(self) -> AdamW:
         # Little momentum, because its target keeps moving.
-        return torch.optim.Adam(self.discriminator.parameters(), 0.003, betas=(0.5, 0.99), fused=True)
+        return AdamW(self.discriminator.parameters(), betas=(0.5, 0.99))
 
     def forward(self, network: Forward, batch: Batch, share_done: float) -> Tensor:
         features, logits = network(batch.inputs)
         # Or the encoder would hide the domain by shrinking the features that show it.
         features = batch_norm(features.float(), None, None, training=True, eps=1e-3)
         for _ in range(DISCRIMINATOR_STEPS):
-            self._optimiser.zero_grad()
+            self._optimiser.clear()
             self.discriminator(features.detach(), batch).backward()
-            self._optimiser.step()
+            self._optimiser.step(DISCRIMINATOR_RATE)
         # It rises from zero: an untrained discriminator gives no useful direction (Ganin et al. 2016).
         weight = self.weight * math.tanh(5 * share_done)
         return self.losses(logits, batch.labels, "mean") - weight * self.discriminator(features, batch)

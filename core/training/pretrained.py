@@ -53,6 +53,8 @@ class Pretrained(Value):
 
     def file(self, name: str) -> Path:
         """Downloads it if need be. Raises FileNotFoundError if the model has no such file."""
+        if copy := COPIES.get(self):
+            return (copy / name).resolve(strict=True)
         if self.is_folder:
             if name == WEIGHTS and _stamp(Path(self.source)) != self.stamp:
                 raise LabError(f"The weights in {self.source} have changed since this run was started.")
@@ -64,6 +66,10 @@ class Pretrained(Value):
                 f"{error} Without it, choose the model “scratch”, or a folder that holds a model’s "
                 f"{CONFIG} and {WEIGHTS}."
             ) from error
+
+
+# On a cluster's worker, the folders that hold what it has been sent.
+COPIES: dict[Pretrained, Path] = {}
 
 
 def lasting_name(model: str) -> str:

@@ -1,12 +1,13 @@
 """The settings that every page which starts a run has."""
 
+import os
 from collections.abc import Mapping
 from typing import Any
 
 import streamlit as st
 
 from ...core.experiments.efforts import DESCRIPTIONS
-from ...core.experiments.spec import DEVICES, EFFORTS, MAX_SEED, MAX_SEEDS, RULES, Effort
+from ...core.experiments.spec import DEVICES, EFFORTS, MAX_SEED, MAX_SEEDS, RULES, SCHEDULER_VARIABLE, Effort
 from . import link
 
 FIELDS = {
@@ -59,4 +60,18 @@ def pick_others() -> dict[str, Any]:
         "device": right.selectbox(
             "Device", DEVICES, key="device", persist_state="session", help="Auto takes a GPU if there is one."
         ),
+        "scheduler": _pick_scheduler(),
     }
+
+
+def _pick_scheduler() -> str | None:
+    # Never part of a link: whoever runs a scheduler is sent the images, and can run code here.
+    st.session_state.setdefault("scheduler", os.environ.get(SCHEDULER_VARIABLE, ""))
+    address = st.text_input(
+        "Train on a cluster",
+        placeholder="Empty for this computer, or a Dask scheduler as in tcp://node1:8786",
+        key="scheduler",
+        persist_state="session",
+        help="Your images are sent to its workers. Name only a cluster that you trust.",
+    )
+    return address.strip() or None

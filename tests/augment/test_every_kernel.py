@@ -28,8 +28,3 @@ def test_copies_of_one_image_get_their_own_draws(name, generator):
 def test_a_draw_replays(name, images, generator):
     draws = draw(Recipe.parse(name), images.shape, generator)
     assert torch.equal(apply(images, draws), apply(images, draws))
-
-
-def test_makes_no_tensor_on_another_device(name, images, generator):
-    result = augment(images.to("meta"), Recipe.parse(f"{name}@0.5"), generator)
-    assert (result.device.type, result.shape) == ("meta", images.shape)

@@ -118,7 +118,7 @@ def test_quick_says_that_it_samples(folders, images):
 
 def test_images_too_many_to_hold_are_fed_the_same(monkeypatch):
     pool, rows = tinted_digits(10).pool, torch.tensor([7, 2, 29])
-    resident = feed.ImageFeed(pool, pool.labels, Recipe(), 16, CPU)
+    resident = feed.ImageFeed(pool, pool.labels, [Recipe()], 16, CPU)
     monkeypatch.setattr(feed, "RESIDENT_BYTES", 0)
-    streamed = feed.ImageFeed(pool, pool.labels, Recipe(), 16, CPU)
-    assert np.array_equal(streamed.inputs(rows, None), resident.inputs(rows, None))
+    streamed = feed.ImageFeed(pool, pool.labels, [Recipe()], 16, CPU)
+    assert np.array_equal(streamed.inputs(rows), resident.inputs(rows))

@@ -18,8 +18,8 @@ def tinted():
 
 def test_the_preview_is_what_training_is_fed():
     recipe, images = Recipe.parse("hue+rotation+noise"), tinted_digits(5).pool
-    feed = ImageFeed(images, images.labels, recipe, 28, torch.device("cpu"))
-    fed = feed.inputs(torch.zeros(6, dtype=torch.long), torch.Generator().manual_seed(9))
+    feed = ImageFeed(images, images.labels, [recipe], 28, torch.device("cpu"))
+    fed = feed.inputs(torch.zeros(6, dtype=torch.long), [torch.Generator().manual_seed(9)])
     shown = pictures.draws_of(images.pixels()[0], recipe, 6, seed=9)
     assert np.array_equal([one.pixels for one in shown], pictures.as_pixels(fed))
 

@@ -6,7 +6,7 @@ import pytest
 
 from sda_lab import LabError
 from sda_lab.core.api import make_spec
-from sda_lab.core.runs import executor, launch, store
+from sda_lab.core.runs import launch, local, store
 from sda_lab.core.runs.database import transaction
 
 SMALL = make_spec("rotated-mnist", hold_out=0, candidates="rotation", seeds=2, rule="paper")
@@ -38,15 +38,15 @@ def finished_trials():
 
 @pytest.fixture
 def performed(monkeypatch):
-    trials, perform = [], executor.perform
+    trials, perform = [], local.perform_stack
     monkeypatch.setattr(
-        executor, "perform", lambda trial, *rest: trials.append(trial) or perform(trial, *rest)
+        local, "perform_stack", lambda stack, *rest: trials.extend(stack) or perform(stack, *rest)
     )
     return trials
 
 
 def test_a_killed_workers_run_is_interrupted_and_resumes_to_the_same_result(home, monkeypatch, performed):
-    spec = SMALL.but(seeds=12)
+    spec = SMALL.but(seeds=20)
     run_id = launch.submit(spec)
     eventually(lambda: finished_trials() >= 3)
     assert store.get(run_id).status == "running"
@@ -56,7 +56,7 @@ def test_a_killed_workers_run_is_interrupted_and_resumes_to_the_same_result(home
 
     kept = finished_trials()
     resumed = launch.resume_here(run_id)
-    assert 0 < len(performed) == 24 - kept
+    assert 0 < len(performed) == 40 - kept
 
     monkeypatch.setenv("SDA_LAB_HOME", str(home / "undisturbed"))
     assert resumed.report.folds == launch.run_here(spec).report.folds
@@ -81,7 +81,7 @@ def test_trials_are_shared_until_their_last_run_is_deleted(performed):
 
 
 def test_a_crash_fails_the_run_with_a_sentence(monkeypatch):
-    monkeypatch.setattr(executor, "perform", lambda *_: 1 / 0)
+    monkeypatch.setattr(local, "perform_stack", lambda *_: 1 / 0)
     with pytest.raises(LabError, match="division by zero"):
         launch.run_here(SMALL)
     assert [run.status for run in store.newest_first()] == ["failed"]

@@ -19,7 +19,7 @@ PLAN = Plan(network="cnn", side=28, epochs=4, batch_size=32, learning_rate=0.01,
 def prepare(plan, device="cpu", recipe="none"):
     device = torch.device(device)
     parts = split(tinted_digits().pool, 0.2, np.random.default_rng(0))
-    feeds = [ImageFeed(part, part.labels, Recipe.parse(recipe), plan.side, device) for part in parts]
+    feeds = [ImageFeed(part, part.labels, [Recipe.parse(recipe)], plan.side, device) for part in parts]
     torch.manual_seed(0)
     return Trainer(networks.build(plan, 3, 2), plan, device, lambda _: None), *feeds
 
@@ -35,7 +35,7 @@ DEVICES = [
 @pytest.mark.parametrize("network", ["mlp", "cnn", "wide-cnn", "lenet"])
 def test_every_network_learns_zeros_from_ones(network, device):
     trainer, train, validation = prepare(PLAN.but(network=network, learning_rate=0.003), device, "hue+shear")
-    assert trainer.fit(train, validation, 0, lambda _: None) > 0.9
+    assert trainer.fit(train, validation, 0, lambda _: None)[0] > 0.9
 
 
 def test_steps_equal_plain_adam():
@@ -43,7 +43,7 @@ def test_steps_equal_plain_adam():
     trainer, train, validation = prepare(plan)
     plain = prepare(plan)[0].network
     optimiser = torch.optim.Adam(plain.parameters(), plan.learning_rate)
-    everything = train.inputs(torch.arange(len(train.targets)), None)
+    everything = train.inputs(torch.arange(len(train.targets)))
     expected, losses = [], []
     for _ in range(3):
         optimiser.zero_grad()
@@ -62,7 +62,7 @@ def test_the_best_checkpoint_survives_later_damage():
             for weights in trainer.network.parameters():
                 weights.data.zero_()
 
-    assert trainer.fit(train, validation, 0, ruin_after_the_second) > 0.9
+    assert trainer.fit(train, validation, 0, ruin_after_the_second)[0] > 0.9
 
 
 def test_paper_effort_is_the_authors_network_and_schedule():

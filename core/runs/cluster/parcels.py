@@ -1,0 +1,100 @@
+"""Data sets and backbones as plain files, which travel to a worker once and stay on its own disk."""
+
+import hashlib
+import io
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from ...data.images import Dataset, ImageSet, Imported, Pixels
+from ...training.pretrained import CONFIG, PREPROCESSOR, WEIGHTS, Pretrained, missing_files
+from ...value import Value
+
+PIECE_BYTES = 2**25
+COLUMNS = ("rows", "labels", "domains", "groups")
+# Written last, so that half a parcel is never opened.
+SEAL = "whole"
+
+
+class _About(Value):
+    class_names: tuple[str, ...]
+    domain_names: tuple[str, ...]
+    fingerprint: str
+    # The pool's store, and the test images' if they have their own.
+    shapes: tuple[tuple[int, ...], ...]
+    files: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Parcel:
+    name: str
+    # Arrays of bytes. They may be memory-mapped, and far larger than memory.
+    files: dict[str, Pixels]
+
+    def pieces(self) -> Iterator[tuple[str, int, bytes]]:
+        """(file, offset, content)."""
+        for file, array in self.files.items():
+            row_bytes = array[:1].nbytes
+            rows = max(PIECE_BYTES // row_bytes, 1)
+            for start in range(0, len(array), rows):
+                yield file, start * row_bytes, array[start : start + rows].tobytes()
+        yield SEAL, 0, b""
+
+
+def of_dataset(dataset: Dataset) -> Parcel:
+    pool, test = dataset.pool, dataset.test
+    stores = [pool.store] if test.store is pool.store else [pool.store, test.store]
+    about = _About(
+        class_names=dataset.class_names,
+        domain_names=dataset.domain_names,
+        fingerprint=dataset.fingerprint,
+        shapes=tuple(store.shape for store in stores),
+        files=tuple(dataset.imported.files if dataset.imported else ()),
+    )
+    columns = io.BytesIO()
+    for images in (pool, test):
+        np.save(columns, np.stack([getattr(images, column) for column in COLUMNS]))
+    small = {"about.json": about.model_dump_json().encode(), "columns": columns.getvalue()}
+    return Parcel(
+        hashlib.sha256(b"".join(small.values())).hexdigest()[:32],
+        {name: np.frombuffer(content, np.uint8) for name, content in small.items()}
+        | {f"pixels-{number}": store for number, store in enumerate(stores)},
+    )
+
+
+@lru_cache(maxsize=2)
+def open_dataset(folder: Path) -> Dataset:
+    """With what trials read, and no more."""
+    about = _About.from_json((folder / "about.json").read_bytes())
+    stores = [
+        np.memmap(folder / f"pixels-{number}", np.uint8, "r", shape=shape)
+        for number, shape in enumerate(about.shapes)
+    ]
+    with (folder / "columns").open("rb") as columns:
+        pool, test = (
+            ImageSet(store, *np.load(columns, allow_pickle=False)) for store in (stores[0], stores[-1])
+        )
+    # As an import, it keeps its features beside its pixels.
+    files = about.files or [""] * max(map(len, stores))
+    imported = Imported(files, np.empty(0, np.uint64), np.empty(0, np.float32), False, (), (), folder)
+    return Dataset(
+        "", about.class_names, about.domain_names, pool, test, about.fingerprint, imported=imported
+    )
+
+
+def of_backbone(backbone: Pretrained) -> Parcel:
+    """Workers often have no way to the hub, and never the user's folders."""
+    paths = {}
+    for name in (CONFIG, WEIGHTS, PREPROCESSOR):
+        with suppress(FileNotFoundError):
+            paths[name] = backbone.file(name)
+    if not {CONFIG, WEIGHTS} <= paths.keys():
+        raise missing_files(backbone.source)
+    return Parcel(
+        backbone.digest(),
+        {name: np.memmap(path, np.uint8, "r") for name, path in paths.items() if path.stat().st_size},
+    )

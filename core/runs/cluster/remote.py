@@ -1,0 +1,96 @@
+"""What runs on a Dask worker. The scheduler imports this too, so torch loads only inside the functions."""
+
+import time
+from dataclasses import dataclass, field
+from importlib.metadata import version
+from pathlib import Path
+
+from distributed import Reschedule, Worker, get_worker
+
+from ...experiments.cost import Work
+from ...experiments.hooks import Hooks
+from ...experiments.stacks import Stack
+from ...experiments.trial import TrialResult, Underway
+from ...training import pretrained
+from ...training.plan import ENGINE
+from ...value import Value
+from ..machines import NEWS_EVERY_SECONDS
+from . import parcels
+
+TOPIC = "sda-lab"
+
+
+class News(Value):
+    """How far some of a task's trials have come. Without `underway`, it asks for files."""
+
+    task: str
+    trials: tuple[str, ...] = ()
+    underway: Underway | None = None
+
+
+@dataclass
+class Outcome:
+    results: list[TrialResult] = field(default_factory=list)
+    models: dict[str, bytes] = field(default_factory=dict)
+    timings: list[tuple[Work, float]] = field(default_factory=list)
+
+
+def edition() -> str:
+    return f"{version('sda-lab')} (engine {ENGINE})"
+
+
+def introduce() -> tuple[str, str, str]:
+    """Its edition, its best device, and that device's name."""
+    from ...training import devices
+
+    device = devices.resolve("auto")
+    return edition(), device, devices.describe(device)
+
+
+def has(parcel: str, dask_worker: Worker) -> bool:
+    return (_folder(dask_worker, parcel) / parcels.SEAL).exists()
+
+
+def receive(parcel: str, file: str, offset: int, content: bytes, dask_worker: Worker) -> None:
+    path = _folder(dask_worker, parcel) / file
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.touch()
+    # Never cut short: another run may be sending the same bytes.
+    with path.open("r+b") as target:
+        target.seek(offset)
+        target.write(content)
+
+
+def work(key: str, stacks: list[Stack], data: str, backbone: str | None) -> Outcome:
+    """`data` and `backbone` name parcels. It asks for those that it lacks, and waits for them."""
+    from ...experiments.perform import perform_stack
+    from ...training import devices
+
+    worker, outcome, next_news = get_worker(), Outcome(), 0.0
+
+    def tell(stack: Stack = (), underway: Underway | None = None) -> None:
+        nonlocal next_news
+        # Dask cannot interrupt a thread. It marks the task when its client cancels it, or has gone.
+        if worker.state.tasks[key].state == "cancelled":
+            raise Reschedule
+        if time.monotonic() >= next_news:
+            next_news = time.monotonic() + NEWS_EVERY_SECONDS
+            news = News(task=key, trials=tuple(trial.digest() for trial in stack), underway=underway)
+            worker.log_event(TOPIC, news.model_dump_json())
+
+    while not all(has(parcel, worker) for parcel in (data, backbone) if parcel):
+        tell()
+        time.sleep(0.05)
+    first = stacks[0][0]
+    if backbone and first.plan.backbone:
+        pretrained.COPIES[first.plan.backbone] = _folder(worker, backbone)
+    dataset = parcels.open_dataset(_folder(worker, data))
+    hooks = Hooks(tell, lambda *timing: outcome.timings.append(timing), outcome.models.__setitem__)
+    devices.prepare_thread(first.device, first.plan)
+    for stack in stacks:
+        outcome.results += perform_stack(stack, dataset, hooks)
+    return outcome
+
+
+def _folder(worker: Worker, parcel: str) -> Path:
+    return Path(worker.local_directory, "sda-lab", parcel)

@@ -1,0 +1,50 @@
+"""Trials on this computer, in threads."""
+
+import threading
+from collections.abc import Generator
+from concurrent.futures import FIRST_COMPLETED, wait
+from dataclasses import replace
+
+from ..data.images import Dataset
+from ..experiments.hooks import Hooks
+from ..experiments.perform import perform_stack
+from ..experiments.stacks import Stack
+from ..experiments.trial import Underway
+from ..training import devices
+from .machines import NEWS_EVERY_SECONDS, Finished
+
+
+class _Stopped(Exception):
+    """Nobody waits for the result any more."""
+
+
+class ThisComputer:
+    def __init__(self, device: str):
+        self.device = devices.resolve(device)
+        self.title = devices.describe(self.device)
+
+    def close(self) -> None:
+        """It holds nothing between stages."""
+
+    def perform(self, stacks: list[Stack], dataset: Dataset, hooks: Hooks) -> Generator[Finished]:
+        stopping = threading.Event()
+
+        def watch(stack: Stack, underway: Underway) -> None:
+            if stopping.is_set():
+                raise _Stopped
+            hooks.watch(stack, underway)
+
+        with devices.lanes(self.device, stacks[0][0].plan) as (pool, lanes):
+            at_once = min(lanes, len(stacks))
+            own = replace(
+                hooks, watch=watch, timed=lambda work, seconds: hooks.timed(work, seconds / at_once)
+            )
+            pending = {pool.submit(perform_stack, stack, dataset, own): stack for stack in stacks}
+            try:
+                while pending:
+                    for future in wait(pending, NEWS_EVERY_SECONDS, FIRST_COMPLETED).done:
+                        yield dict(zip(pending.pop(future), future.result(), strict=True))
+                    yield {}
+            finally:
+                stopping.set()
+                pool.shutdown(cancel_futures=True)
