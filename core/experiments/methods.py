@@ -84,14 +84,14 @@ METHODS = {
         "Learns features that fool a domain classifier. Assumes that every domain has the same mix of "
         "classes.",
         objective="dann",
-        weights=(0.1, 0.3, 1),
+        weights=(0.1, 0.3),
     ),
     "cdann": Method(
         "CDANN",
         "CDANN",
         "DANN within each class. Assumes that a class can be made to look the same in every domain.",
         objective="cdann",
-        weights=(0.1, 0.3, 1),
+        weights=(0.1, 0.3),
     ),
     "irm": Method(
         "IRM",

@@ -16,6 +16,9 @@ from .plan import Plan
 # For each of the encoder's. A discriminator that lags is dodged, and the domain stays readable.
 DISCRIMINATOR_STEPS = 2
 DISCRIMINATOR_RATE = 0.003
+# It forgets within a few dozen batches. One that remembers can learn each image's domain by heart, and
+# opposing that is only noise.
+DISCRIMINATOR_DECAY = 30
 
 
 class Batch(NamedTuple):
@@ -153,7 +156,7 @@ class Adversarial(Risk):
     @cached_property
     def _optimiser(self) -> AdamW:
         # Little momentum, because its target keeps moving.
-        return AdamW(self.discriminator.parameters(), betas=(0.5, 0.99))
+        return AdamW(self.discriminator.parameters(), DISCRIMINATOR_DECAY, betas=(0.5, 0.99))
 
     def forward(self, network: Forward, batch: Batch, share_done: float) -> Tensor:
         features, logits = network(batch.inputs)

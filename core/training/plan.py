@@ -7,7 +7,7 @@ from ..value import Value
 from .pretrained import Pretrained
 
 # Raise this when a change to kernels, networks or the loop alters results: old trials then stop being reused.
-ENGINE = 1
+ENGINE = 2
 # A batch size that takes in all the images of a benchmark.
 WHOLE_BATCH = 50_000
 
