@@ -9,7 +9,7 @@ from ..training.pretrained import ALEXNET, KNOWN
 from .trial import Guard
 
 # All on two server cores with bfloat16. Seconds to train on one 28-pixel image once, augmentation included:
-SCRATCH_SECONDS = {"mlp": 7e-6, "cnn": 6e-5, "wide-cnn": 1.4e-4, "lenet": 2e-4, "wide-mlp": 5e-5}
+SCRATCH_SECONDS = {"mlp": 3e-6, "cnn": 6e-5, "wide-cnn": 1.4e-4, "lenet": 1.5e-4, "wide-mlp": 5e-5}
 # for a backbone to look at one 224-pixel image, and how many times longer it takes to learn from it:
 LOOK_SECONDS = {KNOWN["resnet18"].source: 0.012, ALEXNET: 0.006}
 USUAL_LOOK_SECONDS, LEARNING = 0.042, 3.5
