@@ -6,18 +6,18 @@ from html import escape
 from itertools import pairwise
 from typing import Any
 
+from .. import palette
 from . import layout
 from .analysis import analyse
 from .graph import Graph
 
 INK = "#31333F"
-# The pages' palette, which the engine cannot import; a test keeps the two the same.
 COLOURS = {
-    "domain": "#E69F00",
-    "label": "#2B83C4",
-    "confounder": "#CC79A7",
-    "open": "#D55E00",
-    "closed": "#009E73",
+    "domain": palette.DOMAIN,
+    "label": palette.LABEL,
+    "confounder": palette.CONFOUNDER,
+    "open": palette.WARNING,
+    "closed": palette.SELECTED,
 }
 OPACITY = {"cut": 0.25, "weakened": 0.55}
 

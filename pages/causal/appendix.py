@@ -5,8 +5,10 @@ from itertools import permutations
 import numpy as np
 import streamlit as st
 
+from ...core import palette
 from ...core.causal import appendix
-from ..ui import chart, palette
+from ...core.charts.base import blank
+from ..ui import chart
 
 PIXELS = 4
 ORDERS = {" ".join(str(pixel + 1) for pixel in order): order for order in permutations(range(PIXELS))}
@@ -22,7 +24,7 @@ def equivariance(seed: int) -> None:
     cases = (("The label brightens all pixels alike", True), ("The label draws a pattern", False))
     for column, (title, label_is_even) in zip(st.columns(2), cases, strict=True):
         routes = appendix.permutation_routes(order, label_is_even=label_is_even, seed=seed)
-        figure = chart.figure("Pixel", "Brightness").update_layout(xaxis_dtick=1, legend={"orientation": "v"})
+        figure = blank("Pixel", "Brightness").update_layout(xaxis_dtick=1, legend={"orientation": "v"})
         for name, values, colour in (
             ("Original", routes.original, palette.BASELINE),
             ("Make, then shuffle (augment)", routes.augmented, palette.SELECTED),
@@ -56,9 +58,7 @@ def invariance_bound() -> None:
     gap = left.slider("Gap between the domains’ label shares", 0, 100, 60, 2, "%d points") / 100
     domains = right.slider("Domains", 2, 6, 2)
     gaps = np.linspace(0, 1, 51).tolist()
-    figure = chart.figure(
-        "Gap between the highest and lowest share of one class", "Mean error over the domains"
-    )
+    figure = blank("Gap between the highest and lowest share of one class", "Mean error over the domains")
     for name, error, colour, more in (
         (
             "Lower bound",

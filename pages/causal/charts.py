@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from ...core import palette
 from ...core.causal.samples import Cloud
 from ...core.causal.simulation import Estimate, Simulation
-from ..ui import chart, palette
-from ..ui.text import chart_text
+from ...core.charts.base import blank, chart_text
 
 MAX_POINTS = 1500
 PURPLE, BROWN = "#9467BD", "#A0714F"
@@ -105,7 +105,7 @@ def figure_5(simulation: Simulation, *, exact: bool) -> go.Figure:
             traces.append(_exact(steps, [one.exact for one in scores], colour, showlegend=False, **group))
     if exact:
         traces.append(_exact([np.nan], [np.nan], palette.BASELINE))  # for the legend
-    figure = chart.figure("Dimensions of the domain’s features augmented", "Error in a new domain (test MSE)")
+    figure = blank("Dimensions of the domain’s features augmented", "Error in a new domain (test MSE)")
     figure.add_traces(traces)
     side = {"orientation": "v", "x": 1.01, "y": 1, "yanchor": "top", "tracegroupgap": 2}
     return figure.update_layout(
@@ -127,7 +127,7 @@ def by_strength(simulation: Simulation, *, exact: bool) -> go.Figure:
     traces.append(_curve("Training", strengths, training, PURPLE, marker={"symbol": "square"}))
     if exact:
         traces.append(_exact(strengths, [one.exact for one in scores], palette.SELECTED))
-    figure = chart.figure("Strength of the augmentation (± range of the noise)", "Error (MSE)")
+    figure = blank("Strength of the augmentation (± range of the noise)", "Error (MSE)")
     return figure.add_traces(traces).update_layout(
         xaxis={"type": "log", "dtick": 1}, legend={"traceorder": "normal"}
     )
@@ -139,7 +139,7 @@ def reliance(simulation: Simulation) -> go.Figure:
         f"{chart_text(name)}<br>({'from the domain' if name in of_domain else 'not from the domain'})"
         for name in simulation.features.gains
     ]
-    figure = chart.figure("Feature", "Pull on the prediction (s.d.)")
+    figure = blank("Feature", "Pull on the prediction (s.d.)")
     for label, score, colour in (
         ("Without the intervention", simulation.without_interventions, palette.WARNING),
         ("No augmentation (ERM)", simulation.erm, palette.BASELINE),
@@ -160,7 +160,7 @@ def reliance(simulation: Simulation) -> go.Figure:
 
 def scatter(cloud: Cloud, across: str, up: str) -> go.Figure:
     colour = palette.WARNING if cloud.tied else palette.SELECTED
-    figure = chart.figure(chart_text(across), chart_text(up))
+    figure = blank(chart_text(across), chart_text(up))
     x, y = (values[:MAX_POINTS].round(3).tolist() for values in (cloud.across, cloud.up))
     marker = {"color": palette.faded(colour, 0.4), "size": 5}
     figure.add_scatter(x=x, y=y, mode="markers", marker=marker, hoverinfo="skip")

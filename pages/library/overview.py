@@ -4,10 +4,11 @@ from html import escape
 
 import streamlit as st
 
+from ...core import palette
 from ...core.data.images import Dataset
 from ...core.data.inspection import Inspection, inspect
 from ...core.words import counted
-from ..ui import chart, datasets, grids, palette
+from ..ui import chart, datasets, grids
 from ..ui.text import plain
 
 MAX_LINES = 1000

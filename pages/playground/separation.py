@@ -6,16 +6,18 @@ import numpy as np
 import streamlit as st
 import torch
 
+from ...core import palette
 from ...core.augment.apply import augment
 from ...core.augment.recipe import Recipe
+from ...core.charts.base import chart_text
 from ...core.data.images import Dataset, Indices
 from ...core.data.splits import sample
 from ...core.preview import domains
 from ...core.preview.domains import DomainView
 from ...core.preview.pictures import as_floats
-from ..ui import chart, gallery, palette
+from ..ui import chart, gallery
 from ..ui.datasets import SHOWN_DOMAINS
-from ..ui.text import chart_text, plain
+from ..ui.text import plain
 
 # Few and small enough to follow a slider.
 IMAGES, SIDE = 800, 32

@@ -20,11 +20,6 @@ async def _plotly_script(_: Request) -> FileResponse:
 PLOTLY_ROUTE = Route("/vendor/plotly.min.js", _plotly_script)
 
 
-def figure(x_title: str, y_title: str) -> go.Figure:
-    """An empty figure. The browser supplies fonts and colours, from the light or dark theme."""
-    return go.Figure(layout={"template": {}, "xaxis": {"title": x_title}, "yaxis": {"title": y_title}})
-
-
 def show(drawing: go.Figure | dict[str, Any], *, key: str, description: str, height: int = 380) -> None:
     """A dict skips Plotly's slow checks. `description` is for screen readers."""
     plotted = drawing if isinstance(drawing, dict) else json.loads(drawing.to_json())

@@ -1,21 +1,18 @@
 """A table of figures on a page: its chart, the table itself, and its downloads."""
 
-import html
-import textwrap
 from functools import partial
-from typing import Any
 
-import plotly.graph_objects as go
 import streamlit as st
 
-from ...core.tables import FORMATS, Row, Table, source
-from . import chart, palette
+from ...core.charts.tables import as_html, figure_of
+from ...core.tables import FORMATS, Table
+from . import chart
 from .component import source as asset
-from .text import chart_text, plain
+from .text import plain
 
 
 def show(table: Table, *, key: str, file_name: str) -> None:
-    st.html(f"<style>{asset('figures_table.css')}</style>{_html(table)}")
+    st.html(f"<style>{asset('figures_table.css')}</style>{as_html(table)}")
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(plain(table.caption), width="stretch")
         for name, kind in FORMATS.items():
@@ -34,78 +31,6 @@ def say(verdict: str) -> None:
         st.info("\n\n".join(map(plain, verdict.split("\n\n"))))
 
 
-def _html(table: Table) -> str:
-    header, *lines = ([html.escape(text) for text in line] for line in table.lines())
-    head = "".join(f'<th scope="col">{text}</th>' for text in header)
-    body, above = [], None
-    for row, (title, *cells) in zip(table.rows, lines, strict=True):
-        kind = source(row) + " repeated" * (title == above)
-        data = "".join(f"<td>{text or '–'}</td>" for text in cells)
-        body.append(f'<tr class="{kind}"><th scope="row"><span>{title}</span></th>{data}</tr>')
-        above = title
-    whole = f"<table><thead><tr>{head}</tr></thead><tbody>{''.join(body)}</tbody></table>"
-    return f'<div class="sda-table" tabindex="0">{whole}</div>'
-
-
 def draw(table: Table, *, key: str, across: str, rows_across: bool = False, height: int = 380) -> None:
-    """Ours are bars or solid lines. Published figures are only ever hollow diamonds."""
-    if rows_across:
-        table = table.transposed()
-    titles = list(dict.fromkeys(row.title for row in table.rows))
-    # A lone group of bars has room for their names, which is easier to read than a legend.
-    is_lone = len(table.columns) == 1
-    figure = chart.figure(f"{across}: {chart_text(table.columns[0])}" if is_lone else across, table.measure)
-    drawn = [row for row in table.rows if any(cell.value is not None for cell in row.cells)]
-    measured = {row.title for row in drawn if not row.is_published}
-    for row in drawn:
-        colour = palette.METHODS.get(row.method) or palette.series(titles.index(row.title))
-        trace = _trace(table, row, colour, len(titles), row.title in measured)
-        figure.add_trace(trace.update(x=[_wrapped(row.title)], offsetgroup="") if is_lone else trace)
-    if any(row.is_published and row.title in measured for row in drawn):
-        figure.add_scatter(x=[None], y=[None], mode="markers", marker=_diamond("#222"), name="Published")
-    places = [*map(_wrapped, titles)] if is_lone else [*map(chart_text, table.columns)]
-    figure.update_layout(showlegend=not is_lone, scattermode="group", barmode="group")
-    figure.update_xaxes(type="category", categoryarray=places, range=[-0.5, len(places) - 0.5])
-    if table.is_share:
-        figure.update_yaxes(range=[0, 1.03], tickformat=".0%")
-    else:
-        figure.update_layout(scattergap=0.7)  # just enough to keep the whiskers apart
-        # Grouped lines would start from zero, as bars do.
-        values = [cell.value for row in drawn for cell in row.cells if cell.value is not None]
-        figure.update_yaxes(range=[min(values) * 0.85, max(values) * 1.07])
+    figure = figure_of(table.transposed() if rows_across else table, across)
     chart.show(figure, key=key, description=table.verdict or table.measure, height=height)
-
-
-def _wrapped(title: str) -> str:
-    """Or Plotly would tilt the names of many methods, and squeeze the bars."""
-    return "<br>".join(map(chart_text, textwrap.wrap(title, 16)))
-
-
-def _diamond(outline: str) -> dict[str, Any]:
-    return {"symbol": "diamond", "size": 10, "color": "white", "line": {"width": 2, "color": outline}}
-
-
-def _trace(table: Table, row: Row, colour: str, series: int, has_ours: bool) -> go.Bar | go.Scatter:
-    name = chart_text(row.title)
-    common = {
-        "x": list(map(chart_text, table.columns)),
-        "y": [cell.value for cell in row.cells],
-        "name": name,
-        "legendgroup": name,
-        "offsetgroup": name,
-        "hovertext": [f"{name}, {source(row)}: {chart_text(table.text_of(cell))}" for cell in row.cells],
-        "hoverinfo": "text",
-    }
-    errors = {"type": "data", "array": [cell.error for cell in row.cells]}
-    if row.is_published:
-        marker = _diamond("#222" if table.is_share and has_ours else colour)  # it has to show on a bar
-        common["name"] = f"{name}, published"
-        return go.Scatter(**common, mode="markers", marker=marker, showlegend=not has_ours)
-    if not table.is_share:
-        return go.Scatter(
-            **common, error_y=errors, mode="lines+markers", line={"color": colour, "width": 2.5}
-        )
-    has_room = series * len(table.columns) <= 18
-    texts = [f"{cell.value:.1%}" if has_room and cell.value is not None else "" for cell in row.cells]
-    label = {"text": texts, "textposition": "inside", "insidetextanchor": "start", "textfont_color": "#111"}
-    return go.Bar(**common, **label, error_y=errors, marker_color=colour)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import plotly.graph_objects as go
 
-from . import chart, palette
-from .text import chart_text
+from ...core import palette
+from ...core.charts.base import blank, chart_text
 
 # Beyond this many rows or columns, the rest is left out,
 MAX_SIDE = 120
@@ -27,7 +27,7 @@ def heatmap(
     top: float | None = None,
 ) -> go.Figure:
     """`rows` and `columns` are each a title and names."""
-    figure = chart.figure(*(_title(*axis) for axis in (columns, rows)))
+    figure = blank(*(_title(*axis) for axis in (columns, rows)))
     row_names, column_names = (_short(names) for _, names in (rows, columns))
     texts = [list(row[:MAX_SIDE]) for row in texts[:MAX_SIDE]]
     figure.add_heatmap(

@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
+from ...core import palette
 from ...core.data.decode import SUFFIXES
 from ...core.errors import LabError
 from ...core.experiments import tallies
@@ -13,7 +14,7 @@ from ...core.experiments.report import Fold, Report, Training
 from ...core.models import stored
 from ...core.runs import trials
 from ...core.words import counted
-from . import chart, gallery, grids, palette
+from . import chart, gallery, grids
 from .text import plain
 
 LIKELIEST = 3

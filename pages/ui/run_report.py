@@ -3,13 +3,14 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from ...core.charts import runs as run_charts
 from ...core.experiments import comparison
 from ...core.experiments.methods import METHODS
 from ...core.experiments.report import Fold, Report, Selection
 from ...core.experiments.spec import RunSpec
 from ...core.tables import Cell, Table
 from ...core.words import counted, listing
-from . import chart, figures_table, run_charts, run_selection
+from . import chart, figures_table, run_selection
 from .text import plain
 
 # With more methods than this, a run is shown as a comparison.

@@ -1,17 +1,12 @@
 """A selection on the page: the paper's bars, the guarded rule's weighing, and both picks."""
 
-import plotly.graph_objects as go
 import streamlit as st
 
+from ...core.charts import runs as run_charts
 from ...core.experiments.report import Selection
-from ...core.selection.guarded.findings import Findings, Weighing
-from ...core.selection.guarded.thresholds import LEAST_REMOVED
 from ...core.words import counted, listing
-from . import chart, navigation, palette, run_charts
-from .text import chart_text, plain
-
-# Names of points nearer to each other than this would overlap.
-NAME_ROOM = (0.4, 0.06)
+from . import chart, navigation
+from .text import plain
 
 
 def bars(selection: Selection) -> None:
@@ -19,7 +14,7 @@ def bars(selection: Selection) -> None:
         run_charts.domain_accuracy(selection),
         key="domain_accuracy",
         description="Domain accuracy under each candidate augmentation",
-        height=_height(selection),
+        height=run_charts.height_for(selection),
     )
     if selection.paper_verdict:
         st.info(plain(selection.paper_verdict))
@@ -36,7 +31,12 @@ def weighing(selection: Selection) -> None:
     findings = selection.findings
     if findings is None or findings.alone or not selection.verdict:
         description = "Domain signal removed against label signal lost"
-        chart.show(_trade_off(findings), key="trade_off", description=description, height=_height(selection))
+        chart.show(
+            run_charts.trade_off(findings),
+            key="trade_off",
+            description=description,
+            height=run_charts.height_for(selection),
+        )
     if selection.verdict:
         st.success(plain(selection.verdict))
     if findings is None or findings.alone:
@@ -75,58 +75,3 @@ def outcome(selection: Selection, data: str) -> None:
                 icon=":material/auto_fix_high:",
                 query_params={"data": data, "recipe": selection.recipe.text},
             )
-
-
-def _height(selection: Selection) -> int:
-    return max(340, 100 + 30 * len(selection.candidates))
-
-
-def _trade_off(findings: Findings | None) -> go.Figure:
-    figure = chart.figure("Label signal lost", "Domain signal removed")
-    alone, tried = (findings.alone, findings.tried) if findings else ((), ())
-    chosen = [findings.chosen] if findings and findings.chosen else []
-    names = _names([*chosen, *sorted(alone, key=lambda one: -one.removed)])
-    for name, points, marker in (
-        ("Other strengths and combinations", tried, {"color": palette.BASELINE, "size": 8, "opacity": 0.6}),
-        ("Candidates", alone, {"color": palette.DOMAIN, "size": 12}),
-        ("Selected", chosen, {"color": palette.SELECTED, "size": 22, "symbol": "star"}),
-    ):
-        whisker = {"type": "data", "thickness": 1, "width": 0, "color": marker["color"]}
-        figure.add_scatter(
-            x=[one.lost for one in points],
-            y=[one.removed for one in points],
-            error_x=whisker | {"array": [one.lost_error for one in points]},
-            error_y=whisker | {"array": [one.removed_error for one in points]},
-            mode="markers+text",
-            text=[names.pop(one, "") if points is chosen or one not in chosen else "" for one in points],
-            # The selected recipe's stronger variants lie just to its right.
-            textposition="bottom right" if points is chosen else "middle right",
-            hovertext=[
-                f"{chart_text(one.recipe.title)}: {one.removed:z.0%} removed, {one.lost:z.0%} lost"
-                for one in points
-            ],
-            hoverinfo="text",
-            marker=marker,
-            name=name,
-            cliponaxis=False,
-        )
-    figure.add_shape(type="line", x0=0, y0=0, x1=1, y1=1, line={"dash": "dash", "width": 1.5}, opacity=0.7)
-    figure.add_annotation(x=0.8, y=0.4, text="costs more<br>than it hides", showarrow=False, opacity=0.75)
-    lowest = min([-0.06, *(min(one.removed, one.lost) - 0.03 for one in alone)])
-    figure.update_layout(showlegend=True, legend_traceorder="reversed")
-    return figure.update_xaxes(range=[max(lowest, -0.2), 1], tickformat=".0%").update_yaxes(
-        range=[max(lowest, -0.5), 1.06], tickformat=".0%"
-    )
-
-
-def _names(points: list[Weighing]) -> dict[Weighing, str]:
-    """For those that have room, the first ones first."""
-    named: dict[Weighing, str] = {}
-    for one in points:
-        is_crowded = any(
-            abs(one.lost - other.lost) < NAME_ROOM[0] and abs(one.removed - other.removed) < NAME_ROOM[1]
-            for other in named
-        )
-        if not is_crowded and max(one.removed, one.lost) > LEAST_REMOVED / 3:
-            named[one] = chart_text(f" {one.recipe.title}")
-    return named

@@ -1,6 +1,5 @@
 """Keeps users' text from being read as markup."""
 
-import html
 import re
 
 # Escapes do not stop Streamlit's later passes (links, emoji, icons, arrows); a word joiner does.
@@ -12,8 +11,3 @@ def plain(text: str) -> str:
     """For anything that renders Markdown: messages, captions, labels, help."""
     one_line = " ".join(text.split())
     return _PUNCTUATION.sub(r"\\\1", _FOUND_AFTER_PARSING.sub("\\1\u2060", one_line))
-
-
-def chart_text(text: str) -> str:
-    """For Plotly's labels, which render HTML."""
-    return html.escape(text, quote=False).replace("%{", "%\u2060{")

@@ -9,7 +9,6 @@ from sda_lab.core.causal import edits, layout, pictures, store
 from sda_lab.core.causal.files import presets
 from sda_lab.core.causal.graph import CycleError, Graph, Node
 from sda_lab.core.errors import LabError
-from sda_lab.pages.ui import palette
 from tests.causal.graphs import drawn, figure_1, random_graph
 
 
@@ -79,11 +78,6 @@ def test_names_stay_text_in_svg_and_dot():
     assert name in [text.text for text in svg.findall(".//{*}text")]
     assert svg.find("{*}title").text == "</title><script>"
     assert r'"<b>\"&amp;\\N\\" [label="<b>\"&amp;amp;\\N\\"' in pictures.to_dot(graph)
-
-
-def test_pictures_use_the_pages_colours():
-    expected = (palette.DOMAIN, palette.LABEL, palette.CONFOUNDER, palette.WARNING, palette.SELECTED)
-    assert tuple(pictures.COLOURS.values()) == expected
 
 
 def test_saving_keeps_any_name_and_never_overwrites_unasked():

@@ -5,12 +5,17 @@ from statistics import fmean
 
 import plotly.graph_objects as go
 
-from ...core.experiments.methods import METHODS
-from ...core.experiments.report import Selection, Training
-from ...core.experiments.trial import CurvePoint
-from ...core.selection.scores import Score
-from . import chart, palette
-from .text import chart_text
+from .. import palette
+from ..experiments.methods import METHODS
+from ..experiments.report import Selection, Training
+from ..experiments.trial import CurvePoint
+from ..selection.guarded.findings import Findings, Weighing
+from ..selection.guarded.thresholds import LEAST_REMOVED
+from ..selection.scores import Score
+from .base import blank, chart_text
+
+# Names of points nearer to each other than this would overlap.
+NAME_ROOM = (0.4, 0.06)
 
 
 def _bars(scores: Sequence[Score | None]) -> tuple[list[float | None], dict[str, object]]:
@@ -19,7 +24,7 @@ def _bars(scores: Sequence[Score | None]) -> tuple[list[float | None], dict[str,
 
 
 def domain_accuracy(selection: Selection) -> go.Figure:
-    figure = chart.figure("Domain accuracy (lower hides the domain better)", "Candidate")
+    figure = blank("Domain accuracy (lower hides the domain better)", "Candidate")
     candidates = selection.candidates
     scores = [candidate.score for candidate in candidates]
     means, errors = _bars(scores)
@@ -64,7 +69,7 @@ def learning_curves(trainings: Sequence[Training], *, unseen: bool = True, seen:
     lengths = {point.epochs for training in trainings for curve in training.curves for point in curve}
     in_epochs = len(lengths) == 1
     across = "Epoch (one pass over the training images)" if in_epochs else "Share of the training done"
-    figure = chart.figure(across, "Accuracy on the label")
+    figure = blank(across, "Accuracy on the label")
     for training in trainings:
         at: dict[float, list[CurvePoint]] = {}
         for point in sorted(
@@ -107,3 +112,58 @@ def learning_curves(trainings: Sequence[Training], *, unseen: bool = True, seen:
     figure.update_yaxes(tickformat=".0%", autorangeoptions={"maxallowed": 1.005})
     figure.update_xaxes(rangemode="tozero", tickformat="" if in_epochs else ".0%")
     return figure
+
+
+def height_for(selection: Selection) -> int:
+    return max(340, 100 + 30 * len(selection.candidates))
+
+
+def trade_off(findings: Findings | None) -> go.Figure:
+    figure = blank("Label signal lost", "Domain signal removed")
+    alone, tried = (findings.alone, findings.tried) if findings else ((), ())
+    chosen = [findings.chosen] if findings and findings.chosen else []
+    names = _names([*chosen, *sorted(alone, key=lambda one: -one.removed)])
+    for name, points, marker in (
+        ("Other strengths and combinations", tried, {"color": palette.BASELINE, "size": 8, "opacity": 0.6}),
+        ("Candidates", alone, {"color": palette.DOMAIN, "size": 12}),
+        ("Selected", chosen, {"color": palette.SELECTED, "size": 22, "symbol": "star"}),
+    ):
+        whisker = {"type": "data", "thickness": 1, "width": 0, "color": marker["color"]}
+        figure.add_scatter(
+            x=[one.lost for one in points],
+            y=[one.removed for one in points],
+            error_x=whisker | {"array": [one.lost_error for one in points]},
+            error_y=whisker | {"array": [one.removed_error for one in points]},
+            mode="markers+text",
+            text=[names.pop(one, "") if points is chosen or one not in chosen else "" for one in points],
+            # The selected recipe's stronger variants lie just to its right.
+            textposition="bottom right" if points is chosen else "middle right",
+            hovertext=[
+                f"{chart_text(one.recipe.title)}: {one.removed:z.0%} removed, {one.lost:z.0%} lost"
+                for one in points
+            ],
+            hoverinfo="text",
+            marker=marker,
+            name=name,
+            cliponaxis=False,
+        )
+    figure.add_shape(type="line", x0=0, y0=0, x1=1, y1=1, line={"dash": "dash", "width": 1.5}, opacity=0.7)
+    figure.add_annotation(x=0.8, y=0.4, text="costs more<br>than it hides", showarrow=False, opacity=0.75)
+    lowest = min([-0.06, *(min(one.removed, one.lost) - 0.03 for one in alone)])
+    figure.update_layout(showlegend=True, legend_traceorder="reversed")
+    return figure.update_xaxes(range=[max(lowest, -0.2), 1], tickformat=".0%").update_yaxes(
+        range=[max(lowest, -0.5), 1.06], tickformat=".0%"
+    )
+
+
+def _names(points: list[Weighing]) -> dict[Weighing, str]:
+    """For those that have room, the first ones first."""
+    named: dict[Weighing, str] = {}
+    for one in points:
+        is_crowded = any(
+            abs(one.lost - other.lost) < NAME_ROOM[0] and abs(one.removed - other.removed) < NAME_ROOM[1]
+            for other in named
+        )
+        if not is_crowded and max(one.removed, one.lost) > LEAST_REMOVED / 3:
+            named[one] = chart_text(f" {one.recipe.title}")
+    return named

@@ -1,0 +1,1 @@
+"""Plotly figures that both the pages and the exported reports draw."""
