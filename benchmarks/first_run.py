@@ -1,4 +1,4 @@
-"""The wait in a browser, for the run that the first page offers."""
+"""The wait in a browser, for the run that the Run SDA page offers."""
 
 import tempfile
 import time
@@ -13,7 +13,7 @@ def browser_seconds() -> tuple[float, float]:
     with tempfile.TemporaryDirectory() as home, Server(Path(home)) as server, chromium() as browser:
         page = browser.new_page()
         page.set_default_timeout(600_000)
-        page.goto(server.url)
+        page.goto(f"{server.url}/select")
         page.get_by_role("button", name="Run SDA").click()
         clicked = time.perf_counter()
         page.locator(".st-key-domain_accuracy .bartext").first.wait_for()

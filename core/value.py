@@ -32,9 +32,11 @@ class Value(BaseModel):
             raise LabError(explain(error)) from None
 
     @classmethod
-    def _from_users_file(cls, content: bytes, what: str, telling_key: str) -> Self:
+    def from_users_file(
+        cls, content: bytes, what: str, telling_key: str, most_bytes: int = MAX_FILE_BYTES
+    ) -> Self:
         """`what` is as in "a recipe". JSON without the `telling_key` is some other kind of file."""
-        if len(content) > MAX_FILE_BYTES:
+        if len(content) > most_bytes:
             raise LabError(f"This file is far too large to be {what}.")
         try:
             fields = json.loads(content)

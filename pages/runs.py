@@ -3,6 +3,7 @@
 import streamlit as st
 
 from ..core.errors import LabError
+from ..core.reports import bundle
 from ..core.runs import launch, store
 from .ui import navigation, run_panel
 from .ui.text import plain
@@ -21,7 +22,20 @@ def render() -> None:
             run_panel.show(run)
             return
     st.title("Runs")
+    with st.expander("Open a run from another computer", icon=":material/upload_file:"):
+        _open_bundle()
     _listing()
+
+
+def _open_bundle() -> None:
+    label = "The file that its Bundle button gave"
+    if file := st.file_uploader(label, ["json"], max_upload_size=bundle.MAX_BYTES // 10**6):
+        try:
+            run_id = bundle.open_file(file.getvalue())
+        except LabError as error:
+            st.error(plain(str(error)))
+        else:
+            st.switch_page(navigation.page("runs"), query_params={"run": run_id})
 
 
 @st.fragment(run_every=POLL_SECONDS)

@@ -50,7 +50,10 @@ def test_core_imports_only_downwards_and_never_streamlit():
             assert layer(module.split(".")) <= layer(path.relative_to(ROOT).parts), (path, module)
 
 
-@pytest.mark.parametrize("module", ["pages.select", "pages.runs", "pages.data", "pages.graph", "core.cli"])
+@pytest.mark.parametrize(
+    "module",
+    ["pages.start", "pages.lessons", "pages.select", "pages.runs", "pages.data", "pages.graph", "core.cli"],
+)
 def test_torch_is_not_loaded_before_it_is_needed(module):
     check = f"import sys, sda_lab.{module}; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0

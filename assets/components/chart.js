@@ -58,7 +58,7 @@ async function draw(plot) {
   await Plotly.react(plot, figure.data, { ...layout, template: template(plot) }, CONFIG);
 }
 
-export default function ({ data, parentElement }) {
+export default function show({ data, parentElement }) {
   let plot = parentElement.querySelector(".sda-chart");
   if (!plot) {
     plot = Object.assign(document.createElement("div"), { className: "sda-chart", role: "img" });

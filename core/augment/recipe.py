@@ -112,7 +112,7 @@ class Recipe(Value):
 
     @classmethod
     def from_file(cls, content: bytes) -> Self:
-        return cls._from_users_file(content, "a recipe", "steps")
+        return cls.from_users_file(content, "a recipe", "steps")
 
     def to_file(self) -> str:
         return self.model_dump_json(indent=2) + "\n"

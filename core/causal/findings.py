@@ -1,23 +1,28 @@
 """Sentences that say what a simulation found."""
 
 from ..words import listing
+from .scm import Array
 from .simulation import Estimate, Score, Simulation
 
 NOTICEABLE = 0.02  # smaller differences are called a tie, however sure they are
 
 
-def _compare(score: Score, baseline: Score) -> int:
+def direction(errors: Array, baseline: Array) -> int:
     """-1 if clearly lower, 1 if clearly higher, else 0. Repeats are paired: they share their matrices."""
-    gap = Estimate.over_repeats(score.tests - baseline.tests)
-    if abs(gap.mean) <= max(2 * gap.standard_error, NOTICEABLE * baseline.test.mean):
+    gap = Estimate.over_repeats(errors - baseline)
+    if abs(gap.mean) <= max(2 * gap.standard_error, NOTICEABLE * baseline.mean()):
         return 0
     return 1 if gap.mean > 0 else -1
 
 
+def _compare(score: Score, baseline: Score) -> int:
+    return direction(score.tests, baseline.tests)
+
+
 def _change(score: Score, baseline: Score) -> str:
     before, after = baseline.test.mean, score.test.mean
-    if direction := _compare(score, baseline):
-        return f"{'raises' if direction > 0 else 'lowers'} the test error from {before:#.3g} to {after:#.3g}"
+    if sign := _compare(score, baseline):
+        return f"{'raises' if sign > 0 else 'lowers'} the test error from {before:#.3g} to {after:#.3g}"
     return f"makes no clear difference to the test error ({before:#.3g} before, {after:#.3g} after)"
 
 

@@ -23,6 +23,11 @@ def register(commands: Commands) -> None:
     )
     compare.add_argument("--recipe", help="also train with this: a .json file, or text as in hue+hflip")
     compare.add_argument("--all-domains", action="store_true", help="hold none out, to get a model to use")
+    compare.add_argument(
+        "--authors-ranges",
+        action="store_true",
+        help="train contrast and saturation in 0..2, as the paper's code does",
+    )
     add_format(compare)
 
 

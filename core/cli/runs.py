@@ -5,9 +5,10 @@ import json
 from pathlib import Path
 
 from ..errors import LabError
+from ..reports import bundle
 from ..runs import store
 from ..runs.launch import resume_here
-from ..runs.summary import export, heading
+from ..runs.summary import heading
 from ..runs.tables import table_of
 from ..tables import as_json
 from .output import Commands, add_command, add_format, emit, table, written
@@ -18,11 +19,15 @@ from .run_text import show_run
 def register(commands: Commands) -> None:
     parser = add_command(commands, "runs", "manage runs, and save their results and models", _dispatch)
     parser.add_argument("verb", nargs="?", default="list", choices=["list", *VERBS])
-    parser.add_argument("id", nargs="?", metavar="ID", help="as `sda-lab runs` lists it")
+    parser.add_argument("id", nargs="?", metavar="ID", help="as `sda-lab runs` lists it; for open, a file")
     parser.add_argument("others", nargs="*", metavar="ID", help="for table: runs to lay beside it")
     add_format(parser)
     parser.add_argument(
-        "--output", "-o", type=Path, metavar="FILE", help="for export (default: standard output) and model"
+        "--output",
+        "-o",
+        type=Path,
+        metavar="FILE",
+        help="for report, model and export (default: standard output)",
     )
     parser.add_argument("--method", help="for model: whose (default: the last method)")
     parser.add_argument("--hold-out", metavar="DOMAIN", help="for model: which, if each was held out in turn")
@@ -31,6 +36,8 @@ def register(commands: Commands) -> None:
 def _dispatch(options: argparse.Namespace) -> None:
     if options.verb == "list":
         _list(options)
+    elif options.id is None and options.verb == "open":
+        raise LabError("Name the file that `sda-lab runs export` wrote, as in `sda-lab runs open run.json`.")
     elif options.id is None:
         raise LabError(
             f"Name the run, as in `sda-lab runs {options.verb} ID`. `sda-lab runs` lists their ids."
@@ -73,11 +80,29 @@ def _cancel(options: argparse.Namespace) -> None:
 
 
 def _export(options: argparse.Namespace) -> None:
-    text = json.dumps(export(store.get(options.id)), indent=2)
+    text = json.dumps(bundle.of_run(store.get(options.id)), indent=2)
     if options.output is None:
         print(text)
         return
     _write(options, text.encode())
+
+
+def _open(options: argparse.Namespace) -> None:
+    try:
+        with Path(options.id).open("rb") as file:
+            content = file.read(bundle.MAX_BYTES + 1)
+    except OSError as error:
+        raise LabError(f"Cannot read {options.id}: {error.strerror}.") from None
+    show_run(options, store.get(bundle.open_file(content)))
+
+
+def _report(options: argparse.Namespace) -> None:
+    run = store.get(options.id)
+    if options.output is None:
+        raise LabError("Name the file to write, as in --output report.html.")
+    from ..reports import page  # loads Plotly
+
+    _write(options, page.of_run(run).encode())
 
 
 def _model(options: argparse.Namespace) -> None:
@@ -120,6 +145,8 @@ VERBS = {
     "resume": _resume,
     "cancel": _cancel,
     "export": _export,
+    "open": _open,
+    "report": _report,
     "model": _model,
     "delete": _delete,
 }

@@ -86,6 +86,9 @@ class Report(Value):
     class_names: tuple[str, ...] = ()
     domain_names: tuple[str, ...] = ()
     domain_unit: str = ""
+    domain_sizes: tuple[int, ...] = ()
+    fingerprint: str = ""  # of the data
+    versions: dict[str, str] = Field(default_factory=dict)
     folds: tuple[Fold, ...]
     verdict: str = ""
     progress: Progress

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from ..versions import versions
 from . import cost, notes, progress, verdicts
 from .contest import Contest
 from .ranking import Ranking
@@ -39,6 +40,9 @@ class Study:
             class_names=self.dataset.class_names,
             domain_names=self.dataset.domain_names,
             domain_unit=self.dataset.domain_unit,
+            domain_sizes=tuple(self.setting.sizes.values()),
+            fingerprint=self.dataset.fingerprint,
+            versions=versions(),
             folds=folds,
             verdict=verdicts.of_all(folds) if all(fold.verdict for fold in folds) else "",
             progress=self._progress(results, underway, speeds),

@@ -9,7 +9,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from ..data.catalogue import open_dataset
+from ..data.catalogue import BENCHMARKS, family, open_dataset
 from ..data.images import Dataset
 from ..errors import LabError
 from ..experiments.efforts import plans_for
@@ -65,6 +65,12 @@ def submit(spec: RunSpec) -> str:
     store.add(run_id, _title(spec), spec, "queued")
     ensure_worker()
     return run_id
+
+
+def submit_once(spec: RunSpec) -> str:
+    """Everyone who asks for the same run on built-in data gets the one run. Other data may have changed."""
+    with FileLock(home("locks") / "submit.lock"):
+        return (store.find(spec) if family(spec.data) in BENCHMARKS else None) or submit(spec)
 
 
 def resubmit(run_id: str) -> None:

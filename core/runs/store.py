@@ -7,7 +7,7 @@ says "running" with a free lock was interrupted: no heartbeat or process number 
 import secrets
 import sqlite3
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -19,6 +19,7 @@ from filelock import FileLock, Timeout
 from ..errors import LabError
 from ..experiments.report import Report
 from ..experiments.spec import RunSpec
+from ..experiments.trial import TrialResult
 from ..paths import home
 from .database import transaction
 
@@ -59,6 +60,29 @@ def add(run_id: str, title: str, spec: RunSpec, status: Status) -> None:
         )
 
 
+def add_finished(run: Run, results: Mapping[str, TrialResult]) -> None:
+    """One that was made elsewhere, with its trials by key. All of it or, if it is already here, nothing."""
+    row = (
+        run.id,
+        run.title,
+        run.spec.model_dump_json(),
+        run.created.timestamp(),
+        run.seconds,
+        run.report_json,
+    )
+    with transaction() as database:
+        if database.execute(
+            "INSERT OR IGNORE INTO runs (id, title, spec, status, created, queued, seconds, report)"
+            " VALUES (?1, ?2, ?3, 'finished', ?4, ?4, ?5, ?6)",
+            row,
+        ).rowcount:
+            for key, result in results.items():
+                database.execute(
+                    "INSERT OR REPLACE INTO trials VALUES (?, ?)", (key, result.model_dump_json())
+                )
+                database.execute("INSERT INTO run_trials VALUES (?, ?)", (run.id, key))
+
+
 def get(run_id: str) -> Run:
     _notice_interruptions()
     with transaction() as database:
@@ -66,6 +90,23 @@ def get(run_id: str) -> Run:
     if row is None:
         raise LabError(f"There is no run “{run_id}”. It may have been deleted, or made on another computer.")
     return _run(row)
+
+
+def exists(run_id: str) -> bool:
+    with transaction() as database:
+        return bool(database.execute("SELECT 1 FROM runs WHERE id = ?", (run_id,)).fetchone())
+
+
+def find(spec: RunSpec) -> str | None:
+    """The newest run of this spec that is finished, or on its way."""
+    _notice_interruptions()
+    with transaction() as database:
+        row = database.execute(
+            "SELECT id FROM runs WHERE spec = ? AND status IN ('queued', 'running', 'finished') "
+            "ORDER BY created DESC",
+            (spec.model_dump_json(),),
+        ).fetchone()
+    return row[0] if row else None
 
 
 def newest_first() -> list[Run]:

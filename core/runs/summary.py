@@ -33,11 +33,6 @@ def summarise(run: Run) -> dict[str, Any]:
     return summary | {"verdict": report.verdict, "results": results, "selections": selections}
 
 
-def export(run: Run) -> dict[str, Any]:
-    """The summary with the whole report, learning curves included."""
-    return summarise(run) | {"report": run.report and run.report.model_dump(mode="json")}
-
-
 def _selection(selection: Selection, held_out: str | None) -> dict[str, Any]:
     return {
         "held_out": held_out,

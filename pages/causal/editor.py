@@ -39,6 +39,17 @@ def picture(drawing: Drawing) -> None:
     _component()(key="graph_picture", data=_data(drawing, picture=True))
 
 
+def still(graph: Graph, *, key: str, marks_paths: bool) -> None:
+    """A graph that is not the user's drawing. Its marks would give a lesson's answer away."""
+    data = _data(Drawing(graph), picture=True)
+    if not marks_paths:
+        for edge in data["scene"]["edges"]:
+            edge["path"] = ""
+        for node in data["scene"]["nodes"]:
+            node["advised"] = False
+    _component()(key=f"graph_still_{key}_{marks_paths}", data=data)
+
+
 def editor(drawing: Drawing) -> None:
     def on_edits() -> None:
         _receive(st.session_state[KEY].get("edits"))

@@ -14,6 +14,8 @@ class Entry(NamedTuple):
 
 # The first is the home page, at "/".
 PAGES = {
+    "start": Entry("start", "Start", "home"),
+    "lessons": Entry("lessons", "Lessons", "school"),
     "select": Entry("select", "Run SDA", "play_circle"),
     "graph": Entry("graph", "Causal graph", "account_tree"),
     "simulator": Entry("simulator", "Simulator", "show_chart"),

@@ -21,7 +21,7 @@ LIKELIEST = 3
 
 
 def show(report: Report, fold: Fold) -> None:
-    finished = {training.method: training for training in fold.trainings if training.model}
+    finished = {training.method: training for training in fold.trainings if training.trials}
     if not finished:
         return
     st.header("The trained model, up close", anchor=False)
@@ -35,7 +35,8 @@ def show(report: Report, fold: Fold) -> None:
             label_visibility="collapsed",
         )
         training = finished[method]
-        _downloads(training)
+        if training.model:
+            _downloads(training)
     counts = trials.tallies(training.trials)
     held_out = None if fold.held_out is None else report.domain_names.index(fold.held_out)
     where = plain(f"on {fold.held_out_title or 'the validation images'}")
@@ -49,12 +50,15 @@ def show(report: Report, fold: Fold) -> None:
         _confusion(report, counts, held_out)
     st.caption(
         f"Summed over {counted(len(training.trials), 'seed')}. The training domains are scored on a few "
-        "images set aside from them, so their cells are rough. The download and what follows are the first "
-        "seed’s model."
+        "images set aside from them, so their cells are rough."
+        + " The download and what follows are the first seed’s model."
+        * bool(training.model)
     )
+    if not training.model:  # a bundle holds none
+        return
     try:
-        _mistakes(stored.read(training.model or ""), where)
-        _new_picture(training.model or "")
+        _mistakes(stored.read(training.model), where)
+        _new_picture(training.model)
     except LabError as error:
         st.warning(plain(str(error)))
 

@@ -1,12 +1,13 @@
 """One run: its state, its controls and its live report."""
 
 import json
+from functools import partial
 
 import streamlit as st
 
 from ...core.errors import LabError
+from ...core.reports import bundle, page
 from ...core.runs import launch, store
-from ...core.runs.summary import export
 from ...core.words import counted, duration
 from . import navigation, run_model, run_report
 from .text import plain
@@ -43,7 +44,7 @@ def _panel(run_id: str, was_active: bool) -> None:
         st.rerun()  # to start or stop the polling
     _controls(run)
     with st.container():  # always there, so that the charts below keep their place and do not remount
-        _state(run)
+        show_state(run)
     if run.report:
         fold = run_report.show(run.title, run.report, run.spec, was_active)
         if not was_active:
@@ -74,21 +75,33 @@ def _controls(run: store.Run) -> None:
                 args=[run.id],
             )
         else:
-            st.download_button(
-                "Results",
-                lambda: json.dumps(export(run), indent=2),
-                f"sda-run-{run.id}.json",
-                icon=":material/download:",
-            )
+            _downloads(run)
         st.page_link(navigation.page("select"), label="New run", icon=":material/add:")
         st.page_link(navigation.page("runs"), label="All runs", icon=":material/list:", query_params={})
+
+
+def _downloads(run: store.Run) -> None:
+    button = partial(st.download_button, icon=":material/download:", on_click="ignore")
+    button(
+        "Report",
+        lambda: page.of_run(run),
+        f"sda-run-{run.id}.html",
+        "text/html",
+        help="One page that opens in any browser, offline. It shows a few of the images.",
+    )
+    button(
+        "Bundle",
+        lambda: json.dumps(bundle.of_run(run), indent=2),
+        f"sda-run-{run.id}.json",
+        help="Every figure, as JSON that another SDA Lab opens on its Runs page. It holds no image or model.",
+    )
 
 
 def _cancel(run_id: str) -> None:
     store.move(run_id, store.ACTIVE, "cancelled")
 
 
-def _state(run: store.Run) -> None:
+def show_state(run: store.Run) -> None:
     if run.status == "queued":
         launch.ensure_worker()
         queue = [*store.with_status("running"), *store.with_status("queued")]

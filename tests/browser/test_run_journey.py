@@ -50,7 +50,7 @@ def test_from_one_button_to_accuracy_on_the_unseen_angle(page, server):
 
 
 def test_cancel_resume_interrupt_and_delete(page, server):
-    page.goto("/?effort=paper&rule=paper")
+    page.goto("/select?effort=paper&rule=paper")
     page.get_by_role("button", name="Run SDA").click()
     expect(page.get_by_text("Trying no augmentation")).to_be_visible(timeout=TRAINING)
     page.get_by_role("button", name="Cancel").click()

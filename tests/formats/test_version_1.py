@@ -1,10 +1,6 @@
-"""What the first release stored. These files are never rewritten: a new format gets a folder of its own."""
-
 import json
-import shutil
 import sqlite3
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
@@ -15,15 +11,13 @@ from sda_lab.core.models.predictor import predict
 from sda_lab.core.runs import store
 from sda_lab.core.runs.summary import summarise
 from tests.files import tinted_files
-
-STORED = Path(__file__).with_name("version-1")
+from tests.formats.stored import STORED, install
 
 
 @pytest.fixture
 def database(home):
-    shutil.copytree(STORED / "home", home)
+    install(home)
     with closing(sqlite3.connect(home / "runs.sqlite")) as connection:
-        connection.executescript((STORED / "runs.sql").read_text(encoding="utf-8"))
         yield connection
 
 

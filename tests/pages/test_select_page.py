@@ -11,7 +11,7 @@ def visit(monkeypatch):
     monkeypatch.setattr(launch, "ensure_worker", lambda: None)
 
     def visit(**address):
-        app = AppTest.from_string("from sda_lab import app; app.main()", default_timeout=60)
+        app = AppTest.from_string("from sda_lab.pages import select; select.render()", default_timeout=60)
         app.query_params.update(address)
         assert not app.run().exception
         return app

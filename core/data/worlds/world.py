@@ -43,7 +43,7 @@ class World(Value):
 
     @classmethod
     def from_file(cls, content: bytes) -> Self:
-        return cls._from_users_file(content, "a world", "graph")
+        return cls.from_users_file(content, "a world", "graph")
 
     def to_file(self) -> str:
         return (

@@ -1,0 +1,111 @@
+"""What the engine finds for a step. No lesson states its own result."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import networkx as nx
+import numpy as np
+
+from ..causal.analysis import analyse, independence
+from ..causal.findings import direction
+from ..causal.graph import Graph
+from ..causal.samples import Cloud
+from ..causal.scm import Array, Settings
+from ..causal.simulation import Estimate, Simulation
+from ..errors import LabError
+from ..experiments import verdicts
+from ..experiments.report import Report
+from ..selection.scores import clearly_differ
+from ..words import listing
+from .lesson import ALWAYS, NOTHING, Step
+
+CASES, CASES_TO_PICK_FROM = 300, 30_000
+OWN_NOISE = 0.6
+SETTINGS = Settings(repeats=200)
+# By whether the error is clearly lower, neither, or clearly higher.
+CHANGES = {-1: "better", 0: "same", 1: "worse"}
+
+
+class Answer(NamedTuple):
+    outcomes: tuple[str, ...]  # a rule can select several candidates
+    sentence: str
+    cloud: Cloud | None = None
+    errors: tuple[tuple[str, Estimate], ...] = ()
+
+
+def explanation(step: Step, answer: Answer) -> list[str]:
+    return [step.explain[key] for key in (*answer.outcomes, ALWAYS) if key in step.explain]
+
+
+def of_graph(step: Step) -> Answer:
+    if step.ask == "independence":
+        assert step.between
+        return _independence(step.treated, *step.between, step.given)
+    if step.ask == "shortcut":
+        analysis = analyse(step.treated)
+        if analysis.missing:
+            raise LabError(" ".join([analysis.verdict, *analysis.missing]))
+        return Answer(("yes" if analysis.status == "open" else "no",), analysis.verdict)
+    return _new_domain(step.treated) if step.ask == "new-domain" else _treatment(step.untreated, step.treated)
+
+
+def of_run(step: Step, report: Report) -> Answer:
+    """`report` is that of the step's finished run."""
+    if step.ask == "comparison":
+        first, second = verdicts.averages(report.folds).values()
+        if not (first and second):
+            return Answer((), report.verdict)
+        is_clear = bool(first.standard_error is not None and clearly_differ(first, second))
+        return Answer((CHANGES[int(np.sign(first.mean - second.mean)) * is_clear],), report.verdict)
+    selection = report.folds[0].selection
+    assert selection
+    by_paper = step.ask == "paper-selection"
+    selected = selection.paper_selected if by_paper else selection.selected
+    return Answer(
+        tuple(recipe.text for recipe in selected) or (NOTHING,),
+        selection.paper_verdict if by_paper else selection.verdict,
+    )
+
+
+@lru_cache(maxsize=32)
+def _independence(graph: Graph, first: str, second: str, given: tuple[str, ...]) -> Answer:
+    is_independent = independence(graph, first, second, given).independent
+    dag, rng = graph.influences(intervened=True), np.random.default_rng(0)
+    values: dict[str, Array] = {}
+    # Each node is the sum of its causes and some luck: the simulator's random weights could hide an arrow.
+    for name in nx.lexicographical_topological_sort(dag):
+        value = rng.normal(0, OWN_NOISE, CASES_TO_PICK_FROM) + sum(
+            values[cause] for cause in dag.predecessors(name)
+        )
+        values[name] = value / value.std()
+    distance = sum((values[name] ** 2 for name in given), np.zeros(CASES_TO_PICK_FROM))
+    rows = np.argsort(distance, kind="stable")[:CASES]
+    across, up = values[first][rows], values[second][rows]
+    cases = f"{CASES} simulated cases" + f" with about the same {listing(given)}" * bool(given)
+    cloud = Cloud(cases, across, up, float(np.corrcoef(across, up)[0, 1]))
+    relation = "are unrelated" if is_independent else "go together"
+    sentence = (
+        f"The graph says that {first} and {second} {relation}. In {cases}, their correlation is "
+        f"{cloud.correlation:z.2f}. Chance alone gives up to ±{cloud.chance:.2f}."
+    )
+    return Answer(("no" if is_independent else "yes",), sentence, cloud)
+
+
+@lru_cache(maxsize=32)
+def _new_domain(graph: Graph) -> Answer:
+    score = Simulation(graph, SETTINGS).erm
+    sentence = (
+        f"The error is {score.training.mean:.2f} where the model was trained, and {score.test.mean:.2f} "
+        "in a new domain."
+    )
+    errors = (("Where it was trained", score.training), ("In a new domain", score.test))
+    return Answer((CHANGES[direction(score.tests, score.trainings)],), sentence, errors=errors)
+
+
+@lru_cache(maxsize=32)
+def _treatment(untreated: Graph, treated: Graph) -> Answer:
+    before, simulation = Simulation(untreated, SETTINGS).erm, Simulation(treated, SETTINGS)
+    after = simulation.augmented if simulation.features.augmented else simulation.erm
+    sentence = f"In a new domain, the error goes from {before.test.mean:.2f} to {after.test.mean:.2f}."
+    errors = (("Before, in a new domain", before.test), ("After, in a new domain", after.test))
+    return Answer((CHANGES[direction(after.tests, before.tests)],), sentence, errors=errors)

@@ -1,0 +1,1 @@
+"""A run as a file: a page to read, or a bundle for another installation."""

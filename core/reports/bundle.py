@@ -1,0 +1,108 @@
+"""A finished run as one JSON file that another installation opens. It holds no image and no weights."""
+
+import hashlib
+from datetime import datetime
+from typing import Any, Literal
+
+from pydantic import ConfigDict, Field
+
+from ..errors import LabError
+from ..experiments.methods import METHODS
+from ..experiments.report import Fold, Report, Training
+from ..experiments.spec import RunSpec
+from ..experiments.trial import TrialResult
+from ..runs import store, trials
+from ..runs.summary import summarise
+from ..value import Value
+from ..words import one_line
+
+MAX_BYTES = 100_000_000
+MAX_TITLE = 300
+FROM_ELSEWHERE = "This run was opened from a bundle. Its figures were not computed or checked here."
+
+Tally = tuple[int, int, int, int]
+
+
+class Bundle(Value):
+    # The summary beside these is for people and their scripts.
+    model_config = ConfigDict(extra="ignore")
+
+    version: Literal[1]
+    id: str
+    title: str
+    status: store.Status
+    created: datetime
+    seconds: float = Field(ge=0)
+    spec: RunSpec
+    report: Report | None
+    # By trial, as in TrialResult.
+    tallies: dict[str, tuple[Tally, ...]]
+
+
+def of_run(run: store.Run) -> dict[str, Any]:
+    keys = [key for training in _trainings(run.report) for key in training.trials]
+    return summarise(run) | {
+        "version": 1,
+        "report": run.report and run.report.model_dump(mode="json"),
+        "tallies": {key: [[*cell, count] for cell, count in trials.tallies([key]).items()] for key in keys},
+    }
+
+
+def open_file(content: bytes) -> str:
+    """Adds the run to the store, unless it is there, and gives its id."""
+    bundle = Bundle.from_users_file(content, "a run’s bundle", "report", MAX_BYTES)
+    report = bundle.report
+    if bundle.status != "finished" or report is None:
+        raise LabError("This bundle’s run had not finished. Export it again once it has.")
+    if not _hangs_together(bundle, report):
+        raise LabError("This bundle is damaged: its parts do not fit together. Export the run again.")
+    run_id = hashlib.sha256(bundle.digest().encode()).hexdigest()[:10]
+
+    # Under keys of their own, so that no run here ever reuses a result that it cannot vouch for.
+    def own(key: str) -> str:
+        return f"{run_id}-{key}"
+
+    def adopted(fold: Fold) -> Fold:
+        return fold.but(
+            trainings=[one.but(model=None, trials=map(own, one.trials)) for one in fold.trainings]
+        )
+
+    report = report.but(
+        folds=map(adopted, report.folds), notes=dict.fromkeys([FROM_ELSEWHERE, *report.notes]).keys()
+    )
+    run = store.Run(
+        id=run_id,
+        title=one_line(bundle.title)[:MAX_TITLE],
+        spec=bundle.spec.but(scheduler=None),
+        status="finished",
+        created=bundle.created,
+        seconds=bundle.seconds,
+        error="",
+        report_json=report.model_dump_json(),
+    )
+    store.add_finished(run, {own(key): TrialResult(tallies=cells) for key, cells in bundle.tallies.items()})
+    return run_id
+
+
+def _trainings(report: Report | None) -> list[Training]:
+    return [training for fold in (report.folds if report else ()) for training in fold.trainings]
+
+
+def _hangs_together(bundle: Bundle, report: Report) -> bool:
+    """Whatever the pages look up by name or by place must be there."""
+    domains, classes = range(len(report.domain_names)), range(len(report.class_names))
+    return (
+        bool(report.folds)
+        and 1970 < bundle.created.year < 3000
+        and all(fold.held_out in (None, *report.domain_names) for fold in report.folds)
+        and all(bool(fold.selection) == bundle.spec.selects for fold in report.folds)
+        and all(tuple(one.method for one in fold.trainings) == bundle.spec.methods for fold in report.folds)
+        and all(
+            one.method in METHODS and set(one.trials) <= bundle.tallies.keys() for one in _trainings(report)
+        )
+        and all(
+            domain in domains and label in classes and answer in classes and 0 < count < 2**31
+            for cells in bundle.tallies.values()
+            for domain, label, answer, count in cells
+        )
+    )

@@ -1,0 +1,29 @@
+"""The command line that repeats a run."""
+
+import shlex
+
+from ..experiments.spec import RunSpec
+
+# The data is the command's argument, and a scheduler is a place that the reader may not have.
+NOT_FLAGS = {"version", "data", "scheduler"}
+# Spelt out even at their defaults, which a later release could change.
+ALWAYS = {"rule", "effort", "seed"}
+
+
+def arguments(spec: RunSpec) -> list[str]:
+    words = ["compare" if spec.methods else "select", spec.data]
+    for name, field in RunSpec.model_fields.items():
+        value, flag = getattr(spec, name), name.replace("_", "-")
+        if name in NOT_FLAGS or (value == field.default and name not in ALWAYS):
+            continue
+        if isinstance(value, bool):
+            words.append(f"--{flag}" if value else f"--no-{flag}")
+        else:
+            parts = value if isinstance(value, tuple) else (value,)
+            # With "=", a domain whose name starts with a dash is not taken for a flag.
+            words.append(f"--{flag}=" + ",".join(str(getattr(part, "text", part)) for part in parts))
+    return words
+
+
+def text(spec: RunSpec) -> str:
+    return shlex.join(["sda-lab", *arguments(spec)])

@@ -1,0 +1,131 @@
+"""A finished run as one HTML file, which needs no network and no SDA Lab."""
+
+import base64
+import io
+import json
+from collections.abc import Iterator
+from importlib.resources import files
+from typing import Any
+
+import jinja2
+import numpy as np
+import plotly.graph_objects as go
+from PIL import Image
+
+from ..charts import runs as charts
+from ..charts.tables import as_html, figure_of
+from ..data.catalogue import BENCHMARKS, family, open_dataset
+from ..data.images import Pixels
+from ..data.splits import showcase
+from ..errors import LabError
+from ..experiments import comparison
+from ..experiments.efforts import DESCRIPTIONS
+from ..experiments.methods import METHODS
+from ..experiments.report import Fold, Report
+from ..paths import ASSETS
+from ..runs.store import Run
+from ..words import duration, listing
+from . import command
+
+PICTURED_DOMAINS, PICTURES_EACH = 12, 8
+
+
+def of_run(run: Run) -> str:
+    report = run.report
+    if run.status != "finished" or report is None:
+        raise LabError(f"Run {run.id} is {run.status}, and only a finished run has a report.")
+    table = comparison.of_run(run.title, report) if run.spec.methods else None
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader([ASSETS / "templates", ASSETS / "components"]),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    return environment.get_template("report.html").render(
+        run=run,
+        report=report,
+        question=_question(run),
+        verdicts=_verdicts(report),
+        caveats=[*report.notes, *_caveats(run, report)],
+        pictures=_pictures(run, report),
+        table=table,
+        table_html=table and as_html(table),
+        table_chart=table and _chart(figure_of(table, "Held-out domain"), table.measure, 360),
+        folds=[
+            (fold, _charts_of(fold), [comparison.details(one) for one in fold.trainings])
+            for fold in report.folds
+        ],
+        took=duration(run.seconds),
+        command=command.text(run.spec),
+        is_built_in=family(run.spec.data) in BENCHMARKS,
+        plotly=(files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8"),
+    )
+
+
+def _question(run: Run) -> str:
+    if not run.spec.methods:
+        return "Which augmentation best hides which domain an image comes from?"
+    where = (
+        "images set aside from the training domains"
+        if run.spec.all_domains
+        else "a domain that it has never seen"
+    )
+    methods = listing((METHODS[name].subject for name in run.spec.methods), "or")
+    return f"How well does a model do on {where}, when it is trained with {methods}?"
+
+
+def _verdicts(report: Report) -> list[str]:
+    selection = report.folds[0].selection if len(report.folds) == 1 else None
+    said = [*([selection.verdict, selection.against_truth] if selection else []), report.verdict]
+    return [sentence for sentence in said if sentence]
+
+
+def _caveats(run: Run, report: Report) -> Iterator[str]:
+    yield f"The effort was “{run.spec.effort}”. {DESCRIPTIONS[run.spec.effort]}"
+    yield (
+        "With one seed, there is no telling how much of any figure is luck."
+        if run.spec.seeds == 1
+        else "A standard error is over seeds. It does not cover the choice of domains or of images."
+    )
+    yield "A new domain can differ in ways that none of these domains shows."
+    if any(fold.selection and fold.selection.findings for fold in report.folds):
+        yield "The guarded rule is SDA Lab’s own, and not the paper’s."
+
+
+def _chart(figure: go.Figure, description: str, height: int) -> dict[str, Any]:
+    return {"figure": json.loads(figure.to_json()), "description": description, "height": height}
+
+
+def _charts_of(fold: Fold) -> dict[str, dict[str, Any]]:
+    found = {}
+    if selection := fold.selection:
+        height = charts.height_for(selection)
+        found["bars"] = _chart(
+            charts.domain_accuracy(selection), "Domain accuracy under each candidate", height
+        )
+        if selection.findings and selection.findings.alone:
+            description = "Domain signal removed against label signal lost"
+            found["trade_off"] = _chart(charts.trade_off(selection.findings), description, height)
+    if any(training.curves for training in fold.trainings):
+        found["curves"] = _chart(charts.learning_curves(fold.trainings), "Accuracy as each model trains", 380)
+    return found
+
+
+def _pictures(run: Run, report: Report) -> dict[str, list[str]]:
+    """By domain. There are none if the images have gone or changed since."""
+    try:
+        dataset = open_dataset(run.spec.data, run.spec.seed)
+    except LabError:
+        return {}
+    if dataset.fingerprint != report.fingerprint:
+        return {}
+    return {
+        name: [*map(_address, showcase(dataset.training_images([name]), PICTURES_EACH, 0).pixels())]
+        for name in dataset.domain_names[:PICTURED_DOMAINS]
+    }
+
+
+def _address(pixels: Pixels) -> str:
+    image, encoded = Image.fromarray(np.moveaxis(pixels, 0, 2).squeeze()), io.BytesIO()
+    image.thumbnail((96, 96))
+    image.save(encoded, "png")
+    return f"data:image/png;base64,{base64.b64encode(encoded.getvalue()).decode()}"

@@ -1,0 +1,1 @@
+"""Parts of the Start and Lessons pages."""

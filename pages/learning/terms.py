@@ -1,0 +1,13 @@
+"""Help with the words that a text uses, right under it."""
+
+import streamlit as st
+
+from ...core.lessons.shelf import terms_in
+
+
+def show(text: str) -> None:
+    if found := terms_in(text):
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            st.caption("What is meant by", width="content")
+            for term, meaning in found.items():
+                st.popover(term, type="tertiary", icon=":material/help:").markdown(meaning)

@@ -1,0 +1,64 @@
+import json
+import re
+
+from playwright.sync_api import expect
+
+from sda_lab.core.reports import bundle
+from tests.formats.stored import STORED
+
+ODD = '=</script><img src=x onerror=alert(1)> **b** [a](b) "q"'
+
+
+def predict(page, choice):
+    page.get_by_role("radiogroup").get_by_text(choice).click()
+    page.get_by_role("button", name="Find out").click()
+
+
+def test_from_the_start_page_through_lessons_to_a_real_run(page):
+    page.goto("/")
+    expect(page.get_by_text("the angle gives the domain away")).to_be_visible()
+    page.get_by_role("slider").press("End")
+    expect(page.get_by_text("no better than guessing")).to_be_visible()
+    page.get_by_role("button", name="Learn").click()
+    page.get_by_role("button", name="Begin").nth(1).click()
+    page.get_by_role("button", name="confounder").click()
+    expect(page.get_by_text("A common cause of two things")).to_be_visible()
+    page.keyboard.press("Escape")
+    predict(page, "No, they are unrelated")
+    expect(page.locator(".st-key-lesson_answer")).to_contain_text("It came out otherwise: yes")
+    page.get_by_role("button", name="Next step").click()
+    expect(page).to_have_url(re.compile("lesson=cows-and-camels&step=2"))
+
+    page.goto("/lessons?lesson=gone")
+    expect(page.get_by_text("There is no lesson called “gone”")).to_be_visible()
+    page.goto("/lessons?lesson=letting-sda-choose&step=99")
+    expect(page.get_by_text("This lesson has no step 99")).to_be_visible()
+    predict(page, "Rotation")
+    expect(page.locator(".st-key-lesson_answer")).to_contain_text("As you predicted", timeout=300_000)
+    page.get_by_role("link", name="Open the whole run").click()
+    expect(page.get_by_role("heading", name="Rotated MNIST, 0° held out")).to_be_visible()
+
+
+def test_a_bundle_opens_and_its_report_draws_offline_with_names_as_text(page, tmp_path):
+    fields = json.loads(
+        (STORED / "bundle.json").read_text(encoding="utf-8").replace('"red"', json.dumps(ODD))
+    )
+    file = tmp_path / "run.json"
+    file.write_text(json.dumps(fields | {"title": ODD}))
+    page.goto("/runs")
+    page.get_by_text("Open a run from another computer").click()
+    page.locator("input[type=file]").set_input_files(file)
+    expect(page.get_by_text(bundle.FROM_ELSEWHERE)).to_be_visible()
+    expect(page.locator("h1")).to_contain_text("<img src=x")
+    expect(page.locator(".st-key-confusion .js-plotly-plot")).to_be_visible()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Report").click()
+    download.value.save_as(report := tmp_path / "report.html")
+
+    page.context.set_offline(True)
+    page.goto(report.as_uri())
+    expect(page.locator("h1")).to_have_text(ODD)
+    expect(page.locator(".js-plotly-plot")).to_have_count(4)
+    expect(page.locator(".js-plotly-plot").first).to_contain_text(ODD)
+    expect(page.locator("#command")).to_contain_text("sda-lab compare")
+    assert page.locator("img, a[href]").count() == 0

@@ -1,0 +1,89 @@
+import pytest
+
+from sda_lab.core.experiments.report import Fold, Progress, Report, Training
+from sda_lab.core.lessons import answers, shelf
+from sda_lab.core.lessons.lesson import ALWAYS
+from sda_lab.core.paths import ASSETS
+from sda_lab.core.preview import teaser
+from sda_lab.core.runs import launch, store
+from tests.formats.stored import STORED
+
+BUILT_IN = [
+    step for path in sorted((ASSETS / "lessons").iterdir()) for step in shelf.read(path.read_bytes()).step
+]
+SAMPLE = (STORED / "lesson.toml").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("step", [step for step in BUILT_IN if step.graph], ids=lambda step: step.title)
+def test_the_engine_finds_what_each_step_explains(step):
+    answer = answers.of_graph(step)
+    assert set(answer.outcomes) == step.explain.keys() - {ALWAYS}
+    if answer.cloud:  # the simulated cases and d-separation are found apart
+        assert answer.cloud.tied == (answer.outcomes == ("yes",))
+
+
+def test_an_edited_step_gets_the_other_answer_and_its_explanation():
+    for given, words in (("[]", "They share a cause."), ('["b"]', "The cause is held still.")):
+        step = shelf.read(SAMPLE.replace("given = []", f"given = {given}").encode()).step[0]
+        assert answers.explanation(step, answers.of_graph(step)) == [words]
+
+
+@pytest.mark.parametrize(
+    ("second", "outcome"),
+    [((0.9, 0.91, 0.92), "better"), ((0.2, 0.21, 0.22), "worse"), ((0.4, 0.7, 0.6), "same")],
+)
+def test_a_comparison_is_of_the_second_method_beside_the_first(second, outcome):
+    step = shelf.read(SAMPLE.encode()).step[1]
+    trainings = [
+        Training(method=name, recipe={}, seeds=3, accuracies=accuracies, validation=(), curves=())
+        for name, accuracies in (("sda", (0.5, 0.51, 0.52)), ("erm", second))
+    ]
+    progress = Progress(activity="", share_done=1, seconds_left=0)
+    report = Report(device="CPU", folds=[Fold(held_out="0", trainings=trainings)], progress=progress)
+    assert answers.of_run(step, report).outcomes == (outcome,)
+
+
+def test_a_teacher_adds_and_replaces_lessons_as_notepad_saves_them():
+    ours = shelf.shelf()
+    assert len(ours.lessons) == 5 and not ours.problems
+    for name in ("Mine.TOML", "cows-and-camels.toml"):
+        (shelf.own_folder() / name).write_text(SAMPLE, encoding="utf-8-sig", newline="\r\n")
+    lessons = shelf.shelf().lessons
+    assert len(lessons) == 6 and lessons["Mine"] == lessons["cows-and-camels"] == shelf.read(SAMPLE.encode())
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ('ask = "independence"', "ask = independence", "line 8"),
+        ('ask = "independence"', 'ask = "magic"', "step 1 ask"),
+        ('between = ["a", "c"]', "", "needs between"),
+        ('["a", "c"]', '["a", "z"]', "z"),
+        ("explain.no", "explain.maybe", "cannot come out"),
+        ('["sda", "erm"]', '["sda"]', "two methods"),
+        ("dag { a <- b -> c }", "cows", "story-cows-and-camels"),
+        ("version = 1", "version = 2", "newer SDA Lab"),
+    ],
+)
+def test_a_bad_lesson_is_named_and_hides_no_other(old, new, words):
+    (shelf.own_folder() / "bad.toml").write_text(SAMPLE.replace(old, new), encoding="utf-8")
+    lessons, (problem,) = shelf.shelf()
+    assert len(lessons) == 5 and "bad.toml" in problem and words in problem
+
+
+def test_a_class_that_asks_for_one_run_gets_one(monkeypatch):
+    monkeypatch.setattr(launch, "ensure_worker", lambda: None)
+    spec = next(step.run.spec() for step in BUILT_IN if step.run)
+    (run_id,) = {launch.submit_once(spec) for _ in range(3)}
+    store.cancel(run_id)
+    assert launch.submit_once(spec) != run_id
+
+
+def test_terms_are_found_as_whole_words_in_their_order():
+    assert [*shelf.terms_in("Confounders mark a Domain; forklifts do not.")] == ["confounder", "domain"]
+
+
+def test_the_start_pages_domains_show_at_rest_and_vanish_in_a_full_turn():
+    still, turned = teaser.turned_by_up_to(0), teaser.turned_by_up_to(180)
+    assert still.domain_accuracy > 0.8
+    assert turned.domain_accuracy == pytest.approx(1 / 3, abs=3 * turned.standard_error)
