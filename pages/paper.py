@@ -104,7 +104,8 @@ def _pick_pacs() -> str | None:
 
 def _runs(specs: Specs) -> dict[RunSpec, store.Run | None]:
     """The newest run of each spec, wherever it was started. A finished one comes before any other."""
-    stored = sorted(store.newest_first(), key=lambda run: run.status != "finished")
+    ours = [run for run in store.newest_first() if not (run.report and run.report.is_imported)]
+    stored = sorted(ours, key=lambda run: run.status != "finished")
     return {
         spec: next((run for run in stored if run.spec == spec), None)
         for some in specs.values()

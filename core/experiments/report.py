@@ -89,6 +89,7 @@ class Report(Value):
     domain_sizes: tuple[int, ...] = ()
     fingerprint: str = ""  # of the data
     versions: dict[str, str] = Field(default_factory=dict)
+    is_imported: bool = False  # from a bundle, and so never taken for a result of ours
     folds: tuple[Fold, ...]
     verdict: str = ""
     progress: Progress

@@ -67,9 +67,8 @@ def open_file(content: bytes) -> str:
             trainings=[one.but(model=None, trials=map(own, one.trials)) for one in fold.trainings]
         )
 
-    report = report.but(
-        folds=map(adopted, report.folds), notes=dict.fromkeys([FROM_ELSEWHERE, *report.notes]).keys()
-    )
+    notes = list(dict.fromkeys([FROM_ELSEWHERE, *report.notes]))
+    report = report.but(folds=map(adopted, report.folds), notes=notes, is_imported=True)
     run = store.Run(
         id=run_id,
         title=one_line(bundle.title)[:MAX_TITLE],

@@ -98,12 +98,12 @@ def exists(run_id: str) -> bool:
 
 
 def find(spec: RunSpec) -> str | None:
-    """The newest run of this spec that is finished, or on its way."""
+    """The newest run of this spec that was finished here, or is on its way."""
     _notice_interruptions()
     with transaction() as database:
         row = database.execute(
-            "SELECT id FROM runs WHERE spec = ? AND status IN ('queued', 'running', 'finished') "
-            "ORDER BY created DESC",
+            "SELECT id FROM runs WHERE spec = ? AND status IN ('queued', 'running', 'finished')"
+            " AND json_extract(report, '$.is_imported') IS NOT 1 ORDER BY created DESC",
             (spec.model_dump_json(),),
         ).fetchone()
     return row[0] if row else None

@@ -32,13 +32,9 @@ def show(step: Step, words: DeltaGenerator, pictures: DeltaGenerator) -> bool:
         st.markdown(f"**{plain(step.question)}**")
         if prediction:
             st.markdown(plain(f"You predicted: {step.choices[prediction].lower()}."))
-            st.button(
-                "Ask again",
-                icon=":material/replay:",
-                type="tertiary",
-                on_click=predictions.pop,
-                args=[key, None],
-            )
+            if st.button("Ask again", icon=":material/replay:", type="tertiary"):
+                del predictions[key]
+                st.rerun()
         elif choice := _ask(step, key):
             predictions[key] = choice
             st.rerun()

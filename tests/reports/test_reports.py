@@ -64,6 +64,7 @@ def test_a_bundles_results_are_never_reused_and_go_with_its_run(exported):
     run = opened(exported)
     keys = run.report.folds[0].trainings[0].trials
     assert trials.tallies(keys) and not trials.tallies(exported["tallies"])
+    assert store.find(run.spec) is None
     store.delete(run.id)
     assert not trials.tallies(keys)
 
