@@ -1,13 +1,24 @@
 """What every chart starts from."""
 
 import html
+import json
+from importlib.resources import files
+from typing import Any
 
 import plotly.graph_objects as go
+
+PLOTLY_SCRIPT = files("plotly") / "package_data" / "plotly.min.js"
 
 
 def blank(x_title: str, y_title: str) -> go.Figure:
     """The browser supplies fonts and colours, from the light or dark theme."""
     return go.Figure(layout={"template": {}, "xaxis": {"title": x_title}, "yaxis": {"title": y_title}})
+
+
+def for_browser(drawing: go.Figure | dict[str, Any], description: str, height: int) -> dict[str, Any]:
+    """What chart.js draws."""
+    plotted = drawing if isinstance(drawing, dict) else json.loads(drawing.to_json())
+    return {"figure": plotted, "description": description, "height": height}
 
 
 def chart_text(text: str) -> str:

@@ -2,17 +2,15 @@
 
 import base64
 import io
-import json
 from collections.abc import Iterator
-from importlib.resources import files
 from typing import Any
 
 import jinja2
 import numpy as np
-import plotly.graph_objects as go
 from PIL import Image
 
 from ..charts import runs as charts
+from ..charts.base import PLOTLY_SCRIPT, for_browser
 from ..charts.tables import as_html, figure_of
 from ..data.catalogue import BENCHMARKS, family, open_dataset
 from ..data.images import Pixels
@@ -49,7 +47,7 @@ def of_run(run: Run) -> str:
         pictures=_pictures(run, report),
         table=table,
         table_html=table and as_html(table),
-        table_chart=table and _chart(figure_of(table, "Held-out domain"), table.measure, 360),
+        table_chart=table and for_browser(figure_of(table, "Held-out domain"), table.measure, 360),
         folds=[
             (fold, _charts_of(fold), [comparison.details(one) for one in fold.trainings])
             for fold in report.folds
@@ -57,7 +55,7 @@ def of_run(run: Run) -> str:
         took=duration(run.seconds),
         command=command.text(run.spec),
         is_built_in=family(run.spec.data) in BENCHMARKS,
-        plotly=(files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8"),
+        plotly=PLOTLY_SCRIPT.read_text(encoding="utf-8"),
     )
 
 
@@ -91,22 +89,20 @@ def _caveats(run: Run, report: Report) -> Iterator[str]:
         yield "The guarded rule is SDA Lab’s own, and not the paper’s."
 
 
-def _chart(figure: go.Figure, description: str, height: int) -> dict[str, Any]:
-    return {"figure": json.loads(figure.to_json()), "description": description, "height": height}
-
-
 def _charts_of(fold: Fold) -> dict[str, dict[str, Any]]:
     found = {}
     if selection := fold.selection:
         height = charts.height_for(selection)
-        found["bars"] = _chart(
+        found["bars"] = for_browser(
             charts.domain_accuracy(selection), "Domain accuracy under each candidate", height
         )
         if selection.findings and selection.findings.alone:
             description = "Domain signal removed against label signal lost"
-            found["trade_off"] = _chart(charts.trade_off(selection.findings), description, height)
+            found["trade_off"] = for_browser(charts.trade_off(selection.findings), description, height)
     if any(training.curves for training in fold.trainings):
-        found["curves"] = _chart(charts.learning_curves(fold.trainings), "Accuracy as each model trains", 380)
+        found["curves"] = for_browser(
+            charts.learning_curves(fold.trainings), "Accuracy as each model trains", 380
+        )
     return found
 
 
