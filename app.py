@@ -1,9 +1,10 @@
 """Navigation. Start with `sda-lab` or `streamlit run app.py`."""
 
 import streamlit as st
+from starlette.middleware import Middleware
 
 from sda_lab.core.paths import ASSETS
-from sda_lab.pages.ui import chart, errors, navigation
+from sda_lab.pages.ui import chart, door, errors, navigation, serving, turns
 
 
 def main() -> None:
@@ -11,7 +12,14 @@ def main() -> None:
     st.set_page_config(page_icon=ASSETS / "icon.svg", layout="wide")
     page = st.navigation(navigation.pages(), position="top")
     st.set_page_config(page_title=f"{page.title} · SDA Lab")
-    page.run()
+    with turns.turn():
+        page.run()
 
 
-app = st.App(main, routes=[chart.PLOTLY_ROUTE], on_script_error=errors.show)
+app = st.App(
+    main,
+    lifespan=serving.lifespan,
+    routes=[chart.PLOTLY_ROUTE],
+    middleware=[Middleware(door.Door)],
+    on_script_error=errors.show,
+)

@@ -1,10 +1,25 @@
 """The one error that users are meant to read."""
 
+import errno
+
 from pydantic import ValidationError
+
+DISK_FULL = (
+    "The disk that SDA Lab keeps its work on is full. Nothing that was finished is lost. Free some space, "
+    "for instance by deleting data sets on the Data page, and try again."
+)
 
 
 class LabError(ValueError):
     """Bad input or an impossible setting. The message is a sentence that names the cause."""
+
+
+def is_disk_full(error: BaseException) -> bool:
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+
+
+def cannot_write(place: object, error: OSError) -> LabError:
+    return LabError(DISK_FULL if is_disk_full(error) else f"Cannot write {place}: {error.strerror}.")
 
 
 def explain(error: ValidationError) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import platformdirs
 
-from .errors import LabError
+from .errors import DISK_FULL, LabError, cannot_write, is_disk_full
 
 ROOT = Path(__file__).resolve().parent.parent
 ASSETS = ROOT / "assets"
@@ -21,6 +21,8 @@ def home(*subfolders: str) -> Path:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
+        if is_disk_full(error):
+            raise LabError(DISK_FULL) from None
         raise LabError(
             f"Cannot keep files in {folder} ({error.strerror}). Set SDA_LAB_HOME to a writable folder."
         ) from None
@@ -36,7 +38,7 @@ def replacing(path: Path) -> Iterator[Path]:
         yield temporary
         temporary.replace(path)
     except OSError as error:
-        raise LabError(f"Cannot write {path}: {error.strerror}.") from None
+        raise cannot_write(path, error) from None
     finally:
         with suppress(OSError):
             temporary.unlink()

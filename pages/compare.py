@@ -139,7 +139,12 @@ def _pick_recipe() -> Recipe:
 
 
 def _side_by_side() -> None:
-    runs = {run.id: run for run in store.newest_first() if run.status == "finished" and run.spec.methods}
+    linked = [store.get(one) for one in st.session_state["side_by_side"] if store.owners(one)]
+    runs = {
+        run.id: run
+        for run in (*store.newest_first(), *linked)
+        if run.status == "finished" and run.spec.methods
+    }
     if gone := [one for one in st.session_state["side_by_side"] if one not in runs]:
         st.warning(
             plain(f"Left out, because deleted, unfinished or made on another computer: {', '.join(gone)}.")

@@ -33,9 +33,11 @@ def render() -> None:
             st.switch_page(navigation.page("select"))
         if dataset and st.button("Try augmentations", icon=":material/auto_fix_high:"):
             st.switch_page(navigation.page("augmentations"))
-        if entry:
+        if entry and entry.is_mine:
             manage.show(entry)
-    if entry and not entry.is_world:
+    if entry:
+        manage.show_terms(entry)
+    if entry and entry.is_mine and not entry.is_world:
         reading.show(entry, is_needed=dataset is None)
     if dataset:
         overview.show(dataset)

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from ..core import hosting
 from ..core.lessons import shelf
 from ..core.lessons.lesson import Lesson
 from ..core.paths import ASSETS
@@ -57,7 +58,8 @@ def _listing(lessons: dict[str, Lesson], problems: list[str]) -> None:
             "folder below. "
             "Under the same name it replaces ours, and under a new name it is added. Then reload this page."
         )
-        st.code(str(shelf.own_folder()), language=None)
+        folder = "SDA_LAB_HOME/lessons, on the server" if hosting.limits() else str(shelf.own_folder())
+        st.code(folder, language=None)
         with st.container(horizontal=True):
             for path in sorted((ASSETS / "lessons").glob("*.toml")):
                 st.download_button(

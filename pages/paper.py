@@ -16,7 +16,7 @@ from ..core.words import duration
 from .ui import figures_table, link, model_settings, navigation, run_panel, run_settings
 from .ui.text import plain
 
-POLL_SECONDS = 1.5
+POLL_SECONDS = 2
 ACROSS = {
     "figure-5": "Domain dimensions augmented",
     "3": "Tested on",
@@ -81,7 +81,8 @@ def render() -> None:
 
 
 def _pick_pacs() -> str | None:
-    own = {name: title for name, title in catalogue.titles().items() if name not in catalogue.BENCHMARKS}
+    titles = catalogue.titles(st.session_state["pacs_copy"] or "")
+    own = {name: title for name, title in titles.items() if name not in catalogue.BENCHMARKS}
     if st.session_state["pacs_copy"] not in own:
         st.session_state["pacs_copy"] = next(
             (name for name, title in own.items() if "pacs" in title.lower()), None
@@ -103,14 +104,7 @@ def _pick_pacs() -> str | None:
 
 
 def _runs(specs: Specs) -> dict[RunSpec, store.Run | None]:
-    """The newest run of each spec, wherever it was started. A finished one comes before any other."""
-    ours = [run for run in store.newest_first() if not (run.report and run.report.is_imported)]
-    stored = sorted(ours, key=lambda run: run.status != "finished")
-    return {
-        spec: next((run for run in stored if run.spec == spec), None)
-        for some in specs.values()
-        for spec in some
-    }
+    return {spec: store.my_run_of(spec) for some in specs.values() for spec in some}
 
 
 def _offer(exhibit: Exhibit, runs: dict[RunSpec, store.Run | None]) -> None:
@@ -121,8 +115,11 @@ def _offer(exhibit: Exhibit, runs: dict[RunSpec, store.Run | None]) -> None:
     seconds = sum(launch.foresee(spec, catalogue.open_dataset(spec.data, spec.seed))[0] for spec in wanted)
     st.space("small")
     if st.button(f"Run {exhibit.title}", type="primary", icon=":material/play_arrow:", width="stretch"):
-        for spec, run in wanted.items():
-            launch.resubmit(run.id) if run else launch.submit(spec)
+        try:
+            for spec, run in wanted.items():
+                launch.resubmit(run.id) if run else launch.submit(spec)
+        except LabError as error:
+            st.toast(plain(f"Not all of its runs were started. {error}"), duration="long")
         st.rerun()
     st.caption(f"Takes up to about {duration(seconds)}. You can leave the page and come back.")
 
@@ -181,5 +178,5 @@ def _progress(begun: list[store.Run], active: list[store.Run]) -> None:
         st.progress(min(max(sum(shares) / len(shares), 0.0), 1.0), plain(doing))
         if st.button("Cancel", icon=":material/stop:"):
             for run in active:
-                store.move(run.id, store.ACTIVE, "cancelled")
+                store.stop(run.id)
             st.rerun()

@@ -2,10 +2,11 @@
 
 import streamlit as st
 
+from ..core import hosting
 from ..core.errors import LabError
 from ..core.reports import bundle
 from ..core.runs import launch, store
-from .ui import navigation, run_panel
+from .ui import navigation, run_panel, uploads
 from .ui.text import plain
 
 RUNS_PER_PAGE = 20
@@ -29,7 +30,9 @@ def render() -> None:
 
 def _open_bundle() -> None:
     label = "The file that its Bundle button gave"
-    if file := st.file_uploader(label, ["json"], max_upload_size=bundle.MAX_BYTES // 10**6):
+    if file := st.file_uploader(
+        label, ["json"], max_upload_size=uploads.megabytes(bundle.MAX_BYTES // 10**6)
+    ):
         try:
             run_id = bundle.open_file(file.getvalue())
         except LabError as error:
@@ -42,7 +45,8 @@ def _open_bundle() -> None:
 def _listing() -> None:
     runs = store.newest_first()
     if not runs:
-        st.markdown("No runs yet. Every run that you start, here or in a terminal, is kept on this page.")
+        where = "in this browser" if hosting.limits() else "here or in a terminal"
+        st.markdown(f"No runs yet. Every run that you start, {where}, is kept on this page.")
         st.page_link(navigation.page("select"), label="Start one", icon=":material/play_arrow:")
     if any(run.status == "queued" for run in runs):
         launch.ensure_worker()
@@ -73,6 +77,8 @@ def _card(run: store.Run) -> None:
 
 
 def _outcome(run: store.Run) -> str:
+    if run.status == "queued":
+        return run_panel.place_in_queue(run.id)
     if run.report is None or run.error:
         return run.error
     if run.status != "finished":

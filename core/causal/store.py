@@ -7,7 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..errors import LabError
-from ..paths import home, replacing
+from ..hosting import own_folder
+from ..paths import replacing
 from .files import load_graph, presets, to_json
 from .graph import Graph
 
@@ -17,7 +18,7 @@ MAX_RESCUED = 10
 
 def current() -> Graph | None:
     """None before the first edit. An unreadable file is set aside, so that no edit overwrites it."""
-    path = home("graphs") / "current.json"
+    path = own_folder("graphs") / "current.json"
     if not path.exists():
         return None
     try:
@@ -28,12 +29,12 @@ def current() -> Graph | None:
 
 
 def set_current(graph: Graph) -> None:
-    _write(home("graphs") / "current.json", graph)
+    _write(own_folder("graphs") / "current.json", graph)
 
 
 def saved() -> dict[str, Graph]:
     graphs = []
-    for path in home("graphs", "saved").glob("*.json"):
+    for path in own_folder("graphs", "saved").glob("*.json"):
         with suppress(LabError):  # one bad file must not hide the others
             graphs.append(load_graph(path))
     return {graph.title: graph for graph in sorted(graphs, key=lambda graph: graph.title.casefold())}
@@ -67,7 +68,7 @@ def rescue(graph: Graph) -> None:
 
 def _path(name: str) -> Path:
     # A hash, because a name may hold what a file name cannot.
-    return home("graphs", "saved") / f"{hashlib.sha256(name.encode()).hexdigest()[:16]}.json"
+    return own_folder("graphs", "saved") / f"{hashlib.sha256(name.encode()).hexdigest()[:16]}.json"
 
 
 def _write(path: Path, graph: Graph) -> None:

@@ -5,7 +5,7 @@ import io
 import sys
 from collections.abc import Sequence
 
-from ..errors import LabError
+from ..errors import DISK_FULL, LabError, is_disk_full
 from . import data, experiments, graph, reproduce, runs, serve, simulate
 
 
@@ -29,6 +29,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
         options.action(options)
     except LabError as error:
         print(f"sda-lab: {error}", file=sys.stderr)
+        return 2
+    except OSError as error:
+        if not is_disk_full(error):
+            raise
+        print(f"sda-lab: {DISK_FULL}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from .. import hosting
 from ..errors import LabError
 from ..paths import home
 from ..words import listing
@@ -41,9 +42,10 @@ def quietly(_doing: str, _share: float) -> None:
     """The progress of one who does not watch."""
 
 
-def titles() -> dict[str, str]:
-    """By name."""
-    own = {entry.id: entry.title for entry in library.entries()}
+def titles(*also: str) -> dict[str, str]:
+    """By name: the benchmarks, the user's own data sets, and those of `also` that exist."""
+    given = filter(None, map(library.get, (pacs.NAME, *also)))
+    own = {entry.id: entry.title for entry in (*library.entries(), *given)}
     return {name: benchmark.title for name, benchmark in BENCHMARKS.items()} | own
 
 
@@ -106,6 +108,7 @@ def feature_folder(dataset: Dataset, for_test: bool) -> Path:
 
 
 def existing_path(text: str) -> Path | None:
+    hosting.refuse_visitors("read its folders")
     try:
         return Path(text).expanduser().resolve(strict=True) if text.strip() else None
     except (OSError, ValueError, RuntimeError):

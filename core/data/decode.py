@@ -7,9 +7,10 @@ from pathlib import PurePath
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
+from .. import hosting
 from ..errors import LabError
 from .images import Pixels
-from .limits import MAX_MEGAPIXELS
+from .limits import MAX_MEGAPIXELS, MAX_SHARED_MEGAPIXELS
 
 FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP", "GIF")
 SUFFIXES = (".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".tif", ".tiff", ".webp", ".bmp", ".gif")
@@ -46,6 +47,8 @@ def open_image(content: bytes) -> Image.Image:
 def decode(content: bytes, side: int, *, keep_shape: bool = False) -> Pixels:
     """(3, side, side) or, with `keep_shape`, undistorted and no larger than that."""
     image = open_image(content)
+    if image.width * image.height > MAX_SHARED_MEGAPIXELS * 10**6 and hosting.limits():
+        raise LabError(f"The image is larger than this server’s limit of {MAX_SHARED_MEGAPIXELS} megapixels.")
     try:
         image.draft(None, (2 * side, 2 * side))  # a large JPEG decodes faster at a fraction of its size
         ImageOps.exif_transpose(image, in_place=True)

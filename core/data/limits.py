@@ -5,6 +5,8 @@ from ..errors import LabError
 MAX_IMAGES = 500_000
 MAX_BYTES = 20 * 10**9
 MAX_MEGAPIXELS = 200
+# One image may not take the memory of a whole class.
+MAX_SHARED_MEGAPIXELS = 50
 MAX_IMAGE_BYTES = 15 * 10**8
 MAX_TABLE_BYTES = 2 * 10**8
 # Of any kind, so that naming a whole disk by mistake ends soon.

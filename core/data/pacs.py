@@ -1,5 +1,6 @@
 """PACS (Li, Yang, Song and Hospedales, 2017), downloaded once into the library."""
 
+from .. import hosting
 from ..errors import LabError
 from ..hub import download_tables
 from .imports import library
@@ -10,6 +11,7 @@ REPOSITORY = "flwrlabs/pacs"
 
 
 def entry(progress: Progress) -> library.Entry:
+    hosting.refuse_visitors("download PACS")
     wanted = library.new_entry(TITLE, library.OWN_FILES).but(id=NAME)
     with wanted.lock():
         if present := library.get(NAME):

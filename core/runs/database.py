@@ -2,48 +2,68 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
 
 from filelock import FileLock
 
-from ..errors import LabError
-from ..paths import home
+from ..errors import DISK_FULL, LabError
+from ..paths import home, replacing
 
-VERSION = 1
-SCHEMA = f"""
-PRAGMA journal_mode = WAL;
-BEGIN;
-CREATE TABLE runs (
-    id TEXT PRIMARY KEY,
-    title TEXT NOT NULL,
-    spec TEXT NOT NULL,
-    status TEXT NOT NULL,
-    created REAL NOT NULL,
-    queued REAL NOT NULL,
-    seconds REAL NOT NULL DEFAULT 0,
-    report TEXT,
-    error TEXT NOT NULL DEFAULT ''
-);
-CREATE TABLE trials (key TEXT PRIMARY KEY, result TEXT NOT NULL);
-CREATE TABLE run_trials (
-    run TEXT NOT NULL REFERENCES runs ON DELETE CASCADE,
-    trial TEXT NOT NULL,
-    PRIMARY KEY (run, trial)
-);
-CREATE TABLE speeds (
-    device TEXT NOT NULL,
-    work TEXT NOT NULL,
-    seconds REAL NOT NULL,
-    reference_seconds REAL NOT NULL,
-    PRIMARY KEY (device, work)
-);
-PRAGMA user_version = {VERSION};
-COMMIT;
-"""
+# Each takes the store from one version to the next. A released one never changes.
+MIGRATIONS = (
+    """
+    CREATE TABLE runs (
+        id TEXT PRIMARY KEY,
+        title TEXT NOT NULL,
+        spec TEXT NOT NULL,
+        status TEXT NOT NULL,
+        created REAL NOT NULL,
+        queued REAL NOT NULL,
+        seconds REAL NOT NULL DEFAULT 0,
+        report TEXT,
+        error TEXT NOT NULL DEFAULT ''
+    );
+    CREATE TABLE trials (key TEXT PRIMARY KEY, result TEXT NOT NULL);
+    CREATE TABLE run_trials (
+        run TEXT NOT NULL REFERENCES runs ON DELETE CASCADE,
+        trial TEXT NOT NULL,
+        PRIMARY KEY (run, trial)
+    );
+    CREATE TABLE speeds (
+        device TEXT NOT NULL,
+        work TEXT NOT NULL,
+        seconds REAL NOT NULL,
+        reference_seconds REAL NOT NULL,
+        PRIMARY KEY (device, work)
+    );
+    """,
+    """
+    ALTER TABLE runs ADD round INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE runs ADD estimate REAL NOT NULL DEFAULT 0;
+    CREATE INDEX runs_by_status ON runs (status);
+    CREATE TABLE run_owners (
+        run TEXT NOT NULL REFERENCES runs ON DELETE CASCADE,
+        owner TEXT NOT NULL,
+        PRIMARY KEY (run, owner)
+    );
+    INSERT INTO run_owners SELECT id, '' FROM runs;
+    """,
+)
+VERSION = len(MIGRATIONS)
+# On a full disk SQLite cannot even read. Giving this up leaves room to say why a run failed, and to delete.
+RESERVE_BYTES = 4 * 2**20
+_NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_SHMSIZE, sqlite3.SQLITE_IOERR_WRITE)
 
 
-def _version(connection: sqlite3.Connection) -> int:
-    return int(connection.execute("PRAGMA user_version").fetchone()[0])
+def keep_reserve() -> None:
+    if not (path := home() / "reserve").exists():
+        with suppress(LabError), replacing(path) as temporary:
+            temporary.write_bytes(bytes(RESERVE_BYTES))
+
+
+def give_up_reserve() -> None:
+    (home() / "reserve").unlink(missing_ok=True)
 
 
 @contextmanager
@@ -52,15 +72,38 @@ def transaction() -> Iterator[sqlite3.Connection]:
     try:
         with closing(sqlite3.connect(path, timeout=30)) as connection:
             connection.row_factory = sqlite3.Row
-            if _version(connection) == 0:
-                with FileLock(home("locks") / "schema.lock"):
-                    if _version(connection) == 0:
-                        connection.executescript(SCHEMA)
-            if _version(connection) > VERSION:
-                raise LabError(f"{path} was written by a newer SDA Lab. Upgrade this one to open it.")
+            if _version(connection) != VERSION:
+                _migrate(connection, path)
             connection.execute("PRAGMA foreign_keys = ON")
             connection.execute("PRAGMA synchronous = NORMAL")
             with connection:
                 yield connection
     except sqlite3.DatabaseError as error:
-        raise LabError(f"Cannot use the store of runs at {path}: {error}.") from error
+        raise LabError(_advice(error, path)) from error
+
+
+def _version(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _migrate(connection: sqlite3.Connection, path: Path) -> None:
+    with FileLock(home("locks") / "schema.lock"):
+        if (version := _version(connection)) > VERSION:
+            raise LabError(f"{path} was written by a newer SDA Lab. Upgrade this one to open it.")
+        steps = "".join(MIGRATIONS[version:])
+        connection.executescript(
+            f"PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; {steps} PRAGMA user_version = {VERSION}; COMMIT;"
+        )
+
+
+def _advice(error: sqlite3.DatabaseError, path: Path) -> str:
+    code = getattr(error, "sqlite_errorcode", None)
+    if code in _NO_ROOM:
+        give_up_reserve()
+        return DISK_FULL
+    if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+        return (
+            f"The store of runs at {path} is damaged. Close SDA Lab and put a backup in its place, or move "
+            "it away to start with no runs."
+        )
+    return f"Cannot use the store of runs at {path}: {error}. Check that it can be written, and try again."

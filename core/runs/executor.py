@@ -8,14 +8,14 @@ from contextlib import closing
 import torch
 
 from ..data.catalogue import open_dataset
-from ..errors import LabError
+from ..errors import DISK_FULL, LabError, is_disk_full
 from ..experiments import cost, stacks
 from ..experiments.hooks import Hooks
 from ..experiments.report import Report
 from ..experiments.setting import Setting
 from ..experiments.study import Study
 from ..experiments.trial import Trial, TrialResult, Underway
-from . import machines, store, trials
+from . import database, machines, store, trials
 
 
 class _Stopped(Exception):
@@ -24,22 +24,28 @@ class _Stopped(Exception):
 
 def carry_out(run_id: str, on_report: Callable[[Report], None]) -> None:
     try:
+        database.keep_reserve()
         run = store.get(run_id)
         with closing(machines.for_spec(run.spec)) as working:
             _Execution(run, working, on_report).run()
+        store.move(run_id, ["running"], "finished")
     except _Stopped:
         pass
-    except LabError as error:
-        store.move(run_id, ["running"], "failed", str(error))
-    except (MemoryError, torch.OutOfMemoryError):
-        store.move(
-            run_id, ["running"], "failed", "The memory ran out. Close other programs, or lower the effort."
-        )
     except Exception as error:
-        logging.getLogger("sda_lab").exception("Run %s failed", run_id)
-        store.move(run_id, ["running"], "failed", f"Something unexpected stopped the run: {error}")
-    else:
-        store.move(run_id, ["running"], "finished")
+        if (reason := _reason(run_id, error)) == DISK_FULL:
+            database.give_up_reserve()
+        store.move(run_id, ["running"], "failed", reason)
+
+
+def _reason(run_id: str, error: Exception) -> str:
+    if isinstance(error, LabError):
+        return str(error)
+    if is_disk_full(error):
+        return DISK_FULL
+    if isinstance(error, MemoryError | torch.OutOfMemoryError):
+        return "The memory ran out. Close other programs, or lower the effort."
+    logging.getLogger("sda_lab").error("Run %s failed", run_id, exc_info=error)
+    return f"Something unexpected stopped the run: {error}"
 
 
 class _Execution:

@@ -3,12 +3,15 @@
 import os
 import subprocess
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
 
+from .. import hosting
 from ..data.catalogue import BENCHMARKS, family, open_dataset
 from ..data.images import Dataset
 from ..errors import LabError
@@ -18,10 +21,13 @@ from ..experiments.setting import Setting
 from ..experiments.spec import RunSpec
 from ..experiments.study import Study
 from ..paths import home
-from . import store, trials
+from . import admission, store, trials
 
 # How long a cancelled run may take to let go of its lock.
 HAND_OVER_SECONDS = 60
+
+_STARTING, _SUBMITTING = threading.Lock(), threading.Lock()
+_started: dict[Path, subprocess.Popen[bytes]] = {}
 
 
 def worker_lock() -> FileLock:
@@ -30,16 +36,20 @@ def worker_lock() -> FileLock:
 
 def ensure_worker() -> None:
     """Starts the worker unless one is alive. It outlives this process; a second one exits at once."""
-    try:
-        with worker_lock():
-            pass
-    except Timeout:
-        return
+    with _STARTING, suppress(Timeout):
+        # A new one takes a moment to reach its lock, in which each visitor would start another.
+        if home() not in _started or _started[home()].poll() is not None:
+            with worker_lock():
+                pass
+            _started[home()] = _start_worker()
+
+
+def _start_worker() -> subprocess.Popen[bytes]:
     detached: dict[str, Any] = {"start_new_session": True}
     if sys.platform == "win32":
         detached = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW}
     with (home() / "worker.log").open("ab") as log:
-        subprocess.Popen(
+        return subprocess.Popen(
             [sys.executable, "-P", "-m", f"{__package__}.worker"],
             env={**os.environ, "SDA_LAB_HOME": str(home())},
             stdin=subprocess.DEVNULL,
@@ -57,25 +67,43 @@ def foresee(spec: RunSpec, dataset: Dataset) -> tuple[float, tuple[str, ...]]:
     # Only the worker, which has loaded torch, knows what "auto" comes to.
     if spec.device == "auto" and spec.methods and plans_for(spec, dataset, "cuda") != study.setting.plans:
         notes.append("On a CUDA graphics card, it is fine-tuned instead.")
-    return study.estimate(trials.speeds(spec.machine)), tuple(notes)
+    admission.check_run(spec, seconds := study.estimate(trials.speeds(spec.machine)))
+    return seconds, tuple(notes)
 
 
-def submit(spec: RunSpec) -> str:
-    run_id = store.new_id()
-    store.add(run_id, _title(spec), spec, "queued")
+def submit(spec: RunSpec, *, reuse: bool = False) -> str:
+    """With `reuse`, and for every visitor, all who ask for the same run on built-in data get the one run.
+
+    Other data may have changed since.
+    """
+    title, (seconds, _) = _title(spec), foresee(spec, open_dataset(spec.data, spec.seed))
+    is_reusable = (reuse or hosting.visitor() != hosting.HOST) and family(spec.data) in BENCHMARKS
+    with _submitting():
+        if run_id := is_reusable and store.find(spec):
+            if store.get(run_id).status in store.ACTIVE and not store.is_mine(run_id):
+                admission.check_room()
+            store.join(run_id)
+        else:
+            admission.check_room()
+            store.add(run_id := store.new_id(), title, spec, "queued", seconds)
     ensure_worker()
     return run_id
 
 
-def submit_once(spec: RunSpec) -> str:
-    """Everyone who asks for the same run on built-in data gets the one run. Other data may have changed."""
-    with FileLock(home("locks") / "submit.lock"):
-        return (store.find(spec) if family(spec.data) in BENCHMARKS else None) or submit(spec)
-
-
 def resubmit(run_id: str) -> None:
-    store.move(run_id, store.RESUMABLE, "queued")
+    store.check_mine(run_id)
+    with _submitting():
+        if store.get(run_id).status in store.RESUMABLE:  # another of its owners may have been quicker
+            admission.check_room()
+            store.requeue(run_id)
     ensure_worker()
+
+
+@contextmanager
+def _submitting() -> Iterator[None]:
+    # Threads queue for the first lock, and would only poll for the second.
+    with _SUBMITTING, FileLock(home("locks") / "submit.lock"):
+        yield
 
 
 def run_here(spec: RunSpec, on_report: Callable[[Report], None] = lambda _: None) -> store.Run:

@@ -2,6 +2,8 @@
 
 Whoever carries a run out holds its lock file. The system frees a dead process's locks, so a run that
 says "running" with a free lock was interrupted: no heartbeat or process number is needed.
+
+A run belongs to all who asked for it. Anyone who knows its id can read it.
 """
 
 import secrets
@@ -11,21 +13,24 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal
 
 from filelock import FileLock, Timeout
 
+from .. import hosting
 from ..errors import LabError
 from ..experiments.report import Report
 from ..experiments.spec import RunSpec
 from ..experiments.trial import TrialResult
 from ..paths import home
+from . import queue
 from .database import transaction
 
 Status = Literal["queued", "running", "finished", "cancelled", "interrupted", "failed"]
 ACTIVE: tuple[Status, ...] = ("queued", "running")
 RESUMABLE: tuple[Status, ...] = ("cancelled", "interrupted", "failed")
+_MADE_HERE_OF_SPEC = "spec = :spec AND json_extract(report, '$.is_imported') IS NOT 1"
 
 
 @dataclass(frozen=True)
@@ -41,7 +46,13 @@ class Run:
 
     @cached_property
     def report(self) -> Report | None:
-        return None if self.report_json is None else Report.from_json(self.report_json)
+        return None if self.report_json is None else _parsed(self.report_json)
+
+
+@lru_cache(maxsize=32)
+def _parsed(report_json: str) -> Report:
+    """A whole class may be watching one run."""
+    return Report.from_json(report_json)
 
 
 def new_id() -> str:
@@ -52,12 +63,29 @@ def lock(run_id: str, timeout: float) -> FileLock:
     return FileLock(home("locks") / f"run-{run_id}.lock", timeout=timeout)
 
 
-def add(run_id: str, title: str, spec: RunSpec, status: Status) -> None:
+def add(run_id: str, title: str, spec: RunSpec, status: Status, estimate: float = 0) -> None:
     with transaction() as database:
+        turn = queue.next_round(database, hosting.visitor())
         database.execute(
-            "INSERT INTO runs (id, title, spec, status, created, queued) VALUES (?1, ?2, ?3, ?4, ?5, ?5)",
-            (run_id, title, spec.model_dump_json(), status, time.time()),
+            "INSERT INTO runs (id, title, spec, status, created, queued, round, estimate)"
+            " VALUES (?1, ?2, ?3, ?4, ?5, ?5, ?6, ?7)",
+            (run_id, title, spec.model_dump_json(), status, time.time(), turn, estimate),
         )
+        _own(database, run_id)
+
+
+def join(run_id: str) -> None:
+    """Makes it this visitor's too. It moves up the queue if their turn comes sooner."""
+    with transaction() as database:
+        turn = queue.next_round(database, hosting.visitor())
+        database.execute("UPDATE runs SET round = min(round, ?) WHERE id = ?", (turn, run_id))
+        _own(database, run_id)
+
+
+def _own(database: sqlite3.Connection, run_id: str) -> None:
+    database.execute(
+        "INSERT OR IGNORE INTO run_owners SELECT id, ? FROM runs WHERE id = ?", (hosting.visitor(), run_id)
+    )
 
 
 def add_finished(run: Run, results: Mapping[str, TrialResult]) -> None:
@@ -81,6 +109,7 @@ def add_finished(run: Run, results: Mapping[str, TrialResult]) -> None:
                     "INSERT OR REPLACE INTO trials VALUES (?, ?)", (key, result.model_dump_json())
                 )
                 database.execute("INSERT INTO run_trials VALUES (?, ?)", (run.id, key))
+        _own(database, run.id)
 
 
 def get(run_id: str) -> Run:
@@ -92,36 +121,72 @@ def get(run_id: str) -> Run:
     return _run(row)
 
 
-def exists(run_id: str) -> bool:
+def owners(run_id: str) -> set[str]:
+    """None, if there is no such run."""
     with transaction() as database:
-        return bool(database.execute("SELECT 1 FROM runs WHERE id = ?", (run_id,)).fetchone())
+        return {row[0] for row in database.execute("SELECT owner FROM run_owners WHERE run = ?", (run_id,))}
+
+
+def is_mine(run_id: str) -> bool:
+    return any(map(hosting.may_change, owners(run_id)))
+
+
+def check_mine(run_id: str) -> None:
+    get(run_id)
+    if not is_mine(run_id):
+        raise LabError("This run is someone else’s. You can look at it, but not change it.")
 
 
 def find(spec: RunSpec) -> str | None:
-    """The newest run of this spec that was finished here, or is on its way."""
+    """Anyone's newest run of this spec that was finished here, or is on its way."""
     _notice_interruptions()
     with transaction() as database:
         row = database.execute(
-            "SELECT id FROM runs WHERE spec = ? AND status IN ('queued', 'running', 'finished')"
-            " AND json_extract(report, '$.is_imported') IS NOT 1 ORDER BY created DESC",
-            (spec.model_dump_json(),),
+            f"SELECT id FROM runs WHERE {_MADE_HERE_OF_SPEC} AND status IN ('queued', 'running', 'finished')"
+            " ORDER BY created DESC",
+            {"spec": spec.model_dump_json()},
         ).fetchone()
     return row[0] if row else None
 
 
+def my_run_of(spec: RunSpec) -> Run | None:
+    """The newest that was made here. A finished one comes before any other."""
+    order = "status != 'finished', created DESC LIMIT 1"
+    return next(iter(_my_runs(_MADE_HERE_OF_SPEC, order, spec=spec.model_dump_json())), None)
+
+
 def newest_first() -> list[Run]:
+    """A visitor's own, or all for the host."""
+    return _my_runs("1", "created DESC")
+
+
+def count_active() -> int:
+    return len(_my_runs("status IN ('queued', 'running')", "created"))
+
+
+def _my_runs(condition: str, order: str, **values: str) -> list[Run]:
     _notice_interruptions()
     with transaction() as database:
-        return [_run(row) for row in database.execute("SELECT * FROM runs ORDER BY created DESC")]
+        rows = database.execute(
+            f"SELECT * FROM runs WHERE {condition}"
+            f" AND (:me = :host OR id IN (SELECT run FROM run_owners WHERE owner = :me)) ORDER BY {order}",
+            {"me": hosting.visitor(), "host": hosting.HOST, **values},
+        )
+        return [_run(row) for row in rows]
 
 
 def with_status(status: Status) -> list[str]:
-    """Ids, in the order of the queue."""
     with transaction() as database:
-        return [
-            row[0]
-            for row in database.execute("SELECT id FROM runs WHERE status = ? ORDER BY queued", (status,))
-        ]
+        return [row[0] for row in database.execute("SELECT id FROM runs WHERE status = ?", (status,))]
+
+
+def requeue(run_id: str) -> None:
+    with transaction() as database:
+        database.execute(
+            "UPDATE runs SET status = 'queued', error = '', queued = ?, round = ?"
+            " WHERE id = ? AND status IN (?, ?, ?)",
+            (time.time(), queue.next_round(database, hosting.visitor()), run_id, *RESUMABLE),
+        )
 
 
 def move(run_id: str, origins: Collection[Status], status: Status, error: str = "") -> bool:
@@ -130,8 +195,8 @@ def move(run_id: str, origins: Collection[Status], status: Status, error: str = 
     with transaction() as database:
         return bool(
             database.execute(
-                f"UPDATE runs SET status = ?, error = ?, queued = ? WHERE id = ? AND status IN ({marks})",
-                (status, error, time.time(), run_id, *origins),
+                f"UPDATE runs SET status = ?, error = ? WHERE id = ? AND status IN ({marks})",
+                (status, error, run_id, *origins),
             ).rowcount
         )
 
@@ -149,15 +214,39 @@ def publish(run_id: str, report: Report, seconds: float) -> bool:
 
 def cancel(run_id: str) -> None:
     run = get(run_id)
-    if not move(run_id, ACTIVE, "cancelled"):
+    if run.status not in ACTIVE:
         raise LabError(
             f"Run {run_id} is not waiting or running (it is {run.status}), so it cannot be cancelled."
+        )
+    stop(run_id)
+
+
+def stop(run_id: str) -> None:
+    """Cancels it if it is active or, if others have asked for it too, leaves it to them."""
+    check_mine(run_id)
+    if get(run_id).status in ACTIVE and not _leave(run_id):
+        move(run_id, ACTIVE, "cancelled")
+
+
+def _leave(run_id: str) -> bool:
+    """False for its last owner, and for the host, whose word is final."""
+    if (me := hosting.visitor()) == hosting.HOST:
+        return False
+    with transaction() as database:
+        return bool(
+            database.execute(
+                "DELETE FROM run_owners WHERE run = ?1 AND owner = ?2"
+                " AND EXISTS (SELECT 1 FROM run_owners WHERE run = ?1 AND owner != ?2)",
+                (run_id, me),
+            ).rowcount
         )
 
 
 def delete(run_id: str) -> None:
-    """Also forgets the trials and models that no other run uses."""
-    get(run_id)
+    """Also forgets the trials and models that no other run uses. Its other owners keep it."""
+    check_mine(run_id)
+    if _leave(run_id):
+        return
     with transaction() as database:
         database.execute("DELETE FROM runs WHERE id = ?", (run_id,))
         database.execute("DELETE FROM trials WHERE key NOT IN (SELECT trial FROM run_trials)")

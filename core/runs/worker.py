@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from filelock import Timeout
 
-from . import store
+from . import queue, store
 from .launch import worker_lock
 
 IDLE_SECONDS = 300
@@ -17,7 +17,7 @@ def work() -> None:
 
     idle_since = time.monotonic()
     while time.monotonic() - idle_since < IDLE_SECONDS:
-        for run_id in store.with_status("queued")[:1]:
+        for run_id in queue.waiting()[:1]:
             with suppress(Timeout), store.lock(run_id, timeout=1):
                 if store.move(run_id, ["queued"], "running"):
                     carry_out(run_id, lambda _: None)
@@ -31,7 +31,7 @@ def main() -> None:
         with worker_lock().acquire(timeout=0.5):
             work()
         # A run queued as the lock was let go has seen a live worker, and started no other.
-        if store.with_status("queued"):
+        if queue.waiting():
             main()
 
 

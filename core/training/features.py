@@ -83,11 +83,12 @@ class Extractor:
                 self.heartbeat(len(found) / len(blocks))
                 if block.key in found:
                     continue
-                path = self.folder / f"{block.key}.npy"
+                path = self.folder / f"{block.key}.npz"
                 with suppress(Timeout), FileLock(path.with_suffix(".lock"), timeout=0):
                     try:
-                        found[block.key] = np.load(path, allow_pickle=False)
-                    except (OSError, ValueError, EOFError):
+                        with np.load(path, allow_pickle=False) as archive:
+                            found[block.key] = archive["features"]
+                    except Exception:  # it is missing or damaged, and a zip can be that in many ways
                         found[block.key] = self._compute(block, path, len(found) / len(blocks))
             if len(found) < len(blocks):
                 time.sleep(WAIT_SECONDS)
@@ -113,6 +114,6 @@ class Extractor:
                 f"{self.plan.backbone.title} gives features that are not numbers. Choose another model."
             )
         with replacing(path) as temporary, temporary.open("wb") as file:
-            np.save(file, features)
+            np.savez(file, features=features)  # a zip, for its checksum
         self.timed(len(images), time.monotonic() - began)
         return features

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from .. import hosting
 from ..errors import LabError
 from ..hub import is_cached, model_file
 from ..value import Value
@@ -107,6 +108,7 @@ def _stamp(folder: Path) -> str:
 
 
 def _is_folder(text: str) -> bool:
+    hosting.refuse_visitors("name a model that is not on the list")
     try:
         return bool(text.strip()) and Path(text).expanduser().is_dir()
     except (OSError, RuntimeError):

@@ -1,4 +1,4 @@
-"""A training step as a CUDA graph. On small networks, launching the kernels takes longer than running them."""
+"""A training step as a CUDA graph. On a small network, launching kernels takes longer than running them."""
 
 from collections.abc import Callable
 from functools import cache

@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
+from ...core import hosting
 from ...core.causal import dagitty, files, pictures, store
 from ...core.causal.graph import Graph
 from ...core.causal.scm import Settings
@@ -132,7 +133,10 @@ def save_menu(graph: Graph) -> None:
             st.text_input("Name", graph.title, key="save_name", max_chars=200)
             st.checkbox("Replace another graph of this name", key="save_overwrite")
             st.form_submit_button(
-                "Save on this computer", on_click=shared.attempt, args=(save,), type="primary"
+                "Save on this server" if hosting.limits() else "Save on this computer",
+                on_click=shared.attempt,
+                args=(save,),
+                type="primary",
             )
         st.caption("Or download it. JSON and DAGitty files can be opened here again.")
         _downloads(graph)

@@ -109,22 +109,22 @@ def _on_images(step: Step, key: str, prediction: str | None) -> None:
         )
         return
     runs: dict[str, str] = st.session_state.setdefault("lesson_runs", {})
-    if spec.digest() not in runs or not store.exists(runs[spec.digest()]):
-        runs[spec.digest()] = launch.submit_once(spec)
+    if spec.digest() not in runs or not store.is_mine(runs[spec.digest()]):
+        runs[spec.digest()] = launch.submit(spec, reuse=True)
     run = store.get(runs[spec.digest()])
     is_active = run.status in store.ACTIVE
-    st.fragment(_watch, run_every=run_panel.POLL_SECONDS if is_active else None)(
+    st.fragment(_watch, run_every=run_panel.poll_seconds() if is_active else None)(
         step, run.id, prediction, is_active
     )
 
 
 def _watch(step: Step, run_id: str, prediction: str, was_active: bool) -> None:
-    if not store.exists(run_id) or ((run := store.get(run_id)).status in store.ACTIVE) != was_active:
+    if not store.is_mine(run_id) or ((run := store.get(run_id)).status in store.ACTIVE) != was_active:
         st.rerun()
     with st.container():  # always there, so that the chart keeps its place
         run_panel.show_state(run)
         if run.status in store.RESUMABLE:
-            st.button("Resume", type="primary", on_click=launch.resubmit, args=[run.id])
+            run_panel.resume_button(run.id)
         elif run.status == "finished" and run.report:
             _explain(step, answers.of_run(step, run.report), prediction)
     if run.report:

@@ -5,10 +5,12 @@ from pathlib import Path
 
 import streamlit as st
 
+from ...core import hosting
 from ...core.data import catalogue, limits, pacs
 from ...core.data.imports import library
 from ...core.data.imports.source import Reading
 from ...core.errors import LabError
+from ...core.words import counted
 from ..ui import datasets
 from ..ui.text import plain
 
@@ -30,43 +32,63 @@ def show() -> None:
         "Add your own images", is_newcomer, icon=":material/add_photo_alternate:", key=f"add_{added}"
     ):
         ways, example = st.columns([3, 2], gap="large")
-        file_tab, folder_tab, path_tab, pacs_tab = ways.tabs(
-            ["Upload a zip", "Upload a folder", "On this computer", "PACS"]
-        )
-        with file_tab:
-            if file := st.file_uploader(
-                "A zip of folders or of a table with its images, a Parquet file, or a saved world",
-                key=f"file_{added}",
-            ):
-                _add(lambda: library.add_upload([(file.name, file)]))
-        with folder_tab:
-            files = st.file_uploader(
-                "For a few hundred images. A zip, or “On this computer”, is much faster for more.",
-                accept_multiple_files="directory",
-                key=f"folder_{added}",
-            )
-            # Files arrive one by one, so only the user knows when all are in.
-            if files and st.button(f"Use these {len(files):,} files", type="primary"):
-                _add(lambda: library.add_upload((one.name, one) for one in files))
-        with path_tab, st.form(f"path_{added}", border=False):
-            typed = st.text_input("The path of a folder, a zip, or a CSV, Excel or Parquet table")
-            st.caption("Your files are read where they are, and never changed.")
-            if st.form_submit_button("Read it", type="primary"):
-                _add(lambda: library.save(library.for_path(_path(typed), Reading())))
-        with pacs_tab:
-            st.markdown(
-                "A benchmark of photographs, paintings, cartoons and sketches in seven classes (Li, Yang, "
-                "Song and Hospedales, 2017). It is downloaded once from Hugging Face."
-            )
-            if st.button("Get PACS", icon=":material/download:", type="primary"):
-                with datasets.progress_bar() as progress:
-                    _add(lambda: pacs.entry(progress))
+        tabs = {"Upload a zip": _file, "Upload a folder": _folder}
+        if not hosting.limits():
+            tabs |= {"On this computer": _typed_path, "PACS": _pacs}
+        for tab, way in zip(ways.tabs(list(tabs)), tabs.values(), strict=True):
+            with tab:
+                way(added)
         example.code(LAYOUT, language=None)
         example.caption(
-            "A table needs the columns path, domain and label, or ones that you choose. "
-            f"Up to {limits.MAX_IMAGES:,} images and {limits.MAX_BYTES / 1e9:g} GB. Nothing leaves this "
-            "computer."
+            f"A table needs the columns path, domain and label, or ones that you choose. {_terms()}"
         )
+
+
+def _terms() -> str:
+    if shared := hosting.limits():
+        return (
+            f"This server takes {counted(shared.max_uploads, 'data set')} from you, each of up to "
+            f"{shared.max_images:,} images and {shared.max_megabytes:,} MB, and keeps them for "
+            f"{shared.keep_days:g} day{'s' * (shared.keep_days != 1)}. Its host can see them."
+        )
+    return (
+        f"Up to {limits.MAX_IMAGES:,} images and {limits.MAX_BYTES / 1e9:g} GB. Nothing leaves this computer."
+    )
+
+
+def _file(added: int) -> None:
+    label = "A zip of folders or of a table with its images, a Parquet file, or a saved world"
+    if file := st.file_uploader(label, key=f"file_{added}"):
+        _add(lambda: library.add_upload([(file.name, file)]))
+
+
+def _folder(added: int) -> None:
+    files = st.file_uploader(
+        "For a few hundred images. A zip is much faster for more.",
+        accept_multiple_files="directory",
+        key=f"folder_{added}",
+    )
+    # Files arrive one by one, so only the user knows when all are in.
+    if files and st.button(f"Use these {len(files):,} files", type="primary"):
+        _add(lambda: library.add_upload((one.name, one) for one in files))
+
+
+def _typed_path(added: int) -> None:
+    with st.form(f"path_{added}", border=False):
+        typed = st.text_input("The path of a folder, a zip, or a CSV, Excel or Parquet table")
+        st.caption("Your files are read where they are, and never changed.")
+        if st.form_submit_button("Read it", type="primary"):
+            _add(lambda: library.save(library.for_path(_path(typed), Reading())))
+
+
+def _pacs(added: int) -> None:
+    st.markdown(
+        "A benchmark of photographs, paintings, cartoons and sketches in seven classes (Li, Yang, "
+        "Song and Hospedales, 2017). It is downloaded once from Hugging Face."
+    )
+    if st.button("Get PACS", icon=":material/download:", type="primary", key=f"pacs_{added}"):
+        with datasets.progress_bar() as progress:
+            _add(lambda: pacs.entry(progress))
 
 
 def _path(typed: str) -> Path:

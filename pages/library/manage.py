@@ -1,10 +1,27 @@
 """Renaming and deleting a data set."""
 
+from datetime import datetime
+
 import streamlit as st
 
-from ...core.data.imports import library
+from ...core import hosting
+from ...core.data.imports import library, quota
 from ...core.errors import LabError
 from ..ui.text import plain
+
+
+def show_terms(entry: library.Entry) -> None:
+    if not (limits := hosting.limits()):
+        return
+    terms = (
+        "Only you see it, and anyone to whom you give a link to it or to a run on it."
+        if entry.is_mine
+        else "Someone else shared this data set. You can use it, but not change it."
+    )
+    if entry.owner:
+        ends = datetime.fromtimestamp(quota.expires(entry.folder, limits))
+        terms += f" It will be deleted on {ends:%d %b %Y}."
+    st.caption(terms)
 
 
 def show(entry: library.Entry) -> None:

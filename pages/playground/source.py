@@ -9,7 +9,7 @@ from ...core.data.decode import SUFFIXES
 from ...core.data.images import Dataset, Pixels
 from ...core.data.splits import showcase
 from ...core.errors import LabError
-from ..ui import datasets, link
+from ..ui import datasets, link, uploads
 from ..ui.text import plain
 
 
@@ -52,7 +52,7 @@ def pick() -> Source:
                 accept_multiple_files=True,
                 key="dropped_files",
                 on_change=_keep_dropped,
-                max_upload_size=200,
+                max_upload_size=uploads.megabytes(200),
             )
     for problem in st.session_state.pop("dropped_problems", []):
         st.warning(plain(problem))

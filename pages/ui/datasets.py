@@ -23,8 +23,8 @@ TRUSTED_SECONDS = 20
 
 
 def _present(name: str) -> str:
-    if catalogue.family(name) not in catalogue.titles():
-        raise LabError(f"The data set “{name}” is not on this computer.")
+    if catalogue.family(name) not in catalogue.titles(name):
+        raise LabError(f"The data set “{name}” is not here. It may have been deleted, or have expired.")
     _colouring(name)
     return name
 
@@ -38,7 +38,7 @@ FIELD = link.Field("data", next(iter(catalogue.BENCHMARKS)), _present)
 
 
 def pick() -> str:
-    titles = catalogue.titles()
+    titles = catalogue.titles(st.session_state[FIELD.key])  # a link may name someone else's
     if catalogue.family(st.session_state[FIELD.key]) not in titles:
         st.session_state[FIELD.key] = FIELD.default
     name = st.session_state[FIELD.key]

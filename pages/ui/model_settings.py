@@ -4,6 +4,7 @@ from typing import Any
 
 import streamlit as st
 
+from ...core import hosting
 from ...core.experiments.spec import MIN_IMAGES_PER_DOMAIN, SIZES, TUNINGS
 from ...core.training.pretrained import KNOWN
 from . import link
@@ -16,8 +17,13 @@ MODELS = {
 FOLDS = {"auto": None, "yes": True, "no": False}
 MOST_IMAGES = 10**6
 
+
+def _model(name: str) -> str:
+    return link.one_of(*MODELS)(name) if hosting.limits() else name
+
+
 FIELDS = {
-    "model": link.Field("model", "auto"),
+    "model": link.Field("model", "auto", _model),
     "tuning": link.Field("tuning", "auto", link.one_of("auto", *TUNINGS)),
     "size": link.Field("size", None, link.whole_number(*SIZES)),
     "images": link.Field("images_per_domain", None, link.whole_number(MIN_IMAGES_PER_DOMAIN, MOST_IMAGES)),
@@ -27,15 +33,18 @@ FIELDS = {
 
 def pick(*, with_folds: bool = True) -> dict[str, Any]:
     first, second, third, fourth, fifth = st.columns([3, 2, 2, 2, 2])
+    takes_any = not hosting.limits()
     model = first.selectbox(
         "Model",
         dict.fromkeys([*MODELS, st.session_state["model"]]),
         format_func=lambda name: MODELS.get(name, name),
-        accept_new_options=True,
+        accept_new_options=takes_any,
         key="model",
         persist_state="session",
         help=(
             "Or type a name on the Hugging Face hub, such as timm/resnet50.a1_in1k, or the path of a folder."
+            if takes_any
+            else None
         ),
     )
     tuning = second.selectbox(

@@ -1,30 +1,35 @@
 """The list of pages. Their addresses are public: links to them must keep working."""
 
 from importlib import import_module
+from types import ModuleType
 from typing import NamedTuple
 
 import streamlit as st
 
 
 class Entry(NamedTuple):
-    module: str
     title: str
     icon: str
 
 
-# The first is the home page, at "/".
+# Each is also the name of its module. The first is the home page, at "/".
 PAGES = {
-    "start": Entry("start", "Start", "home"),
-    "lessons": Entry("lessons", "Lessons", "school"),
-    "select": Entry("select", "Run SDA", "play_circle"),
-    "graph": Entry("graph", "Causal graph", "account_tree"),
-    "simulator": Entry("simulator", "Simulator", "show_chart"),
-    "data": Entry("data", "Data", "photo_library"),
-    "augmentations": Entry("augmentations", "Augmentations", "auto_fix_high"),
-    "compare": Entry("compare", "Compare", "leaderboard"),
-    "paper": Entry("paper", "Paper", "article"),
-    "runs": Entry("runs", "Runs", "history"),
+    "start": Entry("Start", "home"),
+    "lessons": Entry("Lessons", "school"),
+    "select": Entry("Run SDA", "play_circle"),
+    "graph": Entry("Causal graph", "account_tree"),
+    "simulator": Entry("Simulator", "show_chart"),
+    "data": Entry("Data", "photo_library"),
+    "augmentations": Entry("Augmentations", "auto_fix_high"),
+    "compare": Entry("Compare", "leaderboard"),
+    "paper": Entry("Paper", "article"),
+    "runs": Entry("Runs", "history"),
 }
+
+
+def module(address: str) -> ModuleType:
+    """Imported when first needed, so that no page waits for another's libraries."""
+    return import_module(f"..{address}", __package__)
 
 
 def page(address: str) -> st.Page:
@@ -32,8 +37,7 @@ def page(address: str) -> st.Page:
     entry = PAGES[address]
 
     def render() -> None:
-        # Imported on first visit, so that no page waits for another's libraries.
-        import_module(f"..{entry.module}", __package__).render()
+        module(address).render()
 
     is_home = address == next(iter(PAGES))
     return st.Page(

@@ -14,7 +14,7 @@ from ...core.experiments.report import Fold, Report, Training
 from ...core.models import stored
 from ...core.runs import trials
 from ...core.words import counted
-from . import chart, gallery, grids
+from . import chart, gallery, grids, uploads
 from .text import plain
 
 LIKELIEST = 3
@@ -131,7 +131,9 @@ def _mistakes(model: stored.Stored, where: str) -> None:
 def _new_picture(key: str) -> None:
     st.subheader("Try it on a new picture", anchor=False)
     left, right = st.columns(2, gap="large")
-    file = left.file_uploader("Drop in a picture", list(SUFFIXES), key="new_picture", max_upload_size=200)
+    file = left.file_uploader(
+        "Drop in a picture", list(SUFFIXES), key="new_picture", max_upload_size=uploads.megabytes(200)
+    )
     if not file:
         return
     with right, st.spinner("Loading the model…"):

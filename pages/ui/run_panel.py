@@ -1,18 +1,20 @@
 """One run: its state, its controls and its live report."""
 
 import json
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
+from ...core import hosting
 from ...core.errors import LabError
 from ...core.reports import bundle, page
-from ...core.runs import launch, store
+from ...core.runs import launch, queue, store
 from ...core.words import counted, duration
 from . import navigation, run_model, run_report
 from .text import plain
 
-POLL_SECONDS = 0.8
+POLL_SECONDS, SHARED_POLL_SECONDS = 0.8, 2
 
 BADGES: dict[store.Status, str] = {
     "queued": ":blue-badge[Waiting]",
@@ -29,10 +31,14 @@ STOPPED = {
 }
 
 
+def poll_seconds() -> float:
+    return SHARED_POLL_SECONDS if hosting.limits() else POLL_SECONDS
+
+
 def show(run: store.Run) -> None:
     st.title(plain(run.title), anchor=False)
     is_active = run.status in store.ACTIVE
-    st.fragment(_panel, run_every=POLL_SECONDS if is_active else None)(run.id, is_active)
+    st.fragment(_panel, run_every=poll_seconds() if is_active else None)(run.id, is_active)
 
 
 def _panel(run_id: str, was_active: bool) -> None:
@@ -59,28 +65,24 @@ def _controls(run: store.Run) -> None:
         facts.append(f"took about {duration(run.seconds)}")
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"{BADGES[run.status]} &nbsp; {plain(' · '.join(facts))}", width="stretch")
-        if run.status in store.ACTIVE:
-            st.button(
-                "Cancel",
-                icon=":material/stop:",
-                on_click=_cancel,
-                args=[run.id],
-            )
-        elif run.status in store.RESUMABLE:
-            st.button(
-                "Resume",
-                type="primary",
-                icon=":material/play_arrow:",
-                on_click=launch.resubmit,
-                args=[run.id],
-            )
-        else:
+        if run.status == "finished":
             _downloads(run)
+        elif not store.is_mine(run.id):
+            st.caption("Someone else’s run: you can only watch.", width="content")
+        elif run.status in store.RESUMABLE:
+            resume_button(run.id)
+        elif hosting.limits() and len(store.owners(run.id)) > 1:
+            about = "Others asked for the same run, and it goes on for them."
+            st.button("Leave", icon=":material/logout:", on_click=store.stop, args=[run.id], help=about)
+        else:
+            st.button("Cancel", icon=":material/stop:", on_click=store.stop, args=[run.id])
         st.page_link(navigation.page("select"), label="New run", icon=":material/add:")
         st.page_link(navigation.page("runs"), label="All runs", icon=":material/list:", query_params={})
 
 
 def _downloads(run: store.Run) -> None:
+    if hosting.limits():  # whoever knows a scheduler's address can run code on it
+        run = replace(run, spec=run.spec.but(scheduler=None))
     button = partial(st.download_button, icon=":material/download:", on_click="ignore")
     button(
         "Report",
@@ -97,16 +99,26 @@ def _downloads(run: store.Run) -> None:
     )
 
 
-def _cancel(run_id: str) -> None:
-    store.move(run_id, store.ACTIVE, "cancelled")
+def resume_button(run_id: str) -> None:
+    if st.button("Resume", type="primary", icon=":material/play_arrow:"):
+        try:
+            launch.resubmit(run_id)
+            st.rerun()
+        except LabError as error:
+            st.toast(plain(str(error)), duration="long")
+
+
+def place_in_queue(run_id: str) -> str:
+    ahead, seconds = queue.place(run_id)
+    if not ahead:
+        return "Starting…"
+    return f"Place {ahead + 1} in the queue: waiting for {counted(ahead, 'run')}, about {duration(seconds)}."
 
 
 def show_state(run: store.Run) -> None:
     if run.status == "queued":
         launch.ensure_worker()
-        queue = [*store.with_status("running"), *store.with_status("queued")]
-        ahead = queue.index(run.id) if run.id in queue else 0
-        st.progress(0, f"Waiting for {counted(ahead, 'run')} ahead of this one…" if ahead else "Starting…")
+        st.progress(0, place_in_queue(run.id))
     elif run.status == "running" and run.report:
         progress = run.report.progress
         text = f"{progress.activity or 'Finishing'} · about {duration(progress.seconds_left)} left"

@@ -1,13 +1,14 @@
 """The settings that every page which starts a run has."""
 
-import os
 from collections.abc import Mapping
 from typing import Any
 
 import streamlit as st
 
+from ...core import hosting
 from ...core.experiments.efforts import DESCRIPTIONS
-from ...core.experiments.spec import DEVICES, EFFORTS, MAX_SEED, MAX_SEEDS, RULES, SCHEDULER_VARIABLE, Effort
+from ...core.experiments.spec import DEVICES, EFFORTS, MAX_SEED, MAX_SEEDS, RULES, Effort
+from ...core.runs import admission
 from . import link
 
 FIELDS = {
@@ -20,10 +21,15 @@ FIELDS = {
 
 
 def pick_effort(descriptions: Mapping[Effort, str] = DESCRIPTIONS) -> str:
+    allowed = admission.efforts()
+    if st.session_state["effort"] not in allowed:
+        st.warning(f"This link’s effort was lowered to “{allowed[-1]}”, the highest on this server.")
+        st.session_state["effort"] = allowed[-1]
     st.segmented_control(
-        "Effort", EFFORTS, format_func=str.capitalize, required=True, key="effort", persist_state="session"
+        "Effort", allowed, format_func=str.capitalize, required=True, key="effort", persist_state="session"
     )
-    st.caption(descriptions[effort := st.session_state["effort"]])
+    capped = " This shared server offers no more." * (allowed != EFFORTS)
+    st.caption(descriptions[effort := st.session_state["effort"]] + capped * (effort == allowed[-1]))
     return effort
 
 
@@ -65,8 +71,10 @@ def pick_others() -> dict[str, Any]:
 
 
 def _pick_scheduler() -> str | None:
+    if hosting.limits():
+        return admission.hosts_scheduler()
     # Never part of a link: whoever runs a scheduler is sent the images, and can run code here.
-    st.session_state.setdefault("scheduler", os.environ.get(SCHEDULER_VARIABLE, ""))
+    st.session_state.setdefault("scheduler", admission.hosts_scheduler() or "")
     address = st.text_input(
         "Train on a cluster",
         placeholder="Empty for this computer, or a Dask scheduler as in tcp://node1:8786",

@@ -25,7 +25,10 @@ def offer(spec: RunSpec, dataset: Dataset, label: str, note: str, *, key: str, p
         width="stretch",
         key=key,
     ):
-        st.switch_page(navigation.page("runs"), query_params={"run": launch.submit(spec)})
+        try:
+            st.switch_page(navigation.page("runs"), query_params={"run": launch.submit(spec)})
+        except LabError as error:
+            st.warning(plain(str(error)))
     st.caption(plain(f"Takes about {duration(seconds)}. {note}"))
     if notes and primary:
         st.caption(plain(" ".join(notes)))

@@ -28,12 +28,12 @@ def chromium():
 class Server:
     """The app on a free loopback port. Leaving the `with` block also ends the workers it started."""
 
-    def __init__(self, home, command=(sys.executable, "-m", "sda_lab.core.cli")):
+    def __init__(self, home, *flags, command=(sys.executable, "-m", "sda_lab.core.cli")):
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
         self.url = f"http://127.0.0.1:{self.port}"
         self.home = home
-        self.command = [*command, "--no-browser", "--port", str(self.port)]
+        self.command = [*command, *flags, "--no-browser", "--port", str(self.port)]
         self.orphans = []
 
     def start(self):

@@ -80,7 +80,8 @@ def test_a_run_is_listed_shown_exported_and_deleted(cli, as_json, tmp_path):
         ("select colored-mnist --hold-out first", "at least two domains"),
         ("runs show", "Name the run"),
         ("runs resume 123", "no run “123”"),
-        ("--host 0.0.0.0", "this computer only"),
+        ("--max-runs 2", "Add --shared"),
+        ("--shared --max-runs 0", "max runs"),
         ("--port 70000", "between 1 and 65535"),
         pytest.param(
             "select rotated-mnist --device cuda",

@@ -74,9 +74,9 @@ def test_a_bad_lesson_is_named_and_hides_no_other(old, new, words):
 def test_a_class_that_asks_for_one_run_gets_one(monkeypatch):
     monkeypatch.setattr(launch, "ensure_worker", lambda: None)
     spec = next(step.run.spec() for step in BUILT_IN if step.run)
-    (run_id,) = {launch.submit_once(spec) for _ in range(3)}
+    (run_id,) = {launch.submit(spec, reuse=True) for _ in range(3)}
     store.cancel(run_id)
-    assert launch.submit_once(spec) != run_id
+    assert launch.submit(spec, reuse=True) != run_id
 
 
 def test_terms_are_found_as_whole_words_in_their_order():

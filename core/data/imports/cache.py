@@ -28,6 +28,7 @@ BUDGET_BYTES = 16 * 10**9
 MEASURED_IMAGES = 100
 IMAGES_AT_ONCE = 128
 
+_FILES = ("pixels", "about.json", "rows.npy", "files.txt")
 _ROW = np.dtype([("label", "i8"), ("domain", "i8"), ("group", "i8"), ("digest", "u8"), ("colour", "f4", 3)])
 
 
@@ -61,7 +62,7 @@ def build(listing: Listing, folder: Path, progress: Progress) -> None:
                 continue
             file.write(pixels.data)
             is_kept[place], is_grey = True, is_grey and bool((pixels[1:] == pixels[0]).all())
-            rows["digest"][place] = int.from_bytes(hashlib.sha256(pixels.data).digest()[:8])
+            rows["digest"][place] = _digest(pixels)
             rows["colour"][place] = pixels.reshape(3, -1).sum(axis=1, dtype=np.uint32) / (255 * side**2)
     if not is_kept.any():
         example = " The first is {}: {}".format(*skipped[0]) if skipped else ""
@@ -81,9 +82,7 @@ def build(listing: Listing, folder: Path, progress: Progress) -> None:
         side=side,
         is_grey=is_grey,
         has_groups=any(group_names),
-        fingerprint=hashlib.sha256(rows.tobytes() + ascii((class_names, domain_names)).encode()).hexdigest()[
-            :32
-        ],
+        fingerprint=_fingerprint(rows, class_names, domain_names),
         class_names=class_names,
         domain_names=domain_names,
         skipped=tuple((one_line(file), one_line(reason)) for file, reason in skipped),
@@ -95,16 +94,20 @@ def build(listing: Listing, folder: Path, progress: Progress) -> None:
 def load(folder: Path) -> Dataset | None:
     """None if the cache is missing, unfinished or damaged."""
     with suppress(OSError, ValueError, EOFError):
-        status = (folder / "pixels").stat()
-        return _load(folder, status.st_size, status.st_mtime_ns)
+        return _load(folder, *((folder / name).stat().st_mtime_ns for name in _FILES))
     return None
 
 
 @lru_cache(maxsize=4)
-def _load(folder: Path, *_stamp: int) -> Dataset:
+def _load(folder: Path, pixels_written: int, about_written: int, *_others_written: int) -> Dataset:
     about = _About.from_json((folder / "about.json").read_bytes())
     rows = np.load(folder / "rows.npy", allow_pickle=False)
     store = np.memmap(folder / "pixels", np.uint8, "r", shape=(len(rows), 3, about.side, about.side))
+    if about.fingerprint != _fingerprint(rows, about.class_names, about.domain_names):
+        raise ValueError("the rows or the names have changed")
+    # Gigabytes take a while to check, so they are trusted unless something has written to them since.
+    if pixels_written > about_written and [*map(_digest, store)] != rows["digest"].tolist():
+        raise ValueError("the pixels have changed")
     labels, domains, groups = (rows[column].copy() for column in ("label", "domain", "group"))
     images = ImageSet(store[:, :1] if about.is_grey else store, np.arange(len(rows)), labels, domains, groups)
     files = (folder / "files.txt").read_text(encoding="utf-8").splitlines()
@@ -116,6 +119,14 @@ def _load(folder: Path, *_stamp: int) -> Dataset:
     return Dataset(
         "", about.class_names, about.domain_names, images, images, about.fingerprint, imported=imported
     )
+
+
+def _digest(pixels: Pixels) -> int:
+    return int.from_bytes(hashlib.sha256(pixels.data).digest()[:8])
+
+
+def _fingerprint(rows: np.ndarray, class_names: tuple[str, ...], domain_names: tuple[str, ...]) -> str:
+    return hashlib.sha256(rows.tobytes() + ascii((class_names, domain_names)).encode()).hexdigest()[:32]
 
 
 def _side(listing: Listing) -> int:

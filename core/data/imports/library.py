@@ -1,5 +1,9 @@
-"""The data sets that a user has added. Each has a folder with its entry, its cache and any upload."""
+"""The data sets that a user has added. Each has a folder with its entry, its cache and any upload.
 
+Only its owner finds one listed, or can change it. Anyone who knows its id can read it.
+"""
+
+import io
 import re
 import secrets
 import shutil
@@ -10,11 +14,13 @@ from typing import IO, Literal
 
 from filelock import FileLock
 
+from ... import hosting
 from ...errors import LabError
 from ...paths import home, replacing
 from ...value import Value
 from ...words import one_line
 from ..limits import check_size
+from . import quota
 from .source import Reading
 
 MAX_TITLE = 100
@@ -27,6 +33,7 @@ class Entry(Value):
     title: str
     path: str  # absolute if the files are the user's, and else within this entry's folder
     reading: Reading = Reading()
+    owner: str = hosting.HOST
 
     @property
     def folder(self) -> Path:
@@ -44,6 +51,10 @@ class Entry(Value):
     def is_world(self) -> bool:
         return self.path.lower().endswith(".json")
 
+    @property
+    def is_mine(self) -> bool:
+        return hosting.may_change(self.owner)
+
     def lock(self) -> FileLock:
         return FileLock(home("locks") / f"data-{self.id}.lock")
 
@@ -54,7 +65,7 @@ def entries() -> list[Entry]:
     for file in home("datasets").glob("*/entry.json"):
         with suppress(LabError, OSError):
             found.append(Entry.from_json(file.read_bytes()))
-    return sorted(found, key=lambda entry: entry.title.casefold())
+    return sorted((entry for entry in found if entry.is_mine), key=lambda entry: entry.title.casefold())
 
 
 def get(entry_id: str) -> Entry | None:
@@ -66,9 +77,17 @@ def get(entry_id: str) -> Entry | None:
     )
 
 
+def _check_mine(entry: Entry) -> None:
+    if not entry.is_mine:
+        raise LabError("This data set is someone else’s. You can use it, but not change it.")
+
+
 def save(entry: Entry) -> Entry:
+    _check_mine(entry)
     with replacing(entry.folder / "entry.json") as temporary:
-        temporary.write_text(entry.model_dump_json(indent=2), encoding="utf-8")
+        temporary.write_text(
+            entry.model_dump_json(indent=2, exclude=None if entry.owner else {"owner"}), encoding="utf-8"
+        )
     return entry
 
 
@@ -80,11 +99,13 @@ def new_entry(title: str, path: str, reading: Reading | None = None) -> Entry:
     )
     titles = (base, *(f"{base} ({number})" for number in range(2, len(taken) + 2)))
     free = next(title for title in titles if title not in taken)
-    return Entry(id=f"data-{secrets.token_hex(4)}", title=free, path=path, reading=reading or Reading())
+    entry_id = f"data-{secrets.token_hex(6)}"
+    return Entry(id=entry_id, title=free, path=path, reading=reading or Reading(), owner=hosting.visitor())
 
 
 def for_path(path: Path, reading: Reading) -> Entry:
     """The entry that reads this path in this way, or a new one, not saved yet."""
+    hosting.refuse_visitors("read its folders")
     same = [entry for entry in entries() if (entry.path, entry.reading) == (str(path), reading)]
     return same[0] if same else new_entry(path.name if path.is_dir() else _stem(path), str(path), reading)
 
@@ -97,6 +118,10 @@ def add_upload(files: Iterable[tuple[str, IO[bytes]]]) -> Entry:
     is_single = len(named) == 1
     title = _stem(first) if is_single else first.parts[0] if len(first.parts) > 1 else ""
     entry = new_entry(title, f"{OWN_FILES}/{first.as_posix()}" if is_single else OWN_FILES)
+    if limits := hosting.visitors_limits():
+        size = sum(content.seek(0, io.SEEK_END) - content.seek(0) for _, content in named)
+        kept = sum(other.is_world == entry.is_world for other in entries())
+        quota.check_upload(limits, size, kept, is_world=entry.is_world)
     try:
         for name, content in named:
             with replacing(entry.folder / OWN_FILES / name) as temporary, temporary.open("wb") as copy:
@@ -127,6 +152,7 @@ def rename(entry: Entry, title: str) -> Entry:
 
 def delete(entry: Entry) -> None:
     """Only what SDA Lab made or copied. The user's own files stay."""
+    _check_mine(entry)
     with entry.lock():
         (entry.folder / "entry.json").unlink(missing_ok=True)
         shutil.rmtree(entry.folder, ignore_errors=True)  # Windows keeps a file that is still mapped

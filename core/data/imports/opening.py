@@ -5,10 +5,11 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
-from ...errors import LabError
+from ... import hosting
+from ...errors import LabError, cannot_write
 from ..images import Dataset
 from ..limits import check_size
-from . import cache, discover
+from . import cache, discover, quota
 from .library import Entry
 from .source import Listing, Progress
 from .trees import Tree, open_tree
@@ -33,7 +34,12 @@ def _up_to_date(entry: Entry, progress: Progress) -> Dataset:
             return dataset
 
     with open_tree(path, confined=entry.is_copy) as tree:
+        limits = hosting.limits() if entry.owner else None
+        if limits:  # before a table is unpacked
+            quota.check_unpacked(limits, sum(tree.stamp(name)[0] for name in tree.names))
         listing = discover.list_images(tree, entry.reading, path.stem)
+        if limits:
+            quota.check_count(limits, len(listing.files))
         stamps = _stamps(tree, listing)
         signature.update(b"" if is_sealed else stamps)
         folder = _folder(entry, signature.hexdigest())
@@ -45,7 +51,7 @@ def _up_to_date(entry: Entry, progress: Progress) -> Dataset:
         except BaseException as error:
             shutil.rmtree(folder, ignore_errors=True)
             if isinstance(error, OSError):
-                raise LabError(f"Cannot write to {entry.folder}: {error.strerror}.") from None
+                raise cannot_write(entry.folder, error) from None
             raise
     for outdated in set(entry.folder.glob("cache-*")) - {folder}:
         shutil.rmtree(outdated, ignore_errors=True)

@@ -1,0 +1,49 @@
+"""How much a visitor to a shared server may upload, and for how long it is kept."""
+
+from pathlib import Path
+
+from ...errors import LabError
+from ...hosting import Limits
+from ...words import counted
+
+DAY = 86400
+# Unpacked, against the limit on an upload. Photographs hardly pack at all.
+MOST_GROWTH = 5
+# They are a few kilobytes each, and made by a click.
+MAX_WORLDS = 50
+
+
+def check_upload(limits: Limits, size: int, kept: int, *, is_world: bool) -> None:
+    """`kept` is how many of its kind the visitor has."""
+    if size > limits.max_megabytes * 2**20:
+        raise LabError(
+            f"The upload takes {size / 2**20:,.0f} MB, and the limit on this server is "
+            f"{limits.max_megabytes:,} MB. Use a sample, or smaller copies."
+        )
+    most, kind = (MAX_WORLDS, "world") if is_world else (limits.max_uploads, "data set")
+    if kept >= most:
+        raise LabError(
+            f"This server keeps {counted(most, kind)} for each visitor. Delete one on the Data page first."
+            if most
+            else "This server takes no data sets from visitors."
+        )
+
+
+def check_unpacked(limits: Limits, size: int) -> None:
+    if size > (most := MOST_GROWTH * limits.max_megabytes) * 2**20:
+        raise LabError(
+            f"Unpacked, the files take more than this server’s limit of {most:,} MB. Use smaller copies."
+        )
+
+
+def check_count(limits: Limits, images: int) -> None:
+    if images > limits.max_images:
+        raise LabError(
+            f"There are {images:,} images, and the limit on this server is {limits.max_images:,}. "
+            "Use a sample of them."
+        )
+
+
+def expires(folder: Path, limits: Limits) -> float:
+    """Counted from the last change to the entry in `folder`."""
+    return (folder / "entry.json").stat().st_mtime + limits.keep_days * DAY

@@ -1,0 +1,41 @@
+"""Which runs a visitor to a shared server may start."""
+
+import os
+
+from .. import hosting
+from ..errors import LabError
+from ..experiments.spec import EFFORTS, SCHEDULER_VARIABLE, Effort, RunSpec
+from ..words import counted, duration
+from . import store
+
+
+def efforts() -> tuple[Effort, ...]:
+    limits = hosting.visitors_limits()
+    return EFFORTS[: EFFORTS.index(limits.max_effort) + 1] if limits else EFFORTS
+
+
+def hosts_scheduler() -> str | None:
+    return os.environ.get(SCHEDULER_VARIABLE) or None
+
+
+def check_run(spec: RunSpec, seconds: float) -> None:
+    if not (limits := hosting.visitors_limits()):
+        return
+    if spec.scheduler not in (None, hosts_scheduler()):
+        hosting.refuse_visitors("name a cluster")
+    if spec.effort not in efforts():
+        raise LabError(f"On this server, the highest effort is “{limits.max_effort}”.")
+    if seconds > 60 * limits.max_minutes:
+        raise LabError(
+            f"This would take about {duration(seconds)}, and the limit on this server is "
+            f"{duration(60 * limits.max_minutes)}. Use fewer methods, held-out domains, repeats or images."
+        )
+
+
+def check_room() -> None:
+    limits = hosting.visitors_limits()
+    if limits and store.count_active() >= limits.max_runs:
+        raise LabError(
+            f"You have {counted(limits.max_runs, 'run')} waiting or training, which is the limit on this "
+            "server. Let one finish, or cancel one on the Runs page."
+        )

@@ -1,0 +1,22 @@
+"""Deletes what visitors to a shared server uploaded, once it is old."""
+
+import time
+from contextlib import suppress
+
+from .. import hosting
+from ..data import snapshots
+from ..data.imports import library, quota
+from . import store
+
+
+def sweep(limits: hosting.Limits) -> None:
+    """A data set that a run still needs waits for the next sweep."""
+    needed = {run.spec.data for run in store.newest_first() if run.status in store.ACTIVE}
+    for entry in library.entries():
+        with suppress(OSError):  # another server on this home was quicker
+            if entry.owner and entry.id not in needed and quota.expires(entry.folder, limits) < time.time():
+                library.delete(entry)
+    for picture in snapshots.of_visitors().glob("*.png"):
+        with suppress(OSError):
+            if picture.stat().st_mtime + limits.keep_days * quota.DAY < time.time():
+                picture.unlink()

@@ -1,0 +1,105 @@
+import io
+import os
+import time
+
+import pytest
+from PIL import Image
+
+from sda_lab import LabError
+from sda_lab.core import hosting
+from sda_lab.core.api import make_spec
+from sda_lab.core.causal import files as graph_files
+from sda_lab.core.causal import store as graphs
+from sda_lab.core.data import catalogue, pacs, snapshots
+from sda_lab.core.data.imports import library
+from sda_lab.core.data.imports.source import Reading
+from sda_lab.core.hosting import HOST
+from sda_lab.core.runs import expiry, store
+from tests.files import encoded, picture, sites, write_folder, write_zip
+
+
+def upload(files=None):
+    return library.add_upload([("sites.zip", write_zip(io.BytesIO(), files or sites()))])
+
+
+def test_anothers_upload_can_be_used_by_its_id_but_not_listed_or_changed(be):
+    be("ann")
+    entry = upload()
+    be("bob")
+    assert entry.id not in catalogue.titles() and entry.id in catalogue.titles(entry.id)
+    assert len(catalogue.open_dataset(entry.id).pool) == 10
+    for change in (library.delete, library.save, lambda one: library.rename(one, "mine")):
+        with pytest.raises(LabError, match="someone else’s"):
+            change(entry)
+    assert library.get(entry.id) == entry and upload().title == entry.title
+
+
+def test_each_has_their_own_drawing_and_saved_graphs(be):
+    graph = graph_files.presets()["figure-1"]
+    for name in (HOST, "ann", "bob"):
+        be(name)
+        assert (graphs.current(), graphs.saved()) == (None, {})
+        graphs.set_current(graphs.save(graph, name or "host"))
+    be("ann")
+    assert graphs.current().title == "ann" and list(graphs.saved()) == ["ann"]
+
+
+def test_the_servers_folders_are_out_of_reach(be, tmp_path):
+    folder = write_folder(tmp_path / "private", sites())
+    own = library.save(library.for_path(folder, Reading()))
+    be("ann")
+    assert own.id not in catalogue.titles()
+    for read in (catalogue.existing_path, catalogue.locate, lambda _: pacs.entry(catalogue.quietly)):
+        with pytest.raises(LabError, match="only its host"):
+            read(str(folder))
+    table = f"path,domain,label\n{folder}/north/cat/0.png,a,b\n{'../' * 4}private/north/cat/1.png,a,b"
+    entry = library.add_upload([("table.csv", io.BytesIO(table.encode()))])
+    with pytest.raises(LabError, match=r"No row of table\.csv leads to an image"):
+        catalogue.open_dataset(entry.id)
+
+
+@pytest.mark.parametrize(
+    ("limits", "extra", "cause"),
+    [
+        ({"max_uploads": 0}, b"", "takes no data sets"),
+        ({"max_images": 9}, b"", "limit on this server is 9"),
+        ({"max_megabytes": 1}, os.urandom(2**21), "limit on this server is 1 MB"),
+        ({"max_megabytes": 1}, bytes(2**23), "Unpacked"),
+    ],
+    ids=["none", "images", "size", "unpacked size"],
+)
+def test_an_upload_past_a_limit_is_refused(be, limits, extra, cause):
+    be("ann", **limits)
+    with pytest.raises(LabError, match=cause):
+        catalogue.open_dataset(upload(sites() | {"notes.txt": extra}).id)
+
+
+def test_deleting_an_upload_makes_room_for_another(be):
+    be("ann", max_uploads=1)
+    first = upload()
+    with pytest.raises(LabError, match="Delete one"):
+        upload()
+    library.delete(first)
+    assert [upload()] == library.entries()
+
+
+def test_a_huge_picture_is_refused_before_it_is_decoded(be):
+    be("ann")
+    with pytest.raises(LabError, match="50 megapixels"):
+        snapshots.keep(encoded(Image.new("1", (8000, 8000))))
+
+
+def test_old_uploads_expire_unless_they_are_the_hosts_or_a_run_needs_them(be, monkeypatch):
+    be("ann")
+    old, needed, dropped = upload(), upload(), snapshots.keep(picture("red"))
+    store.add(store.new_id(), "", make_spec(needed.id), "queued")
+    be(HOST)
+    hosts, hosts_picture, now = upload(), snapshots.keep(picture("blue")), time.time()
+    for days, left in ((6.9, {old, needed, hosts}), (7.1, {needed, hosts})):
+        monkeypatch.setattr(time, "time", lambda days=days: now + days * 86400)
+        expiry.sweep(hosting.limits())
+        assert set(library.entries()) == left
+    assert not old.folder.exists() and snapshots.load(hosts_picture).any()
+    be("ann")
+    with pytest.raises(LabError, match="expired"):
+        snapshots.load(dropped)
