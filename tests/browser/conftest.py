@@ -25,16 +25,26 @@ def server(browser, home):
 
 
 @pytest.fixture
-def page(browser, server):
-    """A tab whose `goto` takes paths. It fails the test on a request to another host."""
-    context = browser.new_context(base_url=server.url, viewport={"width": 1400, "height": 1000})
-    foreign = []
+def visit(browser):
+    """Opens a new browser's tab, whose `goto` takes paths. It fails the test on a request to another host."""
+    contexts, foreign = [], []
 
     def refuse(route):
         foreign.append(route.request.url)
         route.abort()
 
-    context.route(lambda url: urlsplit(url).hostname not in ("127.0.0.1", None), refuse)
-    yield context.new_page()
-    context.close()
+    def visit(server):
+        context = browser.new_context(base_url=server.url, viewport={"width": 1400, "height": 1000})
+        context.route(lambda url: urlsplit(url).hostname not in ("127.0.0.1", None), refuse)
+        contexts.append(context)
+        return context.new_page()
+
+    yield visit
+    for context in contexts:
+        context.close()
     assert not foreign
+
+
+@pytest.fixture
+def page(server, visit):
+    return visit(server)

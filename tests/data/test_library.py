@@ -8,7 +8,6 @@ from scipy.stats.contingency import association
 
 from sda_lab import inspect
 from sda_lab.core.data.catalogue import open_dataset
-from sda_lab.core.data.imports import cache
 from sda_lab.core.data.inspection import cramers_v
 from tests.files import SITE_COUNTS, encoded, picture, sites, write_folder, write_zip
 
@@ -50,15 +49,6 @@ def test_a_replaced_zip_and_an_edited_table_are_noticed(folder, tmp_path):
     for label in ("cat", "lion"):
         (folder / "t.csv").write_text(f"path,domain,label\nnorth/cat/0.png,north,{label}")
         assert inspect(folder / "t.csv")["classes"] == [label]
-
-
-@pytest.mark.parametrize("part", ["pixels", "rows.npy", "about.json", "files.txt"])
-def test_a_damaged_cache_is_made_again(part, folder, home):
-    first = inspect(folder)
-    cache._load.cache_clear()
-    (damaged,) = home.glob(f"datasets/*/cache-*/{part}")
-    damaged.write_bytes(damaged.read_bytes()[:20])
-    assert inspect(folder) == first
 
 
 def test_files_that_have_gone_leave_their_cache_usable(folder):

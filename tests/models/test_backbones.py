@@ -71,7 +71,7 @@ def test_pickled_weights_are_never_opened(folders, tmp_path):
         select("rotated-mnist", model=tmp_path)
 
 
-def test_features_are_computed_once_for_all_seeds_folds_and_runs(folders, images, monkeypatch):
+def test_features_are_computed_once_for_all_seeds_folds_and_runs(folders, images, home, monkeypatch):
     computed, compute = [], Extractor._compute
     monkeypatch.setattr(
         Extractor, "_compute", lambda *given: computed.append(given[1].key) or compute(*given)
@@ -83,6 +83,13 @@ def test_features_are_computed_once_for_all_seeds_folds_and_runs(folders, images
     # With one candidate, no tie can join two into a recipe that has yet to be looked at.
     compare(images, seeds=3, **settings | {"candidates": "hue"})
     assert len(computed) == 3 * 3
+
+    (damaged,) = home.rglob(f"{computed[0]}.npz")
+    content = bytearray(damaged.read_bytes())
+    content[len(content) // 2] ^= 1
+    damaged.write_bytes(content)
+    select(images, seeds=4, **settings)
+    assert computed[9:] == computed[:1]
 
 
 def test_a_copy_of_a_model_in_another_folder_gives_the_same_result(folders, images, tmp_path):

@@ -1,0 +1,54 @@
+import re
+
+from playwright.sync_api import expect
+
+from tests.browser.harness import Server
+from tests.files import tinted_files, write_zip
+
+
+def come_in(page, address, passcode="camel"):
+    page.goto(address)
+    page.get_by_role("textbox").fill(passcode)
+    page.keyboard.press("Enter")
+
+
+def test_two_visitors_behind_a_passcode(visit, home, tmp_path):
+    with Server(home, "--passcode", "camel", "--max-effort", "standard", "--max-runs", "1") as server:
+        ann, bob = visit(server), visit(server)
+        come_in(ann, "/data", "cow")
+        expect(ann.get_by_role("alert")).to_contain_text("not the passcode")
+        come_in(ann, "/data")
+        expect(ann.get_by_role("tab")).to_have_text(["Upload a zip", "Upload a folder"])
+        ann.locator("input[type=file]").first.set_input_files(write_zip(tmp_path / "Ann.zip", tinted_files()))
+        expect(ann.get_by_text("It will be deleted on")).to_be_visible()
+        data_link = ann.url
+        ann.goto(data_link.replace("/data", "/select") + "&effort=standard&seeds=20")
+        ann.get_by_role("button", name="Run SDA").click()
+        expect(ann.get_by_role("button", name="Cancel")).to_be_visible()
+
+        come_in(bob, "/runs")
+        expect(bob.get_by_text("No runs yet")).to_be_visible()
+        bob.goto(f"/select?model={home}&effort=paper")
+        expect(bob.get_by_text("Part of this link (model) was left out")).to_be_visible()
+        expect(bob.get_by_text("effort was lowered")).to_be_visible()
+        bob.get_by_role("combobox", name="Images").click()
+        expect(bob.get_by_role("option")).to_have_text(["Rotated MNIST", "Colored MNIST"])
+        bob.keyboard.press("Escape")
+        expect(bob.get_by_label("Train on a cluster")).to_have_count(0)
+        bob.get_by_text("Quick", exact=True).click()
+        bob.get_by_role("button", name="Run SDA").click()
+        expect(bob.get_by_text(re.compile("Place 2 in the queue"))).to_be_visible()
+        bob.goto("/select?seed=1")
+        bob.get_by_role("button", name="Run SDA").click()
+        expect(bob.get_by_text("which is the limit on this server")).to_be_visible()
+
+        bob.goto(ann.url)
+        expect(bob.get_by_text("you can only watch")).to_be_visible()
+        expect(bob.get_by_role("button", name="Cancel")).to_have_count(0)
+        bob.goto(data_link)
+        expect(bob.get_by_text("Someone else shared this data set")).to_be_visible()
+        expect(bob.get_by_role("button", name=re.compile("Delete|Rename"))).to_have_count(0)
+
+        ann.goto("/runs")
+        expect(ann.get_by_role("link", name="Open")).to_have_count(1)
+        expect(ann.get_by_text("Ann, ")).to_be_visible()
