@@ -102,7 +102,8 @@ def _new_comparison() -> None:
 def _pick_hold_out(dataset: Dataset) -> str:
     options = [dataset.test_domain] if dataset.test_domain else [*dataset.domain_names, EACH]
     if st.session_state["compare_hold_out"] not in options:
-        st.session_state["compare_hold_out"] = options[0]
+        brought = st.session_state.get("hold_out")  # from the Run SDA page
+        st.session_state["compare_hold_out"] = brought if brought in options else options[0]
     return st.selectbox(
         "Domain to hold out",
         options,

@@ -10,18 +10,20 @@ import streamlit as st
 class Entry(NamedTuple):
     title: str
     icon: str
+    # What the next page does with this one's graph, images or recipe.
+    onward: str = ""
 
 
 # Each is also the name of its module. The first is the home page, at "/".
 PAGES = {
     "start": Entry("Start", "home"),
     "lessons": Entry("Lessons", "school"),
-    "select": Entry("Run SDA", "play_circle"),
-    "graph": Entry("Causal graph", "account_tree"),
-    "simulator": Entry("Simulator", "show_chart"),
-    "data": Entry("Data", "photo_library"),
-    "augmentations": Entry("Augmentations", "auto_fix_high"),
-    "compare": Entry("Compare", "leaderboard"),
+    "graph": Entry("Causal graph", "account_tree", "simulate this graph"),
+    "simulator": Entry("Simulator", "show_chart", "from numbers to real images"),
+    "data": Entry("Data", "photo_library", "try augmentations on these images"),
+    "augmentations": Entry("Augmentations", "auto_fix_high", "let SDA choose for these images"),
+    "select": Entry("Run SDA", "play_circle", "compare SDA with other methods on these images"),
+    "compare": Entry("Compare", "leaderboard", "see whether the paper’s figures hold up"),
     "paper": Entry("Paper", "article"),
     "runs": Entry("Runs", "history"),
 }
@@ -38,11 +40,25 @@ def page(address: str) -> st.Page:
 
     def render() -> None:
         module(address).render()
+        if entry.onward:
+            onward([*PAGES][[*PAGES].index(address) + 1], entry.onward)
 
     is_home = address == next(iter(PAGES))
     return st.Page(
         render, title=entry.title, icon=f":material/{entry.icon}:", url_path=address, default=is_home
     )
+
+
+def onward(address: str, doing: str, query: dict[str, str] | None = None) -> None:
+    """The link that ends a page."""
+    with st.container(horizontal_alignment="right", key="onward"):
+        st.page_link(
+            page(address),
+            label=f"Next: {doing}",
+            icon=":material/arrow_forward:",
+            icon_position="right",
+            query_params=query,
+        )
 
 
 def pages() -> list[st.Page]:

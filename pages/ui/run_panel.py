@@ -55,6 +55,13 @@ def _panel(run_id: str, was_active: bool) -> None:
         fold = run_report.show(run.title, run.report, run.spec, was_active)
         if not was_active:
             run_model.show(run.report, fold)
+    if run.status == "finished" and run.report and not run.report.is_imported:
+        _lead_on(run)
+
+
+def _lead_on(run: store.Run) -> None:
+    address = {"data": run.spec.data} | ({"hold_out": run.spec.hold_out} if run.spec.hold_out else {})
+    navigation.onward("compare", "compare with other methods on these images", address)
 
 
 def _controls(run: store.Run) -> None:
