@@ -25,7 +25,7 @@ from tests.files import tinted_files, write_zip
 
 ODD = '=<b>ODD</b> **ODD** [ODD](/ODD) <img src=ODD> `ODD` $ODD$ :red[ODD] "it\'s" '
 EFFECTS = """() => [...document.querySelectorAll('body *')].filter(
-    one => (one.textContent === 'ODD' && !one.closest('pre')) || one.matches('[src$=ODD], a[href$="/ODD"], .katex')
+    one => one.textContent === 'ODD' || one.matches('[src$=ODD], a[href$="/ODD"], .katex')
 ).map(one => one.outerHTML.slice(0, 200))"""
 
 

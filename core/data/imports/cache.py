@@ -49,8 +49,8 @@ def build(listing: Listing, folder: Path, progress: Progress) -> None:
     folder.mkdir(parents=True)
     if (needed := 3 * side**2 * len(listing.files)) > shutil.disk_usage(folder).free:
         raise LabError(
-            f"The decoded images need {-(-needed // 10**6):,} MB, and the disk that SDA Lab keeps its work on "
-            "is too full. Free some space, or set SDA_LAB_HOME to a folder on another disk."
+            f"The decoded images need {-(-needed // 10**6):,} MB, and the disk that SDA Lab keeps its work "
+            "on is too full. Free some space, or set SDA_LAB_HOME to a folder on another disk."
         )
     rows = np.zeros(len(listing.files), _ROW)
     is_kept, is_grey, skipped = np.zeros(len(rows), bool), True, list(listing.skipped)
