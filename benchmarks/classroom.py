@@ -20,8 +20,8 @@ import psutil
 from tabulate import tabulate
 
 from benchmarks.common import hardware
-from sda_lab.core.api import make_spec
-from sda_lab.core.runs import launch, store
+from sda_lab.core.experiments.arguments import make_spec
+from sda_lab.core.runs import launch, owners, store
 from tests.browser.harness import Server
 from tests.browser.visitor import Visitor
 
@@ -69,7 +69,7 @@ async def lesson(server, count, long_run):
         started.append(True)
         if len(started) == count:
             assert store.get(long_run).status == "running"
-            store.cancel(long_run)  # the lesson's run takes its place
+            owners.cancel(long_run)  # the lesson's run takes its place
 
     everyone = asyncio.gather(
         *(attend(one, random.Random(place), seconds, has_started) for place, one in enumerate(visitors))

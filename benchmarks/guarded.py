@@ -1,8 +1,8 @@
 """The guarded rule's time against the paper's rule's, and how often it picks hue alone on Colored MNIST."""
 
 from benchmarks.common import hardware, measure_command
-from sda_lab.core.api import make_spec
 from sda_lab.core.data.catalogue import open_dataset
+from sda_lab.core.experiments.arguments import make_spec
 from sda_lab.core.experiments.perform import perform
 from sda_lab.core.experiments.ranking import Ranking
 from sda_lab.core.experiments.setting import Setting

@@ -12,9 +12,9 @@ import numpy as np
 from skimage import color, filters, io, transform, util
 
 from benchmarks.planted_worlds import CANDIDATES
-from sda_lab.core.api import make_spec
 from sda_lab.core.data.catalogue import locate, open_dataset
 from sda_lab.core.data.images import ImageSet
+from sda_lab.core.experiments.arguments import make_spec
 from sda_lab.core.experiments.perform import perform
 from sda_lab.core.experiments.ranking import Ranking
 from sda_lab.core.experiments.setting import Setting

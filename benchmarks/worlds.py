@@ -15,8 +15,8 @@ import torch
 
 from benchmarks import planted_worlds
 from benchmarks.common import hardware
-from sda_lab.core.api import make_spec
 from sda_lab.core.augment.recipe import Recipe
+from sda_lab.core.experiments.arguments import make_spec
 from sda_lab.core.experiments.perform import perform
 from sda_lab.core.experiments.ranking import Ranking
 from sda_lab.core.experiments.setting import Setting

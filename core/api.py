@@ -2,59 +2,20 @@
 
 from collections.abc import Callable, Iterable
 from os import PathLike, fspath
-from pathlib import Path
 from typing import Any
 
-from .augment.recipe import Recipe, parse_candidates
 from .data import inspection
 from .data.catalogue import COLORED, coloured, locate, open_dataset, quietly
 from .data.imports.source import Progress, Reading
 from .data.mnist import Colouring
 from .errors import LabError
+from .experiments.arguments import make_spec
 from .experiments.report import Report
-from .experiments.spec import RunSpec
 from .runs.launch import run_here
 from .runs.store import Run
 from .runs.summary import summarise
-from .training.pretrained import lasting_name
 
 DATA_OPTIONS = (*Reading.model_fields, *Colouring.model_fields)
-
-
-def make_spec(
-    data: str,
-    *,
-    hold_out: str | int | None = None,
-    methods: str | Iterable[str] | None = None,
-    candidates: str | Iterable[str] = "paper",
-    recipe: str | PathLike[str] | None = None,
-    model: str | PathLike[str] = "auto",
-    **settings: Any,
-) -> RunSpec:
-    """A spec from arguments as people write them."""
-    names = methods.split(",") if isinstance(methods, str) else methods or ()
-    names = [*names, "recipe"] if recipe is not None and methods is not None else names
-    chosen = tuple(dict.fromkeys(name.strip().lower() for name in names if name.strip()))
-    if methods is not None and not chosen:
-        raise LabError("Name at least one method to train, such as erm or sda.")
-    return RunSpec.checked(
-        data=data,
-        hold_out=None if hold_out is None else str(hold_out),
-        methods=chosen,
-        candidates=parse_candidates(candidates),
-        recipe=None if recipe is None else read_recipe(recipe),
-        model=lasting_name(fspath(model)),
-        **settings,
-    )
-
-
-def read_recipe(text_or_path: str | PathLike[str]) -> Recipe:
-    if not (text := fspath(text_or_path)).lower().endswith(".json"):
-        return Recipe.parse(text)
-    try:
-        return Recipe.from_file(Path(text).read_bytes())
-    except OSError as error:
-        raise LabError(f"Cannot read {text}: {error.strerror}.") from None
 
 
 def run(

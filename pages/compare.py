@@ -2,12 +2,11 @@
 
 import streamlit as st
 
-from ..core.api import make_spec
 from ..core.augment.recipe import Recipe
-from ..core.data.images import Dataset
 from ..core.errors import LabError
+from ..core.experiments.arguments import make_spec
 from ..core.experiments.methods import METHODS
-from ..core.runs import launch, store
+from ..core.runs import launch, owners, store
 from ..core.runs.tables import MAX_SIDE_BY_SIDE, describe, table_of
 from .ui import (
     candidates,
@@ -20,10 +19,9 @@ from .ui import (
     run_settings,
     start,
 )
+from .ui.hold_out import EACH, pick_hold_out
 from .ui.text import plain
 
-# No domain can have this name: a domain's name never starts with a space.
-EACH = " each"
 GROUPS = {
     "Change the images": ("erm", "sda", "sda-paper", "all", "recipe", "mixup"),
     "Change what is learnt": ("dann", "cdann", "irm", "rex", "irm-published", "rex-published"),
@@ -71,7 +69,8 @@ def _new_comparison() -> None:
     with controls:
         data = datasets.pick()
         dataset = datasets.opened_or_stop(data, st.session_state["run_seed"])
-        hold_out = _pick_hold_out(dataset)
+        brought = st.session_state.get("hold_out")  # from the Run SDA page
+        hold_out = pick_hold_out(dataset, [EACH], key="compare_hold_out", rather=brought)
         effort = run_settings.pick_effort()
     with choice:
         methods = _pick_methods()
@@ -97,21 +96,6 @@ def _new_comparison() -> None:
             start.offer(spec, dataset, "Compare", "You can leave the page and come back.", key="start")
         except LabError as error:
             st.warning(plain(str(error)))
-
-
-def _pick_hold_out(dataset: Dataset) -> str:
-    options = [dataset.test_domain] if dataset.test_domain else [*dataset.domain_names, EACH]
-    if st.session_state["compare_hold_out"] not in options:
-        brought = st.session_state.get("hold_out")  # from the Run SDA page
-        st.session_state["compare_hold_out"] = brought if brought in options else options[0]
-    return st.selectbox(
-        "Domain to hold out",
-        options,
-        format_func=lambda name: "Each in turn" if name == EACH else dataset.domain_title(name),
-        key="compare_hold_out",
-        persist_state="session",
-        help="It plays the new hospital: no method sees it, and no setting is chosen on it.",
-    )
 
 
 def _pick_methods() -> list[str]:
@@ -140,7 +124,7 @@ def _pick_recipe() -> Recipe:
 
 
 def _side_by_side() -> None:
-    linked = [store.get(one) for one in st.session_state["side_by_side"] if store.owners(one)]
+    linked = [store.get(one) for one in st.session_state["side_by_side"] if owners.of(one)]
     runs = {
         run.id: run
         for run in (*store.newest_first(), *linked)

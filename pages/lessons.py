@@ -58,7 +58,7 @@ def _listing(lessons: dict[str, Lesson], problems: list[str]) -> None:
             "folder below. "
             "Under the same name it replaces ours, and under a new name it is added. Then reload this page."
         )
-        folder = "SDA_LAB_HOME/lessons, on the server" if hosting.limits() else str(shelf.own_folder())
+        folder = "SDA_LAB_HOME/lessons, on the server" if hosting.limits() else str(shelf.teachers_folder())
         st.code(folder, language=None)
         with st.container(horizontal=True):
             for path in sorted((ASSETS / "lessons").glob("*.toml")):

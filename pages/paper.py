@@ -10,13 +10,12 @@ from ..core.experiments.efforts import DESCRIPTIONS
 from ..core.experiments.spec import RunSpec
 from ..core.paper import assemble
 from ..core.paper.exhibits import EXHIBITS, PACS_TITLE, Exhibit, Reproduction
-from ..core.runs import launch, store
+from ..core.runs import launch, owners, store
 from ..core.training.pretrained import lasting_name
 from ..core.words import duration
 from .ui import figures_table, link, model_settings, navigation, run_panel, run_settings
 from .ui.text import plain
 
-POLL_SECONDS = 2
 ACROSS = {
     "figure-5": "Domain dimensions augmented",
     "3": "Tested on",
@@ -38,7 +37,7 @@ def render() -> None:
     st.title("Does the paper hold up?")
     st.markdown(
         "Run the experiments of Ilse, Tomczak and Forré’s *Selecting Data Augmentation for Simulating "
-        "Interventions* on this computer, and set your figures beside the published ones."
+        "Interventions* here, and set your figures beside the published ones."
     )
     link.adopt("paper", FIELDS)
     name = st.segmented_control(
@@ -69,15 +68,20 @@ def render() -> None:
     try:
         how = Reproduction.checked(**settings)
         specs = exhibit.specs(how)
-        runs = _runs(specs)
-        with start_place:
-            _offer(exhibit, runs)
     except LabError as error:
         results.warning(plain(str(error)))
         return
+    runs = _runs(specs)
+    with start_place:
+        try:
+            _offer(exhibit, runs)
+        except LabError as error:
+            st.warning(plain(str(error)))
     is_active = any(run and run.status in store.ACTIVE for run in runs.values())
     with results:
-        st.fragment(_results, run_every=POLL_SECONDS if is_active else None)(exhibit, how, specs, is_active)
+        st.fragment(_results, run_every=run_panel.poll_seconds() if is_active else None)(
+            exhibit, how, specs, is_active
+        )
 
 
 def _pick_pacs() -> str | None:
@@ -119,7 +123,7 @@ def _offer(exhibit: Exhibit, runs: dict[RunSpec, store.Run | None]) -> None:
             for spec, run in wanted.items():
                 launch.resubmit(run.id) if run else launch.submit(spec)
         except LabError as error:
-            st.toast(plain(f"Not all of its runs were started. {error}"), duration="long")
+            st.toast(plain(f"{error} Then press the button again for the rest."), duration="long")
         st.rerun()
     st.caption(f"Takes up to about {duration(seconds)}. You can leave the page and come back.")
 
@@ -172,11 +176,11 @@ def _progress(begun: list[store.Run], active: list[store.Run]) -> None:
             for run in active
             if run.status == "running" and run.report
         ),
-        "Waiting…",
+        run_panel.place_in_queue(active[0].id),
     )
     with st.container(horizontal=True, vertical_alignment="center"):
         st.progress(min(max(sum(shares) / len(shares), 0.0), 1.0), plain(doing))
         if st.button("Cancel", icon=":material/stop:"):
             for run in active:
-                store.stop(run.id)
+                owners.stop(run.id)
             st.rerun()

@@ -5,7 +5,7 @@ import streamlit as st
 from ..core import hosting
 from ..core.errors import LabError
 from ..core.reports import bundle
-from ..core.runs import launch, store
+from ..core.runs import launch, owners, store
 from .ui import navigation, run_panel, uploads
 from .ui.text import plain
 
@@ -72,7 +72,7 @@ def _card(run: store.Run) -> None:
         )
         with st.popover("Delete", icon=":material/delete:", type="tertiary"):
             st.button(
-                "Delete this run for good", key=f"delete_{run.id}", on_click=store.delete, args=[run.id]
+                "Delete this run for good", key=f"delete_{run.id}", on_click=owners.delete, args=[run.id]
             )
 
 

@@ -2,21 +2,13 @@
 
 import streamlit as st
 
-from ..core.api import make_spec
 from ..core.data.catalogue import BENCHMARKS, family
-from ..core.data.images import Dataset
 from ..core.errors import LabError
+from ..core.experiments.arguments import make_spec
 from ..core.runs import launch
 from .ui import candidates, datasets, link, model_settings, navigation, run_settings, start
+from .ui.hold_out import ALL, NO_TEST, WITHOUT_ONE_DOMAIN, pick_hold_out
 from .ui.text import plain
-
-# No domain can have these names: a domain's name is never empty and never starts with a space.
-EACH, ALL, NO_TEST = " each", " all", " none"
-WITHOUT_ONE_DOMAIN = {
-    EACH: "Each in turn",
-    ALL: "None: train on all, for a model to use",
-    NO_TEST: "None: only select",
-}
 
 FIELDS = {
     "data": datasets.FIELD,
@@ -40,7 +32,9 @@ def render() -> None:
     with controls:
         data = datasets.pick()
         dataset = datasets.opened_or_stop(data, st.session_state["run_seed"])
-        hold_out = _pick_hold_out(dataset)
+        # With two domains, holding one out would leave SDA nothing to tell apart.
+        rather = None if len(dataset.domain_names) > 2 else ALL
+        hold_out = pick_hold_out(dataset, [*WITHOUT_ONE_DOMAIN], key="hold_out", rather=rather)
         effort = run_settings.pick_effort()
     with preview:
         if benchmark := BENCHMARKS.get(family(data)):
@@ -67,29 +61,3 @@ def render() -> None:
             start.offer(spec, dataset, "Run SDA", "You can leave the page and come back.", key="start")
         except LabError as error:
             st.warning(plain(str(error)))
-
-
-def _pick_hold_out(dataset: Dataset) -> str:
-    options = (
-        [dataset.test_domain, NO_TEST]
-        if dataset.test_domain
-        else [*dataset.domain_names, *WITHOUT_ONE_DOMAIN]
-    )
-    if (wanted := st.session_state["hold_out"]) not in options:
-        if (
-            wanted
-            and st.query_params.get("hold_out") == wanted
-            and "hold_out_offered" not in st.session_state
-        ):
-            st.warning(plain(f"Part of this link was left out: {dataset.title} cannot hold out “{wanted}”."))
-        # With two domains, holding one out would leave SDA nothing to tell apart.
-        st.session_state["hold_out"] = options[0] if len(dataset.domain_names) > 2 else ALL
-    st.session_state["hold_out_offered"] = True
-    return st.selectbox(
-        "Domain to hold out",
-        options,
-        format_func=lambda name: WITHOUT_ONE_DOMAIN.get(name) or dataset.domain_title(name),
-        key="hold_out",
-        persist_state="session",
-        help="It plays the new hospital: neither the selection nor the training ever sees it.",
-    )

@@ -25,7 +25,9 @@ def current() -> Graph | None:
         return load_graph(path)
     except LabError as error:
         aside = path.replace(path.with_name(f"unreadable-{uuid.uuid4().hex[:8]}.json"))
-        raise LabError(f"Your last drawing could not be opened. {error} It is kept as {aside}.") from None
+        raise LabError(
+            f"Your last drawing could not be opened. {error} It is kept as {aside.name}."
+        ) from None
 
 
 def set_current(graph: Graph) -> None:

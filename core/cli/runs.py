@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..errors import LabError
 from ..reports import bundle
-from ..runs import store
+from ..runs import owners, store
 from ..runs.launch import resume_here
 from ..runs.summary import heading
 from ..runs.tables import table_of
@@ -75,7 +75,7 @@ def _resume(options: argparse.Namespace) -> None:
 
 
 def _cancel(options: argparse.Namespace) -> None:
-    store.cancel(options.id)
+    owners.cancel(options.id)
     emit(options, {"id": options.id, "status": "cancelled"}, f"Cancelled run {options.id}.")
 
 
@@ -135,7 +135,7 @@ def _write(options: argparse.Namespace, content: bytes) -> None:
 
 
 def _delete(options: argparse.Namespace) -> None:
-    store.delete(options.id)
+    owners.delete(options.id)
     emit(options, {"id": options.id, "status": "deleted"}, f"Deleted run {options.id}.")
 
 

@@ -43,9 +43,8 @@ def quietly(_doing: str, _share: float) -> None:
 
 
 def titles(*also: str) -> dict[str, str]:
-    """By name: the benchmarks, the user's own data sets, and those of `also` that exist."""
-    given = filter(None, map(library.get, (pacs.NAME, *also)))
-    own = {entry.id: entry.title for entry in (*library.entries(), *given)}
+    """By name: the benchmarks, the user's own data sets, and those of `also`."""
+    own = {entry.id: entry.title for entry in library.entries(pacs.NAME, *also)}
     return {name: benchmark.title for name, benchmark in BENCHMARKS.items()} | own
 
 

@@ -44,10 +44,14 @@ def open_image(content: bytes) -> Image.Image:
         raise LabError(f"The image is damaged: {error}.") from None
 
 
-def decode(content: bytes, side: int, *, keep_shape: bool = False) -> Pixels:
-    """(3, side, side) or, with `keep_shape`, undistorted and no larger than that."""
+def decode(content: bytes, side: int, *, keep_shape: bool = False, owner: str | None = None) -> Pixels:
+    """(3, side, side) or, with `keep_shape`, undistorted and no larger than that.
+
+    The image's `owner` is by default whoever asks.
+    """
+    is_hosts = (hosting.visitor() if owner is None else owner) == hosting.HOST
     image = open_image(content)
-    if image.width * image.height > MAX_SHARED_MEGAPIXELS * 10**6 and hosting.limits():
+    if image.width * image.height > MAX_SHARED_MEGAPIXELS * 10**6 and not is_hosts:
         raise LabError(f"The image is larger than this server’s limit of {MAX_SHARED_MEGAPIXELS} megapixels.")
     try:
         image.draft(None, (2 * side, 2 * side))  # a large JPEG decodes faster at a fraction of its size

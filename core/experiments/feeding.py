@@ -9,11 +9,12 @@ import torch
 from ..augment.recipe import Recipe
 from ..data.catalogue import feature_folder
 from ..data.images import Dataset, ImageSet, Indices
-from ..data.splits import sample
+from ..data.splits import sample, split
 from ..training.features import Extractor
 from ..training.feed import FeatureFeed, Feed, ImageFeed
 from . import cost
 from .stacks import Stack
+from .trial import Trial
 
 Timer = Callable[[cost.Work, float], None]
 
@@ -27,6 +28,12 @@ class Feeder:
     training: Callable[[ImageSet], Feed]
     testing: Callable[[ImageSet], Feed]
     feature_width: int | None = None
+
+
+def seed_and_split(trial: Trial, pool: ImageSet) -> tuple[int, ImageSet, ImageSet]:
+    """Torch's seed, the training images and the validation images. They do not depend on the recipe."""
+    rng = np.random.default_rng([trial.seed, trial.repeat])
+    return int(rng.integers(2**62)), *split(pool, trial.plan.validation_share, rng)
 
 
 def feeder(stack: Stack, dataset: Dataset, heartbeat: Callable[[float], None], timed: Timer) -> Feeder:

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from ..data.images import Dataset, ImageSet
-from ..data.splits import sample, split
+from ..data.splits import sample
 from ..errors import LabError
 from ..models import predictor
 from ..models.stored import Card, Mistake
@@ -21,7 +21,7 @@ from ..training.devices import seeded
 from ..training.loop import Diverged, Epoch, Trainer
 from ..training.readout import domain_readout
 from . import cost, probes
-from .feeding import feeder
+from .feeding import feeder, seed_and_split
 from .hooks import Hooks
 from .stacks import Stack, is_stackable
 from .trial import CurvePoint, Guard, Trial, TrialResult, Underway
@@ -51,8 +51,6 @@ def perform(trial: Trial, dataset: Dataset) -> TrialResult:
 
 def _train(trial: Trial, dataset: Dataset, hooks: Hooks) -> TrialResult:
     plan, device = trial.plan, torch.device(trial.device)
-    rng = np.random.default_rng([trial.seed, trial.repeat])
-    torch_seed = int(rng.integers(2**62))
     outputs = len(dataset.domain_names if trial.predicts == "domain" else dataset.class_names)
     curve: list[CurvePoint] = []
 
@@ -61,7 +59,7 @@ def _train(trial: Trial, dataset: Dataset, hooks: Hooks) -> TrialResult:
 
     report(0)
     feeds = feeder((trial,), dataset, report, hooks.timed)
-    training_images, validation_images = split(feeds.pool, plan.validation_share, rng)
+    torch_seed, training_images, validation_images = seed_and_split(trial, feeds.pool)
     train, validation = feeds.training(training_images), feeds.training(validation_images)
     with seeded(torch_seed, device):
         width = feeds.feature_width

@@ -2,17 +2,15 @@
 
 import time
 
-import numpy as np
 import torch
 
 from ..data.images import Dataset
-from ..data.splits import split
 from ..training import networks, stacked
 from ..training.devices import free_bytes, seeded
 from ..training.feed import GPU_CHUNK_VALUES
 from ..training.loop import Trainer
 from . import cost
-from .feeding import feeder
+from .feeding import feeder, seed_and_split
 from .hooks import Hooks
 from .stacks import Stack, evenly
 from .trial import Underway
@@ -52,10 +50,9 @@ def _train(stack: Stack, dataset: Dataset, hooks: Hooks) -> list[float]:
     report(0)
     first, began = stack[0], time.monotonic()
     plan, device = first.plan, torch.device(first.device)
-    rng = np.random.default_rng([first.seed, first.repeat])
-    torch_seed = int(rng.integers(2**62))
     feeds = feeder(stack, dataset, report, hooks.timed)
-    train, validation = map(feeds.training, split(feeds.pool, plan.validation_share, rng))
+    torch_seed, *parts = seed_and_split(first, feeds.pool)
+    train, validation = map(feeds.training, parts)
     with seeded(torch_seed, device):
         network = networks.build(plan, dataset.channels, len(dataset.domain_names))
     trainer = Trainer(stacked.stack(network, len(stack)), plan, device, report, copies=len(stack))

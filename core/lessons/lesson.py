@@ -1,15 +1,16 @@
 """What a lesson's file may say."""
 
 from functools import cached_property
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from ..augment.recipe import Recipe, parse_candidates
+from ..augment.recipe import Recipe
 from ..causal import files
 from ..causal.edits import change_node
 from ..causal.graph import Graph
 from ..errors import LabError
+from ..experiments.arguments import make_spec
 from ..experiments.spec import Effort, Rule, RunSpec
 from ..value import Value
 from ..words import listing
@@ -45,12 +46,9 @@ class RunSettings(Value):
     images_per_domain: int | None = None
 
     def spec(self) -> RunSpec:
-        parsed = {
-            "hold_out": None if self.hold_out is None else str(self.hold_out),
-            "candidates": parse_candidates(self.candidates),
-            "recipe": Recipe.parse(self.recipe) if self.recipe else None,
-        }
-        return RunSpec.checked(**dict(self) | parsed)
+        recipe = Recipe.parse(self.recipe).text if self.recipe else None  # and never a file's name
+        given: dict[str, Any] = dict(self) | {"methods": self.methods or None, "recipe": recipe}
+        return make_spec(**given)
 
 
 class Step(Value):

@@ -18,14 +18,14 @@ class Shelf(NamedTuple):
     problems: list[str]
 
 
-def own_folder() -> Path:
+def teachers_folder() -> Path:
     return home("lessons")
 
 
 def shelf() -> Shelf:
     """A teacher's file takes the place of one of ours of the same name. A bad file hides no other."""
     lessons, problems = {}, []
-    for folder in (ASSETS / "lessons", own_folder()):
+    for folder in (ASSETS / "lessons", teachers_folder()):
         for path in sorted(folder.glob("[!.]*.[tT][oO][mM][lL]")):
             try:
                 with path.open("rb") as file:

@@ -1,5 +1,7 @@
 """A trained model on disk: one safetensors file with its card and its worst mistakes."""
 
+from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -49,6 +51,13 @@ def path_of(key: str) -> Path:
 def write(key: str, content: bytes) -> None:
     with replacing(path_of(key)) as temporary:
         temporary.write_bytes(content)
+
+
+def keep_only(keys: Collection[str]) -> None:
+    for path in home("models").glob("*.safetensors"):
+        if path.stem not in keys:
+            with suppress(OSError):  # Windows keeps a file that is open; the next deletion takes it
+                path.unlink()
 
 
 def read(key: str) -> Stored:

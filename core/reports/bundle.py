@@ -11,7 +11,7 @@ from ..experiments.methods import METHODS
 from ..experiments.report import Fold, Report, Training
 from ..experiments.spec import RunSpec
 from ..experiments.trial import TrialResult
-from ..runs import store, trials
+from ..runs import admission, store, trials
 from ..runs.summary import summarise
 from ..value import Value
 from ..words import one_line
@@ -50,6 +50,7 @@ def of_run(run: store.Run) -> dict[str, Any]:
 
 def open_file(content: bytes) -> str:
     """Adds the run to the store, unless it is there, and gives its id."""
+    admission.check_bundle(len(content))
     bundle = Bundle.from_users_file(content, "a run’s bundle", "report", MAX_BYTES)
     report = bundle.report
     if bundle.status != "finished" or report is None:

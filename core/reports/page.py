@@ -1,19 +1,15 @@
 """A finished run as one HTML file, which needs no network and no SDA Lab."""
 
-import base64
-import io
 from collections.abc import Iterator
 from typing import Any
 
 import jinja2
-import numpy as np
-from PIL import Image
 
 from ..charts import runs as charts
 from ..charts.base import PLOTLY_SCRIPT, for_browser
+from ..charts.pictures import data_address
 from ..charts.tables import as_html, figure_of
 from ..data.catalogue import BENCHMARKS, family, open_dataset
-from ..data.images import Pixels
 from ..data.splits import showcase
 from ..errors import LabError
 from ..experiments import comparison
@@ -25,7 +21,7 @@ from ..runs.store import Run
 from ..words import duration, listing
 from . import command
 
-PICTURED_DOMAINS, PICTURES_EACH = 12, 8
+PICTURED_DOMAINS, PICTURES_EACH, PICTURE_SIDE = 12, 8, 96
 
 
 def of_run(run: Run) -> str:
@@ -115,13 +111,9 @@ def _pictures(run: Run, report: Report) -> dict[str, list[str]]:
     if dataset.fingerprint != report.fingerprint:
         return {}
     return {
-        name: [*map(_address, showcase(dataset.training_images([name]), PICTURES_EACH, 0).pixels())]
+        name: [
+            data_address(one, PICTURE_SIDE)
+            for one in showcase(dataset.training_images([name]), PICTURES_EACH, 0).pixels()
+        ]
         for name in dataset.domain_names[:PICTURED_DOMAINS]
     }
-
-
-def _address(pixels: Pixels) -> str:
-    image, encoded = Image.fromarray(np.moveaxis(pixels, 0, 2).squeeze()), io.BytesIO()
-    image.thumbnail((96, 96))
-    image.save(encoded, "png")
-    return f"data:image/png;base64,{base64.b64encode(encoded.getvalue()).decode()}"

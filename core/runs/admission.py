@@ -8,6 +8,8 @@ from ..experiments.spec import EFFORTS, SCHEDULER_VARIABLE, Effort, RunSpec
 from ..words import counted, duration
 from . import store
 
+MAX_BUNDLES, MAX_BUNDLE_BYTES = 20, 10**7
+
 
 def efforts() -> tuple[Effort, ...]:
     limits = hosting.visitors_limits()
@@ -28,7 +30,15 @@ def check_run(spec: RunSpec, seconds: float) -> None:
     if seconds > 60 * limits.max_minutes:
         raise LabError(
             f"This would take about {duration(seconds)}, and the limit on this server is "
-            f"{duration(60 * limits.max_minutes)}. Use fewer methods, held-out domains, repeats or images."
+            f"{duration(60 * limits.max_minutes)}. Ask for less, such as fewer repeats or methods."
+        )
+
+
+def check_bundle(size: int) -> None:
+    if hosting.visitors_limits() and (size > MAX_BUNDLE_BYTES or store.count_imported() >= MAX_BUNDLES):
+        raise LabError(
+            f"This server keeps {MAX_BUNDLES} bundles for each visitor, of up to "
+            f"{MAX_BUNDLE_BYTES // 10**6} MB each. The Runs page deletes old ones."
         )
 
 

@@ -41,6 +41,7 @@ MIGRATIONS = (
     """
     ALTER TABLE runs ADD round INTEGER NOT NULL DEFAULT 0;
     ALTER TABLE runs ADD estimate REAL NOT NULL DEFAULT 0;
+    ALTER TABLE runs ADD engine INTEGER NOT NULL DEFAULT 2;
     CREATE INDEX runs_by_status ON runs (status);
     CREATE TABLE run_owners (
         run TEXT NOT NULL REFERENCES runs ON DELETE CASCADE,

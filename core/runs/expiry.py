@@ -1,11 +1,13 @@
 """Deletes what visitors to a shared server uploaded, once it is old."""
 
+import shutil
 import time
 from contextlib import suppress
 
 from .. import hosting
 from ..data import snapshots
 from ..data.imports import library, quota
+from ..paths import home
 from . import store
 
 
@@ -16,6 +18,11 @@ def sweep(limits: hosting.Limits) -> None:
         with suppress(OSError):  # another server on this home was quicker
             if entry.owner and entry.id not in needed and quota.expires(entry.folder, limits) < time.time():
                 library.delete(entry)
+    # What a server that was killed in the middle of an upload left behind.
+    for files in home("datasets").glob(f"data-*/{library.OWN_FILES}"):
+        with suppress(OSError):
+            if not files.with_name("entry.json").exists() and files.stat().st_mtime + quota.DAY < time.time():
+                shutil.rmtree(files.parent)
     for picture in snapshots.of_visitors().glob("*.png"):
         with suppress(OSError):
             if picture.stat().st_mtime + limits.keep_days * quota.DAY < time.time():

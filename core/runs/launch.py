@@ -21,7 +21,7 @@ from ..experiments.setting import Setting
 from ..experiments.spec import RunSpec
 from ..experiments.study import Study
 from ..paths import home
-from . import admission, store, trials
+from . import admission, owners, store, trials
 
 # How long a cancelled run may take to let go of its lock.
 HAND_OVER_SECONDS = 60
@@ -67,22 +67,31 @@ def foresee(spec: RunSpec, dataset: Dataset) -> tuple[float, tuple[str, ...]]:
     # Only the worker, which has loaded torch, knows what "auto" comes to.
     if spec.device == "auto" and spec.methods and plans_for(spec, dataset, "cuda") != study.setting.plans:
         notes.append("On a CUDA graphics card, it is fine-tuned instead.")
-    admission.check_run(spec, seconds := study.estimate(trials.speeds(spec.machine)))
+    seconds = study.estimate(trials.speeds(spec.machine))
+    try:
+        admission.check_run(spec, seconds)
+    except LabError:
+        if not _identical_run(spec):  # which would cost nothing more
+            raise
     return seconds, tuple(notes)
 
 
-def submit(spec: RunSpec, *, reuse: bool = False) -> str:
-    """With `reuse`, and for every visitor, all who ask for the same run on built-in data get the one run.
+def _identical_run(spec: RunSpec) -> str | None:
+    """Other data than the benchmarks may have changed since a run on it."""
+    if family(spec.data) in BENCHMARKS:
+        return store.find(spec)
+    own = store.my_run_of(spec)
+    return own.id if own and own.status in store.ACTIVE else None
 
-    Other data may have changed since.
-    """
+
+def submit(spec: RunSpec, *, reuse: bool = False) -> str:
+    """With `reuse`, and for every visitor, all who ask for the same run on built-in data get the one run."""
     title, (seconds, _) = _title(spec), foresee(spec, open_dataset(spec.data, spec.seed))
-    is_reusable = (reuse or hosting.visitor() != hosting.HOST) and family(spec.data) in BENCHMARKS
     with _submitting():
-        if run_id := is_reusable and store.find(spec):
-            if store.get(run_id).status in store.ACTIVE and not store.is_mine(run_id):
+        if run_id := (reuse or hosting.visitor() != hosting.HOST) and _identical_run(spec):
+            if store.get(run_id).status in store.ACTIVE and not owners.is_mine(run_id):
                 admission.check_room()
-            store.join(run_id)
+            owners.join(run_id)
         else:
             admission.check_room()
             store.add(run_id := store.new_id(), title, spec, "queued", seconds)
@@ -91,7 +100,10 @@ def submit(spec: RunSpec, *, reuse: bool = False) -> str:
 
 
 def resubmit(run_id: str) -> None:
-    store.check_mine(run_id)
+    owners.check_mine(run_id)
+    if hosting.visitors_limits():  # they may be lower than when it was started
+        spec = store.get(run_id).spec
+        foresee(spec, open_dataset(spec.data, spec.seed))
     with _submitting():
         if store.get(run_id).status in store.RESUMABLE:  # another of its owners may have been quicker
             admission.check_room()

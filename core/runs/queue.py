@@ -1,7 +1,7 @@
 """The order in which runs are carried out.
 
 Visitors take turns. A run joins the round after its visitor's last, and at the earliest the one being served.
-So nobody's second run comes before anybody's first, and no run waits for ever.
+So however many runs one visitor queues, the others get one in between.
 """
 
 import sqlite3
@@ -13,7 +13,10 @@ SELECT max(
     coalesce(
         (SELECT min(round) FROM runs WHERE status IN ('queued', 'running')), (SELECT max(round) FROM runs), 0
     ),
-    coalesce((SELECT max(round) + 1 FROM runs JOIN run_owners ON run = id WHERE owner = ?), 0)
+    coalesce(
+        (SELECT max(round) + 1 FROM runs JOIN run_owners ON run = id WHERE owner = ?
+         AND status != 'cancelled'), 0
+    )
 )
 """
 

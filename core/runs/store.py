@@ -2,8 +2,6 @@
 
 Whoever carries a run out holds its lock file. The system frees a dead process's locks, so a run that
 says "running" with a free lock was interrupted: no heartbeat or process number is needed.
-
-A run belongs to all who asked for it. Anyone who knows its id can read it.
 """
 
 import secrets
@@ -24,6 +22,7 @@ from ..experiments.report import Report
 from ..experiments.spec import RunSpec
 from ..experiments.trial import TrialResult
 from ..paths import home
+from ..training.plan import ENGINE
 from . import queue
 from .database import transaction
 
@@ -67,22 +66,14 @@ def add(run_id: str, title: str, spec: RunSpec, status: Status, estimate: float 
     with transaction() as database:
         turn = queue.next_round(database, hosting.visitor())
         database.execute(
-            "INSERT INTO runs (id, title, spec, status, created, queued, round, estimate)"
-            " VALUES (?1, ?2, ?3, ?4, ?5, ?5, ?6, ?7)",
-            (run_id, title, spec.model_dump_json(), status, time.time(), turn, estimate),
+            "INSERT INTO runs (id, title, spec, status, created, queued, round, estimate, engine)"
+            " VALUES (?1, ?2, ?3, ?4, ?5, ?5, ?6, ?7, ?8)",
+            (run_id, title, spec.model_dump_json(), status, time.time(), turn, estimate, ENGINE),
         )
-        _own(database, run_id)
+        own(database, run_id)
 
 
-def join(run_id: str) -> None:
-    """Makes it this visitor's too. It moves up the queue if their turn comes sooner."""
-    with transaction() as database:
-        turn = queue.next_round(database, hosting.visitor())
-        database.execute("UPDATE runs SET round = min(round, ?) WHERE id = ?", (turn, run_id))
-        _own(database, run_id)
-
-
-def _own(database: sqlite3.Connection, run_id: str) -> None:
+def own(database: sqlite3.Connection, run_id: str) -> None:
     database.execute(
         "INSERT OR IGNORE INTO run_owners SELECT id, ? FROM runs WHERE id = ?", (hosting.visitor(), run_id)
     )
@@ -109,7 +100,7 @@ def add_finished(run: Run, results: Mapping[str, TrialResult]) -> None:
                     "INSERT OR REPLACE INTO trials VALUES (?, ?)", (key, result.model_dump_json())
                 )
                 database.execute("INSERT INTO run_trials VALUES (?, ?)", (run.id, key))
-        _own(database, run.id)
+        own(database, run.id)
 
 
 def get(run_id: str) -> Run:
@@ -121,30 +112,14 @@ def get(run_id: str) -> Run:
     return _run(row)
 
 
-def owners(run_id: str) -> set[str]:
-    """None, if there is no such run."""
-    with transaction() as database:
-        return {row[0] for row in database.execute("SELECT owner FROM run_owners WHERE run = ?", (run_id,))}
-
-
-def is_mine(run_id: str) -> bool:
-    return any(map(hosting.may_change, owners(run_id)))
-
-
-def check_mine(run_id: str) -> None:
-    get(run_id)
-    if not is_mine(run_id):
-        raise LabError("This run is someone else’s. You can look at it, but not change it.")
-
-
 def find(spec: RunSpec) -> str | None:
     """Anyone's newest run of this spec that was finished here, or is on its way."""
     _notice_interruptions()
     with transaction() as database:
         row = database.execute(
             f"SELECT id FROM runs WHERE {_MADE_HERE_OF_SPEC} AND status IN ('queued', 'running', 'finished')"
-            " ORDER BY created DESC",
-            {"spec": spec.model_dump_json()},
+            " AND engine = :engine ORDER BY created DESC",
+            {"spec": spec.model_dump_json(), "engine": ENGINE},
         ).fetchone()
     return row[0] if row else None
 
@@ -158,6 +133,10 @@ def my_run_of(spec: RunSpec) -> Run | None:
 def newest_first() -> list[Run]:
     """A visitor's own, or all for the host."""
     return _my_runs("1", "created DESC")
+
+
+def count_imported() -> int:
+    return len(_my_runs("json_extract(report, '$.is_imported')", "created"))
 
 
 def count_active() -> int:
@@ -210,51 +189,6 @@ def publish(run_id: str, report: Report, seconds: float) -> bool:
                 (report.model_dump_json(), seconds, run_id),
             ).rowcount
         )
-
-
-def cancel(run_id: str) -> None:
-    run = get(run_id)
-    if run.status not in ACTIVE:
-        raise LabError(
-            f"Run {run_id} is not waiting or running (it is {run.status}), so it cannot be cancelled."
-        )
-    stop(run_id)
-
-
-def stop(run_id: str) -> None:
-    """Cancels it if it is active or, if others have asked for it too, leaves it to them."""
-    check_mine(run_id)
-    if get(run_id).status in ACTIVE and not _leave(run_id):
-        move(run_id, ACTIVE, "cancelled")
-
-
-def _leave(run_id: str) -> bool:
-    """False for its last owner, and for the host, whose word is final."""
-    if (me := hosting.visitor()) == hosting.HOST:
-        return False
-    with transaction() as database:
-        return bool(
-            database.execute(
-                "DELETE FROM run_owners WHERE run = ?1 AND owner = ?2"
-                " AND EXISTS (SELECT 1 FROM run_owners WHERE run = ?1 AND owner != ?2)",
-                (run_id, me),
-            ).rowcount
-        )
-
-
-def delete(run_id: str) -> None:
-    """Also forgets the trials and models that no other run uses. Its other owners keep it."""
-    check_mine(run_id)
-    if _leave(run_id):
-        return
-    with transaction() as database:
-        database.execute("DELETE FROM runs WHERE id = ?", (run_id,))
-        database.execute("DELETE FROM trials WHERE key NOT IN (SELECT trial FROM run_trials)")
-        needed = {row[0] for row in database.execute("SELECT trial FROM run_trials")}
-        for model in home("models").glob("*.safetensors"):
-            if model.stem not in needed:
-                with suppress(OSError):  # Windows keeps a file that is open; the next deletion takes it
-                    model.unlink()
 
 
 def _notice_interruptions() -> None:

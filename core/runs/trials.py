@@ -1,11 +1,13 @@
 """Finished trials, shared by all runs, and how fast this computer did them."""
 
+import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from ..experiments.cost import Speeds
 from ..experiments.tallies import Tallies
 from ..experiments.trial import Trial, TrialResult
+from ..models import stored
 from .database import transaction
 
 # How much of the earlier timings survives each new one.
@@ -32,13 +34,18 @@ def save(finished: Mapping[Trial, TrialResult]) -> None:
         database.executemany("INSERT OR REPLACE INTO trials VALUES (?, ?)", rows)
 
 
+def forget_unused(database: sqlite3.Connection) -> None:
+    database.execute("DELETE FROM trials WHERE key NOT IN (SELECT trial FROM run_trials)")
+    stored.keep_only({row[0] for row in database.execute("SELECT trial FROM run_trials")})
+
+
 def tallies(keys: Iterable[str]) -> Tallies:
     """Summed over these trials."""
     total: Tallies = Counter()
     with transaction() as database:
         for key in keys:
-            for (stored,) in database.execute("SELECT result FROM trials WHERE key = ?", (key,)):
-                total.update({tally[:3]: tally[3] for tally in TrialResult.from_json(stored).tallies})
+            for (result,) in database.execute("SELECT result FROM trials WHERE key = ?", (key,)):
+                total.update({tally[:3]: tally[3] for tally in TrialResult.from_json(result).tallies})
     return total
 
 

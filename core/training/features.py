@@ -115,5 +115,6 @@ class Extractor:
             )
         with replacing(path) as temporary, temporary.open("wb") as file:
             np.savez(file, features=features)  # a zip, for its checksum
+        path.with_suffix(".npy").unlink(missing_ok=True)  # an earlier release's, which has no checksum
         self.timed(len(images), time.monotonic() - began)
         return features

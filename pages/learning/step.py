@@ -13,7 +13,7 @@ from ...core.experiments.report import Report
 from ...core.lessons import answers
 from ...core.lessons.answers import Answer
 from ...core.lessons.lesson import RUN_ASKS, Step
-from ...core.runs import launch, store
+from ...core.runs import launch, owners, store
 from ...core.words import duration, listing
 from ..causal import charts, editor
 from ..ui import chart, datasets, navigation, run_panel
@@ -109,7 +109,7 @@ def _on_images(step: Step, key: str, prediction: str | None) -> None:
         )
         return
     runs: dict[str, str] = st.session_state.setdefault("lesson_runs", {})
-    if spec.digest() not in runs or not store.is_mine(runs[spec.digest()]):
+    if spec.digest() not in runs or not owners.is_mine(runs[spec.digest()]):
         runs[spec.digest()] = launch.submit(spec, reuse=True)
     run = store.get(runs[spec.digest()])
     is_active = run.status in store.ACTIVE
@@ -119,7 +119,7 @@ def _on_images(step: Step, key: str, prediction: str | None) -> None:
 
 
 def _watch(step: Step, run_id: str, prediction: str, was_active: bool) -> None:
-    if not store.is_mine(run_id) or ((run := store.get(run_id)).status in store.ACTIVE) != was_active:
+    if not owners.is_mine(run_id) or ((run := store.get(run_id)).status in store.ACTIVE) != was_active:
         st.rerun()
     with st.container():  # always there, so that the chart keeps its place
         run_panel.show_state(run)

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from ...core.api import make_spec
 from ...core.augment.export import torchvision_code
 from ...core.augment.recipe import Recipe
 from ...core.data.images import Dataset
+from ...core.experiments.arguments import make_spec
 from ..ui import datasets, recipes, start
 
 

@@ -1,20 +1,14 @@
 """Rows of pictures. Small ones enlarge crisply, and captions stay text."""
 
-import base64
-import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
 
-import numpy as np
 import streamlit as st
-from PIL import Image
 
+from ...core.charts.pictures import CRISP_SIDE, data_address
 from ...core.data.images import Pixels
 from .component import source
-
-# Up to this side, pixels are shown as squares and not smoothed.
-CRISP_SIDE = 64
 
 
 @dataclass(frozen=True)
@@ -51,16 +45,11 @@ def _row(row: Row) -> str:
 
 
 def _tile(tile: Tile, title: str) -> str:
-    channels = np.moveaxis(tile.pixels, 0, 2)
-    encoded = io.BytesIO()
-    image = Image.fromarray(channels[..., 0] if len(tile.pixels) == 1 else channels)
-    # A grid of large pictures is megabytes as PNG, which a slider would have to wait for.
-    size, kind = ("small", "png") if max(tile.pixels.shape) <= CRISP_SIDE else ("large", "jpeg")
-    image.save(encoded, kind, compress_level=1, quality=90, subsampling=0)
+    size = "small" if max(tile.pixels.shape) <= CRISP_SIDE else "large"
     return (
         f'<figure class="{"marked" if tile.marked else ""}" title="{escape(tile.hint)}">'
         f'<img class="{size}" alt="{escape(f"{title} {tile.caption}")}" '
-        f'src="data:image/{kind};base64,{base64.b64encode(encoded.getvalue()).decode()}">'
+        f'src="{data_address(tile.pixels)}">'
         + (f"<figcaption>{escape(tile.caption)}</figcaption>" if tile.caption else "")
         + "</figure>"
     )

@@ -9,7 +9,7 @@ import streamlit as st
 from ...core import hosting
 from ...core.errors import LabError
 from ...core.reports import bundle, page
-from ...core.runs import launch, queue, store
+from ...core.runs import launch, owners, queue, store
 from ...core.words import counted, duration
 from . import navigation, run_model, run_report
 from .text import plain
@@ -74,15 +74,15 @@ def _controls(run: store.Run) -> None:
         st.markdown(f"{BADGES[run.status]} &nbsp; {plain(' · '.join(facts))}", width="stretch")
         if run.status == "finished":
             _downloads(run)
-        elif not store.is_mine(run.id):
+        elif not owners.is_mine(run.id):
             st.caption("Someone else’s run: you can only watch.", width="content")
         elif run.status in store.RESUMABLE:
             resume_button(run.id)
-        elif hosting.limits() and len(store.owners(run.id)) > 1:
+        elif hosting.limits() and len(owners.of(run.id)) > 1:
             about = "Others asked for the same run, and it goes on for them."
-            st.button("Leave", icon=":material/logout:", on_click=store.stop, args=[run.id], help=about)
+            st.button("Leave", icon=":material/logout:", on_click=owners.stop, args=[run.id], help=about)
         else:
-            st.button("Cancel", icon=":material/stop:", on_click=store.stop, args=[run.id])
+            st.button("Cancel", icon=":material/stop:", on_click=owners.stop, args=[run.id])
         st.page_link(navigation.page("select"), label="New run", icon=":material/add:")
         st.page_link(navigation.page("runs"), label="All runs", icon=":material/list:", query_params={})
 

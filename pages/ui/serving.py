@@ -3,16 +3,20 @@
 import asyncio
 import hashlib
 import logging
-import threading
-from collections.abc import AsyncIterator, Iterable
+import os
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from importlib import import_module
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from threadpoolctl import threadpool_limits
 
 from ...core import hosting
+from ...core.data import catalogue
 from ...core.errors import LabError
+from ...core.preview import teaser
+from ...core.runs import database, expiry
 from . import navigation
 from .door import VISITOR_COOKIE
 
@@ -21,29 +25,28 @@ SWEEP_SECONDS = 3600
 
 @asynccontextmanager
 async def lifespan(_: st.App) -> AsyncIterator[None]:
-    # `streamlit run` can be told to listen further afield too.
-    if st.get_option("server.address") not in hosting.LOOPBACK and not hosting.limits():
+    # `streamlit run` can be given an address or a passcode too.
+    is_open = st.get_option("server.address") not in hosting.LOOPBACK
+    if (is_open or os.environ.get(hosting.PASSCODE_VARIABLE)) and not hosting.limits():
         hosting.share(hosting.Limits())
     hosting.identify_with(_visitor)
-    if hosting.limits():
-        _get_ready(navigation.PAGES)  # or a class that arrives at once would all wait for it
-    else:
-        threading.Thread(target=_get_ready, args=[["start"]], daemon=True).start()
+    _get_ready()
     sweeping = asyncio.create_task(_sweep())
     yield
     sweeping.cancel()
 
 
-def _get_ready(addresses: Iterable[str]) -> None:
-    for address in addresses:
-        navigation.module(address)
-    from ...core.data import catalogue
-    from ...core.preview import teaser
-
+def _get_ready() -> None:
+    # Plotly looks pandas up without importing it, and fails if another thread is half-way through that.
+    import_module("pandas")
     # A page's matrices are small, and BLAS's threads wait for each other for seconds when the cores are busy.
     threadpool_limits(1, "blas")
     teaser.turned_by_up_to(0)
-    catalogue.open_dataset(catalogue.ROTATED)
+    database.keep_reserve()
+    if hosting.limits():  # or a class that arrives at once would all wait for these
+        for address in navigation.PAGES:
+            navigation.module(address)
+        catalogue.open_dataset(catalogue.ROTATED)
 
 
 def _visitor() -> str:
@@ -58,8 +61,6 @@ def _visitor() -> str:
 
 async def _sweep() -> None:
     while limits := hosting.limits():
-        from ...core.runs import expiry  # not at the top, where every server would wait for it to start
-
         try:
             await asyncio.to_thread(expiry.sweep, limits)
         except (LabError, OSError) as error:

@@ -48,7 +48,9 @@ class Server:
         raise TimeoutError("the server did not answer")
 
     def workers(self):
-        started = [*self.orphans, *psutil.Process(self.process.pid).children(recursive=True)]
+        started = [*self.orphans]
+        if self.process.poll() is None:
+            started += psutil.Process(self.process.pid).children(recursive=True)
         return [one for one in started if one.is_running() and one.status() != psutil.STATUS_ZOMBIE]
 
     def stop(self):

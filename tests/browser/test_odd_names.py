@@ -53,7 +53,7 @@ def odd_graph():
 def write_odd_lesson(graph):
     fields = {"title": ODD, "text": "", "question": ODD, "ask": "shortcut", "graph": files.to_json(graph)}
     lines = [f"{name} = {json.dumps(value)}" for name, value in fields.items()]
-    (shelf.own_folder() / "odd.toml").write_text("\n".join([lines[0], "[[step]]", *lines]))
+    (shelf.teachers_folder() / "odd.toml").write_text("\n".join([lines[0], "[[step]]", *lines]))
 
 
 def test_names_stay_text_on_every_page_and_in_every_export(page, tmp_path):

@@ -1,4 +1,4 @@
-from sda_lab.core.api import make_spec
+from sda_lab.core.experiments.arguments import make_spec
 from sda_lab.core.experiments.efforts import Plans
 from sda_lab.core.experiments.perform import perform
 from sda_lab.core.experiments.setting import Setting

@@ -8,8 +8,8 @@ from scipy.stats import ttest_ind
 
 from sda_lab import LabError
 from sda_lab.core import tables
-from sda_lab.core.api import make_spec
 from sda_lab.core.experiments import comparison, verdicts
+from sda_lab.core.experiments.arguments import make_spec
 from sda_lab.core.experiments.contest import Contest
 from sda_lab.core.experiments.methods import METHODS
 from sda_lab.core.experiments.setting import Setting

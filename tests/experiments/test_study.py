@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from sda_lab import LabError
-from sda_lab.core.api import make_spec
+from sda_lab.core.experiments.arguments import make_spec
 from sda_lab.core.experiments.setting import Setting
 from sda_lab.core.experiments.study import Study
 from sda_lab.core.training.loop import Trainer

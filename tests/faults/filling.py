@@ -6,11 +6,11 @@ from contextlib import suppress
 import pytest
 
 from sda_lab import LabError
-from sda_lab.core.api import make_spec
 from sda_lab.core.causal import files
 from sda_lab.core.causal import store as graphs
 from sda_lab.core.data import catalogue, snapshots
 from sda_lab.core.data.imports import library
+from sda_lab.core.experiments.arguments import make_spec
 from sda_lab.core.paths import home
 from sda_lab.core.runs import launch, store
 from tests.faults.killing import finished

@@ -3,23 +3,23 @@ import os
 import time
 
 import pytest
-from PIL import Image
 
 from sda_lab import LabError
 from sda_lab.core import hosting
-from sda_lab.core.api import make_spec
 from sda_lab.core.causal import files as graph_files
 from sda_lab.core.causal import store as graphs
-from sda_lab.core.data import catalogue, pacs, snapshots
+from sda_lab.core.data import catalogue, decode, pacs, snapshots
 from sda_lab.core.data.imports import library
 from sda_lab.core.data.imports.source import Reading
+from sda_lab.core.experiments.arguments import make_spec
 from sda_lab.core.hosting import HOST
 from sda_lab.core.runs import expiry, store
-from tests.files import encoded, picture, sites, write_folder, write_zip
+from tests.files import picture, sites, write_folder, write_zip
 
 
 def upload(files=None):
-    return library.add_upload([("sites.zip", write_zip(io.BytesIO(), files or sites()))])
+    content = write_zip(io.BytesIO(), files or sites()).getvalue()
+    return library.add_upload([("sites.zip", io.BytesIO(content))])
 
 
 def test_anothers_upload_can_be_used_by_its_id_but_not_listed_or_changed(be):
@@ -83,10 +83,21 @@ def test_deleting_an_upload_makes_room_for_another(be):
     assert [upload()] == library.entries()
 
 
-def test_a_huge_picture_is_refused_before_it_is_decoded(be):
+def test_the_limit_on_a_pictures_size_follows_its_owner_and_not_its_reader(be, monkeypatch):
+    monkeypatch.setattr(decode, "MAX_SHARED_MEGAPIXELS", 0.002)
+    files = sites() | {"north/cat/large.png": (large := picture("red", size=(50, 50)))}
+    be(HOST)
+    hosts = upload(files)
     be("ann")
-    with pytest.raises(LabError, match="50 megapixels"):
-        snapshots.keep(encoded(Image.new("1", (8000, 8000))))
+    assert [len(catalogue.open_dataset(one.id).pool) for one in (hosts, upload(files))] == [11, 10]
+    with pytest.raises(LabError, match="megapixels"):
+        snapshots.keep(large)
+
+
+def test_a_large_file_cannot_pass_for_a_world(be):
+    be("ann", max_uploads=0)
+    with pytest.raises(LabError, match="too large to be a world"):
+        library.add_upload([("junk.json", io.BytesIO(bytes(3 * 10**6)))])
 
 
 def test_old_uploads_expire_unless_they_are_the_hosts_or_a_run_needs_them(be, monkeypatch):

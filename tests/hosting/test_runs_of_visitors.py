@@ -3,10 +3,10 @@ import random
 import pytest
 
 from sda_lab import LabError
-from sda_lab.core.api import make_spec
+from sda_lab.core.experiments.arguments import make_spec
 from sda_lab.core.hosting import HOST
 from sda_lab.core.reports import bundle
-from sda_lab.core.runs import launch, queue, store
+from sda_lab.core.runs import launch, owners, queue, store
 from tests.formats.stored import STORED, install
 
 SMALL = make_spec("rotated-mnist", hold_out=0, candidates="rotation", seeds=2, rule="paper")
@@ -16,7 +16,7 @@ def mine():
     return [run.id for run in store.newest_first()]
 
 
-@pytest.mark.parametrize("change", [store.stop, store.cancel, store.delete, launch.resubmit])
+@pytest.mark.parametrize("change", [owners.stop, owners.cancel, owners.delete, launch.resubmit])
 def test_anothers_run_can_be_read_by_its_id_but_not_listed_or_changed(be, change):
     be("ann")
     run_id = launch.submit(SMALL)
@@ -32,7 +32,7 @@ def test_runs_from_before_there_were_visitors_are_the_hosts(be, home):
     install(home)
     (run_id,) = mine()
     be("ann")
-    assert mine() == [] and not store.is_mine(run_id)
+    assert mine() == [] and not owners.is_mine(run_id)
 
 
 def test_an_identical_run_is_made_once_and_lasts_while_anyone_wants_it(be):
@@ -40,12 +40,12 @@ def test_an_identical_run_is_made_once_and_lasts_while_anyone_wants_it(be):
         be(name)
         run_id = launch.submit(SMALL)
     assert queue.waiting() == mine() == [run_id]
-    store.stop(run_id)
+    owners.stop(run_id)
     be("bob")
-    store.delete(run_id)
+    owners.delete(run_id)
     assert mine() == [] and queue.waiting() == [run_id]
     be("ann")
-    store.stop(run_id)
+    owners.stop(run_id)
     assert store.get(run_id).status == "cancelled"
 
 
@@ -53,8 +53,8 @@ def test_a_visitor_never_deletes_a_run_of_the_hosts_that_they_joined(be):
     be(HOST)
     run_id = launch.submit(SMALL)
     be("ann")
-    store.delete(launch.submit(SMALL))
-    assert store.owners(run_id) == {HOST}
+    owners.delete(launch.submit(SMALL))
+    assert owners.of(run_id) == {HOST}
 
 
 def test_two_visitors_can_open_the_same_bundle(be):
@@ -90,9 +90,37 @@ def test_nobody_is_served_more_than_twice_while_another_waits(be):
                 assert passed_by[name].count(served) <= 2
 
 
+def test_cancelled_runs_use_up_no_turns(be):
+    be("ann")
+    for seeds in (1, 2, 3):
+        owners.stop(launch.submit(SMALL.but(seeds=seeds)))
+    be("bob")
+    first, second = (launch.submit(SMALL.but(seeds=seeds)) for seeds in (4, 5))
+    be("ann")
+    anns = launch.submit(SMALL)
+    assert queue.waiting() == [first, anns, second]
+
+
+def test_a_run_past_the_limits_can_be_joined_but_not_resumed(be):
+    be(HOST)
+    run_id = launch.submit(large := SMALL.but(effort="paper"))
+    be("ann")
+    assert launch.submit(large) == run_id
+    store.move(run_id, store.ACTIVE, "interrupted")
+    with pytest.raises(LabError, match="highest effort"):
+        launch.resubmit(run_id)
+
+
+def test_an_older_engines_run_is_not_reused(be, monkeypatch):
+    be("ann")
+    run_id = launch.submit(SMALL)
+    monkeypatch.setattr(store, "ENGINE", store.ENGINE + 1)
+    assert launch.submit(SMALL) != run_id
+
+
 def test_the_limit_on_runs_counts_resumed_ones_and_is_for_each_visitor(be):
     be("ann", max_runs=1)
-    store.stop(first := launch.submit(SMALL))
+    owners.stop(first := launch.submit(SMALL))
     launch.submit(SMALL.but(seeds=3))
     for more in (lambda: launch.submit(SMALL.but(seeds=4)), lambda: launch.resubmit(first)):
         with pytest.raises(LabError, match="1 run waiting"):

@@ -5,7 +5,7 @@ from sda_lab.core.lessons import answers, shelf
 from sda_lab.core.lessons.lesson import ALWAYS
 from sda_lab.core.paths import ASSETS
 from sda_lab.core.preview import teaser
-from sda_lab.core.runs import launch, store
+from sda_lab.core.runs import launch, owners
 from tests.formats.stored import STORED
 
 BUILT_IN = [
@@ -47,7 +47,7 @@ def test_a_teacher_adds_and_replaces_lessons_as_notepad_saves_them():
     ours = shelf.shelf()
     assert len(ours.lessons) == 5 and not ours.problems
     for name in ("Mine.TOML", "cows-and-camels.toml"):
-        (shelf.own_folder() / name).write_text(SAMPLE, encoding="utf-8-sig", newline="\r\n")
+        (shelf.teachers_folder() / name).write_text(SAMPLE, encoding="utf-8-sig", newline="\r\n")
     lessons = shelf.shelf().lessons
     assert len(lessons) == 6 and lessons["Mine"] == lessons["cows-and-camels"] == shelf.read(SAMPLE.encode())
 
@@ -66,7 +66,7 @@ def test_a_teacher_adds_and_replaces_lessons_as_notepad_saves_them():
     ],
 )
 def test_a_bad_lesson_is_named_and_hides_no_other(old, new, words):
-    (shelf.own_folder() / "bad.toml").write_text(SAMPLE.replace(old, new), encoding="utf-8")
+    (shelf.teachers_folder() / "bad.toml").write_text(SAMPLE.replace(old, new), encoding="utf-8")
     lessons, (problem,) = shelf.shelf()
     assert len(lessons) == 5 and "bad.toml" in problem and words in problem
 
@@ -75,7 +75,7 @@ def test_a_class_that_asks_for_one_run_gets_one(monkeypatch):
     monkeypatch.setattr(launch, "ensure_worker", lambda: None)
     spec = next(step.run.spec() for step in BUILT_IN if step.run)
     (run_id,) = {launch.submit(spec, reuse=True) for _ in range(3)}
-    store.cancel(run_id)
+    owners.cancel(run_id)
     assert launch.submit(spec, reuse=True) != run_id
 
 

@@ -9,7 +9,7 @@ from PIL import Image
 from sda_lab import compare
 from sda_lab.core.experiments import tallies
 from sda_lab.core.models import predictor, stored
-from sda_lab.core.runs import store, trials
+from sda_lab.core.runs import owners, store, trials
 
 ODD_NAME = "o'ne\" $x {y}"
 
@@ -45,7 +45,7 @@ def test_the_download_predicts_as_the_app_does(model, tuning, folders, images, t
     assert np.mean(hits) == pytest.approx(run["results"][0]["accuracy"], abs=0.05)
     assert tuning == "frozen" or np.mean(hits) > 0.85
 
-    store.delete(run["id"])
+    owners.delete(run["id"])
     assert not list((home / "models").iterdir())
 
 

@@ -4,11 +4,11 @@ import shlex
 import pytest
 
 from sda_lab import LabError
-from sda_lab.core.api import make_spec
 from sda_lab.core.cli import build_parser
+from sda_lab.core.experiments.arguments import make_spec
 from sda_lab.core.experiments.spec import RunSpec
 from sda_lab.core.reports import bundle, command, page
-from sda_lab.core.runs import store, trials
+from sda_lab.core.runs import owners, store, trials
 from sda_lab.core.runs.summary import summarise
 from tests.formats.stored import STORED, install
 
@@ -65,7 +65,7 @@ def test_a_bundles_results_are_never_reused_and_go_with_its_run(exported):
     keys = run.report.folds[0].trainings[0].trials
     assert trials.tallies(keys) and not trials.tallies(exported["tallies"])
     assert store.find(run.spec) is None
-    store.delete(run.id)
+    owners.delete(run.id)
     assert not trials.tallies(keys)
 
 

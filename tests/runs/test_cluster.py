@@ -11,10 +11,11 @@ import distributed
 import pytest
 
 from sda_lab import LabError
-from sda_lab.core.api import find_data, make_spec
+from sda_lab.core.api import find_data
 from sda_lab.core.experiments import efforts, setting
+from sda_lab.core.experiments.arguments import make_spec
 from sda_lab.core.models import stored
-from sda_lab.core.runs import launch, store, trials
+from sda_lab.core.runs import launch, owners, store, trials
 from sda_lab.core.runs.cluster import client, remote
 from tests.files import tinted_files, write_folder
 from tests.runs.test_queue import eventually, finished_trials
@@ -75,7 +76,7 @@ def locally():
 
     def run(spec):
         for one in store.newest_first():
-            store.delete(one.id)
+            owners.delete(one.id)
         assert not finished_trials()
         return launch.run_here(spec.but(scheduler=None)).report
 
@@ -136,7 +137,7 @@ def test_curves_arrive_live_and_cancelling_frees_the_workers(dask, tints, monkey
     def cancel_at_the_first_curve(report):
         if report.folds[0].trainings[0].curves:
             assert report.progress.activity.startswith("Training with no augmentation") and busy(dask)
-            store.cancel(store.with_status("running")[0])
+            owners.cancel(store.with_status("running")[0])
 
     monkeypatch.setattr(setting, "plans_for", endless)
     spec = make_spec(tints, hold_out="red", methods="erm", scheduler=dask.address)

@@ -5,8 +5,8 @@ import psutil
 import pytest
 
 from sda_lab import LabError
-from sda_lab.core.api import make_spec
-from sda_lab.core.runs import launch, local, store
+from sda_lab.core.experiments.arguments import make_spec
+from sda_lab.core.runs import launch, local, owners, store
 from sda_lab.core.runs.database import transaction
 
 SMALL = make_spec("rotated-mnist", hold_out=0, candidates="rotation", seeds=2, rule="paper")
@@ -66,7 +66,7 @@ def test_the_worker_drops_a_cancelled_run_and_takes_the_next():
     long_run, short_run = launch.submit(SMALL.but(effort="paper")), launch.submit(SMALL)
     eventually(lambda: store.get(long_run).report is not None)
     assert store.get(short_run).status == "queued"
-    store.cancel(long_run)
+    owners.cancel(long_run)
     eventually(lambda: store.get(short_run).status == "finished")
     assert store.get(long_run).status == "cancelled"
     assert len(workers()) == 1
@@ -75,7 +75,7 @@ def test_the_worker_drops_a_cancelled_run_and_takes_the_next():
 def test_trials_are_shared_until_their_last_run_is_deleted(performed):
     first, second = launch.run_here(SMALL), launch.run_here(SMALL.but(seeds=3))
     assert len(performed) == finished_trials() == 6
-    store.delete(second.id)
+    owners.delete(second.id)
     assert finished_trials() == 4
     assert store.get(first.id).report == first.report
 

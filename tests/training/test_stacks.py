@@ -4,12 +4,12 @@ import pytest
 import torch
 from torch import nn
 
-from sda_lab.core.api import make_spec
 from sda_lab.core.augment.apply import augment
 from sda_lab.core.augment.catalogue import CATALOGUE
 from sda_lab.core.augment.recipe import Recipe
 from sda_lab.core.data.mnist import rotated_mnist
 from sda_lab.core.experiments import probes, stacks
+from sda_lab.core.experiments.arguments import make_spec
 from sda_lab.core.experiments.hooks import Hooks
 from sda_lab.core.experiments.ranking import Ranking
 from sda_lab.core.experiments.setting import Setting

@@ -43,7 +43,7 @@ class _About(Value):
     notes: tuple[str, ...]
 
 
-def build(listing: Listing, folder: Path, progress: Progress) -> None:
+def build(listing: Listing, folder: Path, progress: Progress, owner: str) -> None:
     """`folder` is whole once it has its about.json."""
     side = _side(listing)
     folder.mkdir(parents=True)
@@ -56,7 +56,7 @@ def build(listing: Listing, folder: Path, progress: Progress) -> None:
     is_kept, is_grey, skipped = np.zeros(len(rows), bool), True, list(listing.skipped)
     # Written and not mapped: a full disk is then an error and not a crash, and memory stays flat.
     with (folder / "pixels").open("wb") as file:
-        for place, pixels in enumerate(_decoded(listing, side, progress)):
+        for place, pixels in enumerate(_decoded(listing, side, progress, owner)):
             if isinstance(pixels, LabError):
                 skipped.append((listing.files[place], str(pixels)))
                 continue
@@ -140,18 +140,18 @@ def _side(listing: Listing) -> int:
     return max(SMALLEST_SIDE, int(side) // 2 * 2)
 
 
-def _decoded(listing: Listing, side: int, progress: Progress) -> Iterator[Pixels | LabError]:
+def _decoded(listing: Listing, side: int, progress: Progress, owner: str) -> Iterator[Pixels | LabError]:
     count = len(listing.files)
     fetches = listing.fetch(range(count))
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
         for done in range(0, count, IMAGES_AT_ONCE):
             progress(f"Reading {count:,} images", done / count)
-            yield from pool.map(partial(_decode, side), list(islice(fetches, IMAGES_AT_ONCE)))
+            yield from pool.map(partial(_decode, side, owner), list(islice(fetches, IMAGES_AT_ONCE)))
 
 
-def _decode(side: int, fetch: Fetch) -> Pixels | LabError:
+def _decode(side: int, owner: str, fetch: Fetch) -> Pixels | LabError:
     try:
-        return np.ascontiguousarray(decode(fetch(), side))
+        return np.ascontiguousarray(decode(fetch(), side, owner=owner))
     except LabError as error:
         return LabError(str(error))  # a new one, whose traceback holds no file
 

@@ -59,13 +59,16 @@ class Entry(Value):
         return FileLock(home("locks") / f"data-{self.id}.lock")
 
 
-def entries() -> list[Entry]:
-    """One that cannot be read is passed over here; `get` says why."""
+def entries(*also: str) -> list[Entry]:
+    """The user's own, and those with these ids. An unreadable one is passed over; `get` says why."""
     found = []
     for file in home("datasets").glob("*/entry.json"):
         with suppress(LabError, OSError):
             found.append(Entry.from_json(file.read_bytes()))
-    return sorted((entry for entry in found if entry.is_mine), key=lambda entry: entry.title.casefold())
+    return sorted(
+        (entry for entry in found if entry.is_mine or entry.id in also),
+        key=lambda entry: entry.title.casefold(),
+    )
 
 
 def get(entry_id: str) -> Entry | None:
@@ -126,10 +129,10 @@ def add_upload(files: Iterable[tuple[str, IO[bytes]]]) -> Entry:
         for name, content in named:
             with replacing(entry.folder / OWN_FILES / name) as temporary, temporary.open("wb") as copy:
                 shutil.copyfileobj(content, copy)
+        return save(entry)
     except LabError:
         delete(entry)
         raise
-    return save(entry)
 
 
 def _stem(path: Path) -> str:

@@ -40,6 +40,7 @@ def _up_to_date(entry: Entry, progress: Progress) -> Dataset:
         listing = discover.list_images(tree, entry.reading, path.stem)
         if limits:
             quota.check_count(limits, len(listing.files))
+            quota.check_unpacked(limits, listing.embedded_bytes)
         stamps = _stamps(tree, listing)
         signature.update(b"" if is_sealed else stamps)
         folder = _folder(entry, signature.hexdigest())
@@ -47,7 +48,7 @@ def _up_to_date(entry: Entry, progress: Progress) -> Dataset:
             return dataset
         shutil.rmtree(folder, ignore_errors=True)
         try:
-            cache.build(listing, folder, progress)
+            cache.build(listing, folder, progress, entry.owner)
         except BaseException as error:
             shutil.rmtree(folder, ignore_errors=True)
             if isinstance(error, OSError):
@@ -75,10 +76,9 @@ def _stamps(tree: Tree, listing: Listing) -> bytes:
 
 def _left_behind(entry: Entry) -> Dataset:
     """The cache of files that have since been moved, or are on a disk that is not plugged in."""
+    place = entry.location if hosting.visitor() == hosting.HOST else entry.location.name
     for folder in entry.folder.glob("cache-*"):
         if (dataset := cache.load(folder)) and dataset.imported:
-            note = f"{entry.location} is no longer there. These are the images as they were last read."
+            note = f"{place} is no longer there. These are the images as they were last read."
             return replace(dataset, imported=replace(dataset.imported, notes=(note, *dataset.imported.notes)))
-    raise LabError(
-        f"The files of {entry.title} are no longer at {entry.location}. Put them back, or add them again."
-    )
+    raise LabError(f"The files of {entry.title} are no longer at {place}. Put them back, or add them again.")

@@ -55,7 +55,7 @@ def read(tree: Tree, shards: Sequence[str], chosen: dict[str, str]) -> Listing:
     else:
         numbers: list[int] = []
         listing = Listing(lambda places: _fetch(tree, embedded, {numbers[place] for place in places}))
-        listing.is_embedded = True
+        listing.is_embedded, listing.embedded_bytes = True, unpacked
         for number, path, *names in rows:
             numbers += [number] * listing.add(f"{path} (row {number})" if path else f"row {number}", *names)
     listing.notes += columns.group_hint(schema.names, places)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from ...errors import LabError
 from ...hosting import Limits
+from ...value import MAX_FILE_BYTES
 from ...words import counted
 
 DAY = 86400
@@ -20,6 +21,8 @@ def check_upload(limits: Limits, size: int, kept: int, *, is_world: bool) -> Non
             f"The upload takes {size / 2**20:,.0f} MB, and the limit on this server is "
             f"{limits.max_megabytes:,} MB. Use a sample, or smaller copies."
         )
+    if is_world and size > MAX_FILE_BYTES:
+        raise LabError("This file is far too large to be a world.")
     most, kind = (MAX_WORLDS, "world") if is_world else (limits.max_uploads, "data set")
     if kept >= most:
         raise LabError(

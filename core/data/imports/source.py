@@ -60,6 +60,7 @@ class Listing:
     skipped: list[tuple[str, str]] = field(default_factory=list)  # file and reason
     notes: list[str] = field(default_factory=list)
     is_embedded: bool = False  # in a table, so that `files` are only names to show
+    embedded_bytes: int = 0
 
     def add(self, file: str, domain: str, label: str, group: str = "") -> bool:
         """False if the image has to be skipped."""

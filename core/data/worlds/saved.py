@@ -15,7 +15,7 @@ def read(entry: library.Entry) -> World:
         with entry.location.open("rb") as file:
             return World.from_file(file.read(MAX_FILE_BYTES + 1))
     except OSError as error:
-        raise LabError(f"Cannot read {entry.location}: {error.strerror}.") from None
+        raise LabError(f"Cannot read {entry.location.name}: {error.strerror}.") from None
 
 
 def file_name(world: World) -> str:

@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 
 from distributed import Client, Future, KilledWorker
 
+from ... import hosting
 from ...data.images import Dataset
 from ...errors import LabError
 from ...experiments.hooks import Hooks
@@ -32,14 +33,15 @@ Job = list[Stack]
 
 class Cluster:
     def __init__(self, address: str, device: str):
-        self.address = address
         try:
             self._client = Client(
                 address, timeout=CONNECT_SECONDS, set_as_default=False, direct_to_workers=False
             )
         except (OSError, RuntimeError, TypeError, ValueError) as error:
+            # Whoever knows the address can run code, and a class sees a run's error.
+            where = "" if hosting.limits() else f" at {address}"
             raise LabError(
-                f"Cannot reach a Dask scheduler at {address}. Check that it is running, and that this is the "
+                f"Cannot reach a Dask scheduler{where}. Check that it is running, and that this is the "
                 "address that it printed."
             ) from error
         self._inbox: queue.SimpleQueue[str | None] = queue.SimpleQueue()
@@ -91,7 +93,7 @@ class Cluster:
         try:
             yield
         except (OSError, RuntimeError, CancelledError) as error:
-            raise LabError(f"The Dask scheduler at {self.address} was lost. Start it again.") from error
+            raise LabError("The Dask scheduler was lost. Start it again.") from error
 
     def _threads(self, patience: float) -> int:
         """How many tasks the cluster can run at once."""
@@ -101,7 +103,7 @@ class Cluster:
         if threads:
             self._last_had_workers = time.monotonic()
         elif time.monotonic() - self._last_had_workers > patience:
-            raise LabError(f"The scheduler at {self.address} has no workers. Start some with `dask worker`.")
+            raise LabError("The scheduler has no workers. Start some with `dask worker`.")
         return sum(threads.values())
 
     def _welcome(self, workers: list[str]) -> None:
@@ -110,7 +112,7 @@ class Cluster:
                 continue
             if isinstance(answer, Exception) or answer[0] != remote.edition():
                 found = answer if isinstance(answer, Exception) else f"it has {answer[0]}"
-                raise LabError(f"The worker {worker} needs SDA Lab {remote.edition()}, as here: {found}.")
+                raise LabError(f"A worker needs SDA Lab {remote.edition()}, as here: {found}.")
             self._welcomed[worker] = answer[1:]
 
     def _agree_on(self, requested: str) -> tuple[str, str]:
@@ -118,7 +120,7 @@ class Cluster:
         best, names = (sorted(set(column)) for column in zip(*self._welcomed.values(), strict=True))
         device = (best[0] if len(best) == 1 else "cpu") if requested == "auto" else requested
         if device != "cpu" and best != [device]:
-            raise LabError(f"Not every worker at {self.address} has the device {device}. Choose auto or cpu.")
+            raise LabError(f"Not every worker has the device {device}. Choose auto or cpu.")
         kind = "CPU" if device == "cpu" else listing(names)
         return device, f"cluster ({counted(len(self._welcomed), 'worker')}, {kind})"
 

@@ -1,0 +1,22 @@
+"""Pictures that travel inside a page."""
+
+import base64
+import io
+
+import numpy as np
+from PIL import Image
+
+from ..data.images import Pixels
+
+# Up to this side, pixels are kept exactly, to be shown as squares.
+CRISP_SIDE = 64
+
+
+def data_address(pixels: Pixels, longest_side: int | None = None) -> str:
+    image = Image.fromarray(pixels[0] if len(pixels) == 1 else np.moveaxis(pixels, 0, 2))
+    if longest_side:
+        image.thumbnail((longest_side, longest_side))
+    # A grid of large pictures is megabytes as PNG, which a slider would have to wait for.
+    kind, encoded = "png" if max(image.size) <= CRISP_SIDE else "jpeg", io.BytesIO()
+    image.save(encoded, kind, compress_level=1, quality=90, subsampling=0)
+    return f"data:image/{kind};base64,{base64.b64encode(encoded.getvalue()).decode()}"

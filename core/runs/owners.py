@@ -1,0 +1,72 @@
+"""A run belongs to all who asked for it, and only they can change it. Anyone who knows its id can read it."""
+
+import sqlite3
+
+from .. import hosting
+from ..errors import LabError
+from . import queue, store, trials
+from .database import transaction
+
+
+def of(run_id: str) -> set[str]:
+    """Empty if there is no such run."""
+    with transaction() as database:
+        return _of(database, run_id)
+
+
+def is_mine(run_id: str) -> bool:
+    return any(map(hosting.may_change, of(run_id)))
+
+
+def check_mine(run_id: str) -> None:
+    store.get(run_id)
+    if not is_mine(run_id):
+        raise LabError("This run is someone else’s. You can look at it, but not change it.")
+
+
+def join(run_id: str) -> None:
+    """Makes it this visitor's too. It moves up the queue if their turn comes sooner."""
+    with transaction() as database:
+        turn = queue.next_round(database, hosting.visitor())
+        database.execute("UPDATE runs SET round = min(round, ?) WHERE id = ?", (turn, run_id))
+        store.own(database, run_id)
+
+
+def cancel(run_id: str) -> None:
+    if (status := store.get(run_id).status) not in store.ACTIVE:
+        raise LabError(f"Run {run_id} is not waiting or running (it is {status}), so it cannot be cancelled.")
+    stop(run_id)
+
+
+def stop(run_id: str) -> None:
+    """Cancels it if it is active or, if others have asked for it too, leaves it to them."""
+    check_mine(run_id)
+    if store.get(run_id).status in store.ACTIVE:
+        with transaction() as database:
+            if _is_last_to_leave(database, run_id):
+                database.execute(
+                    "UPDATE runs SET status = 'cancelled' WHERE id = ? AND status IN (?, ?)",
+                    (run_id, *store.ACTIVE),
+                )
+
+
+def delete(run_id: str) -> None:
+    """Also forgets the trials and models that no other run uses. Its other owners keep it."""
+    check_mine(run_id)
+    with transaction() as database:
+        if _is_last_to_leave(database, run_id):
+            database.execute("DELETE FROM runs WHERE id = ?", (run_id,))
+            trials.forget_unused(database)
+
+
+def _of(database: sqlite3.Connection, run_id: str) -> set[str]:
+    return {row[0] for row in database.execute("SELECT owner FROM run_owners WHERE run = ?", (run_id,))}
+
+
+def _is_last_to_leave(database: sqlite3.Connection, run_id: str) -> bool:
+    """If not, it is no longer this visitor's. The host's word is final."""
+    database.execute("BEGIN IMMEDIATE")  # nobody joins between this look and what follows from it
+    if (me := hosting.visitor()) == hosting.HOST or _of(database, run_id) == {me}:
+        return True
+    database.execute("DELETE FROM run_owners WHERE run = ? AND owner = ?", (run_id, me))
+    return False
