@@ -18,7 +18,7 @@ def browser_seconds() -> tuple[float, float]:
         clicked = time.perf_counter()
         page.locator(".st-key-domain_accuracy .bartext").first.wait_for()
         first_bar = time.perf_counter() - clicked
-        page.get_by_text("On the unseen domain").wait_for()
+        page.get_by_text("In short").wait_for()
         return first_bar, time.perf_counter() - clicked
 
 

@@ -14,6 +14,10 @@ class LabError(ValueError):
     """Bad input or an impossible setting. The message is a sentence that names the cause."""
 
 
+class Unusable(LabError):
+    """Files that no other way of reading them could mend."""
+
+
 def is_disk_full(error: BaseException) -> bool:
     return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
 

@@ -10,6 +10,9 @@ BASELINE = "#8A8F98"
 
 SERIES = ("#2B83C4", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#56B4E9", "#B8A800", "#8A8F98")
 
+# Figure 5's curves, by label dimensions damaged. None is a role's colour.
+DAMAGE = (SELECTED, "#56B4E9", "#B8A800", WARNING, "#9467BD", "#A0714F")
+
 # Twelve methods need more than those eight. Related methods have related colours.
 METHODS = {
     "erm": BASELINE,
@@ -23,8 +26,9 @@ METHODS = {
     "irm": "#E69F00",
     "rex": "#CC79A7",
     "irm-published": WARNING,
-    "rex-published": "#B455A8",
+    "rex-published": "#8E44E8",
 }
+FIGURE_5 = {"label_features_only": LABEL} | {str(damaged): colour for damaged, colour in enumerate(DAMAGE)}
 
 
 def series(index: int) -> str:

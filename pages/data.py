@@ -39,5 +39,6 @@ def render() -> None:
         manage.show_terms(entry)
     if entry and entry.is_mine and not entry.is_world:
         reading.show(entry, is_needed=dataset is None)
-    if dataset:
-        overview.show(dataset)
+    if not dataset:
+        st.stop()
+    overview.show(dataset)

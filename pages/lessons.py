@@ -52,14 +52,15 @@ def _listing(lessons: dict[str, Lesson], problems: list[str]) -> None:
                 st.markdown(f"**{place}\\. {plain(lesson.title)}**")
                 st.caption(plain(f"{lesson.summary} {counted(len(lesson.step), 'step')}."))
             _go("Begin", "play_arrow", primary=place == 1, key=f"begin_{place}", lesson=name)
+    if hosting.limits():
+        return
     with st.expander("For teachers: edit a lesson, or write your own"):
         st.markdown(
             "A lesson is a text file. Download one, change it in any text editor, and save it in the "
             "folder below. "
             "Under the same name it replaces ours, and under a new name it is added. Then reload this page."
         )
-        folder = "SDA_LAB_HOME/lessons, on the server" if hosting.limits() else str(shelf.teachers_folder())
-        st.code(folder, language=None)
+        st.code(str(shelf.teachers_folder()), language=None)
         with st.container(horizontal=True):
             for path in sorted((ASSETS / "lessons").glob("*.toml")):
                 st.download_button(

@@ -4,6 +4,7 @@ from typing import Any
 
 import streamlit as st
 
+from ..core import hosting
 from ..core.data import catalogue
 from ..core.errors import LabError
 from ..core.experiments.efforts import DESCRIPTIONS
@@ -100,7 +101,9 @@ def _pick_pacs() -> str | None:
             key="pacs_copy",
             persist_state="session",
         )
-    if st.session_state["pacs_copy"] is None:
+    if st.session_state["pacs_copy"] is None and hosting.limits():
+        st.caption("Your teacher has not added PACS to this server.")
+    elif st.session_state["pacs_copy"] is None:
         st.page_link(
             navigation.page("data"), label="Download or add PACS on the Data page", icon=":material/download:"
         )

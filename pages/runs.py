@@ -4,8 +4,10 @@ import streamlit as st
 
 from ..core import hosting
 from ..core.errors import LabError
+from ..core.experiments.methods import METHODS
 from ..core.reports import bundle
 from ..core.runs import launch, owners, store
+from ..core.words import counted
 from .ui import navigation, run_panel, uploads
 from .ui.text import plain
 
@@ -63,7 +65,8 @@ def _card(run: store.Run) -> None:
     with st.container(border=True, horizontal=True, vertical_alignment="center", key=f"run_{run.id}"):
         with st.container(gap="xxsmall"):
             st.markdown(f"**{plain(run.title)}** &nbsp; {run_panel.BADGES[run.status]}")
-            st.caption(plain(f"{run.created:%d %b %Y, %H:%M} · {run.spec.effort} effort. {_outcome(run)}"))
+            facts = f"{run.created:%d %b %Y, %H:%M} · {_kind(run)} · {run.spec.effort} effort"
+            st.caption(plain(f"{facts}. {_outcome(run)}"))
         st.page_link(
             navigation.page("runs"),
             label="Open",
@@ -74,6 +77,12 @@ def _card(run: store.Run) -> None:
             st.button(
                 "Delete this run for good", key=f"delete_{run.id}", on_click=owners.delete, args=[run.id]
             )
+
+
+def _kind(run: store.Run) -> str:
+    if run.spec.methods:
+        return ", ".join(METHODS[name].title for name in run.spec.methods)
+    return f"Selection among {counted(len(run.spec.candidates), 'candidate')}"
 
 
 def _outcome(run: store.Run) -> str:

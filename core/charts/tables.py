@@ -2,13 +2,15 @@
 
 import html
 import textwrap
-from typing import Any
 
 import plotly.graph_objects as go
 
 from .. import palette
 from ..tables import Row, Table, source
 from .base import blank, chart_text
+
+COLOURS = palette.METHODS | palette.FIGURE_5
+ON_A_BAR = {"symbol": "diamond", "size": 10, "color": "white", "line": {"width": 2, "color": "#222"}}
 
 
 def as_html(table: Table) -> str:
@@ -33,11 +35,11 @@ def figure_of(table: Table, across: str) -> go.Figure:
     drawn = [row for row in table.rows if any(cell.value is not None for cell in row.cells)]
     measured = {row.title for row in drawn if not row.is_published}
     for row in drawn:
-        colour = palette.METHODS.get(row.method) or palette.series(titles.index(row.title))
+        colour = COLOURS.get(row.method) or palette.series(titles.index(row.title))
         trace = _trace(table, row, colour, len(titles), row.title in measured)
         figure.add_trace(trace.update(x=[_wrapped(row.title)], offsetgroup="") if is_lone else trace)
     if any(row.is_published and row.title in measured for row in drawn):
-        figure.add_scatter(x=[None], y=[None], mode="markers", marker=_diamond("#222"), name="Published")
+        figure.add_scatter(x=[None], y=[None], mode="markers", marker=ON_A_BAR, name="Published")
     places = [*map(_wrapped, titles)] if is_lone else [*map(chart_text, table.columns)]
     figure.update_layout(showlegend=not is_lone, scattermode="group", barmode="group")
     figure.update_xaxes(type="category", categoryarray=places, range=[-0.5, len(places) - 0.5])
@@ -56,10 +58,6 @@ def _wrapped(title: str) -> str:
     return "<br>".join(map(chart_text, textwrap.wrap(title, 16)))
 
 
-def _diamond(outline: str) -> dict[str, Any]:
-    return {"symbol": "diamond", "size": 10, "color": "white", "line": {"width": 2, "color": outline}}
-
-
 def _trace(table: Table, row: Row, colour: str, series: int, has_ours: bool) -> go.Bar | go.Scatter:
     name = chart_text(row.title)
     common = {
@@ -73,7 +71,8 @@ def _trace(table: Table, row: Row, colour: str, series: int, has_ours: bool) -> 
     }
     errors = {"type": "data", "array": [cell.error for cell in row.cells]}
     if row.is_published:
-        marker = _diamond("#222" if table.is_share and has_ours else colour)  # it has to show on a bar
+        hollow = {"symbol": "diamond-open", "size": 11, "color": colour, "line": {"width": 3}}
+        marker = ON_A_BAR if table.is_share and has_ours else hollow
         common["name"] = f"{name}, published"
         return go.Scatter(**common, mode="markers", marker=marker, showlegend=not has_ours)
     if not table.is_share:

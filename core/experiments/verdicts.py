@@ -122,4 +122,8 @@ def _difference(score: Score, baseline: Score) -> str:
     change = f"a {'gain' if points >= 0 else 'loss'} of {abs(points):.1f} points"
     if score.standard_error is None:
         return f"{change}, from one seed, so it may be luck"
-    return change if clearly_differ(score, baseline) else f"{change}, which is within the noise between seeds"
+    return (
+        change
+        if clearly_differ(score, baseline)
+        else f"{change}, but the seeds vary enough for that to be luck"
+    )

@@ -148,7 +148,7 @@ def _simulation(exhibit: Exhibit, how: Reproduction) -> Table:
         is_share=False,
         verdict=about_grid(simulation),
         notes=(
-            "h_d stands for the features that the domain causes.",
+            "h_d stands for the features that the domain causes. The Simulator draws further curves.",
             f"Ours are means of {repeats} repeats, with seed {how.seed}. {CREDIT} {theirs.note}",
         ),
     )

@@ -30,7 +30,7 @@ def check_run(spec: RunSpec, seconds: float) -> None:
     if seconds > 60 * limits.max_minutes:
         raise LabError(
             f"This would take about {duration(seconds)}, and the limit on this server is "
-            f"{duration(60 * limits.max_minutes)}. Ask for less, such as fewer repeats or methods."
+            f"{duration(60 * limits.max_minutes)}. Ask for less, such as fewer repeats."
         )
 
 

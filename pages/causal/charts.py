@@ -12,16 +12,8 @@ from ...core.causal.simulation import Estimate, Simulation
 from ...core.charts.base import blank, chart_text
 
 MAX_POINTS = 1500
-PURPLE, BROWN = "#9467BD", "#A0714F"
-# By label dimensions damaged. None is a role's colour, and the markers tell them apart too.
-DAMAGE = (
-    (palette.SELECTED, "circle"),
-    ("#56B4E9", "square"),
-    ("#B8A800", "diamond"),
-    (palette.WARNING, "triangle-up"),
-    (PURPLE, "triangle-down"),
-    (BROWN, "x"),
-)
+PURPLE = "#9467BD"
+DAMAGE_SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "x")
 BASELINES = {
     "erm": ("No augmentation (ERM)", palette.BASELINE, "dash"),
     "label_features_only": ("Label’s features only (ERM)", palette.LABEL, "dash"),
@@ -94,7 +86,7 @@ def figure_5(simulation: Simulation, *, exact: bool) -> go.Figure:
     for key, score in simulation.baselines().items():
         name, colour, dash = BASELINES[key]
         traces += _level(name, [-0.2, steps[-1] + 0.2], score.test, colour, dash)
-    for damaged, (colour, symbol) in zip(damages, DAMAGE, strict=False):
+    for damaged, colour, symbol in zip(damages, palette.DAMAGE, DAMAGE_SYMBOLS, strict=False):
         scores = [grid[step, damaged] for step in steps]
         marker = {"symbol": symbol, "size": 8}
         group = {"legend": "legend2", "legendgroup": str(damaged)}

@@ -93,6 +93,8 @@ def _settings() -> dict[str, Any]:
 
 
 def _truth(world: World) -> str:
+    if not world.looks:
+        return "No feature has a look yet, so all domains look alike. Give one to a feature of the domain."
     if world.planted:
         return (
             f"The planted answer is {listing(CATALOGUE[name].title.lower() for name in world.planted)}. Will "

@@ -22,9 +22,11 @@ from . import terms
 
 
 def show(step: Step, words: DeltaGenerator, pictures: DeltaGenerator) -> bool:
-    """Says whether a prediction has been made. It outlives a visit to another page."""
+    """Says whether a prediction has been made. It outlives a refresh, and a visit to another page."""
     key = step.digest()
     predictions: dict[str, str] = st.session_state.setdefault("predictions", {})
+    if st.query_params.get("prediction") in step.choices:
+        predictions[key] = st.query_params["prediction"]
     prediction = predictions.get(key)
     with words, st.container():
         st.markdown(step.text)  # Markdown on purpose: a lesson is its author's page
@@ -34,9 +36,10 @@ def show(step: Step, words: DeltaGenerator, pictures: DeltaGenerator) -> bool:
             st.markdown(plain(f"You predicted: {step.choices[prediction].lower()}."))
             if st.button("Ask again", icon=":material/replay:", type="tertiary"):
                 del predictions[key]
+                st.query_params.pop("prediction", None)
                 st.rerun()
         elif choice := _ask(step, key):
-            predictions[key] = choice
+            predictions[key] = st.query_params["prediction"] = choice
             st.rerun()
     with pictures:
         try:

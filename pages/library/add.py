@@ -1,15 +1,17 @@
 """The ways to get images in. Each adds an entry, which the page then reads."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import IO
 
 import streamlit as st
 
 from ...core import hosting
 from ...core.data import catalogue, limits, pacs
 from ...core.data.imports import library
+from ...core.data.imports.opening import check_entry
 from ...core.data.imports.source import Reading
-from ...core.errors import LabError
+from ...core.errors import LabError, Unusable
 from ...core.words import counted
 from ..ui import datasets
 from ..ui.text import plain
@@ -59,7 +61,7 @@ def _terms() -> str:
 def _file(added: int) -> None:
     label = "A zip of folders or of a table with its images, a Parquet file, or a saved world"
     if file := st.file_uploader(label, key=f"file_{added}"):
-        _add(lambda: library.add_upload([(file.name, file)]))
+        _add(lambda: _upload([(file.name, file)]))
 
 
 def _folder(added: int) -> None:
@@ -70,7 +72,7 @@ def _folder(added: int) -> None:
     )
     # Files arrive one by one, so only the user knows when all are in.
     if files and st.button(f"Use these {len(files):,} files", type="primary"):
-        _add(lambda: library.add_upload((one.name, one) for one in files))
+        _add(lambda: _upload((one.name, one) for one in files))
 
 
 def _typed_path(added: int) -> None:
@@ -89,6 +91,17 @@ def _pacs(added: int) -> None:
     if st.button("Get PACS", icon=":material/download:", type="primary", key=f"pacs_{added}"):
         with datasets.progress_bar() as progress:
             _add(lambda: pacs.entry(progress))
+
+
+def _upload(files: Iterable[tuple[str, IO[bytes]]]) -> library.Entry:
+    """One that cannot be read is kept only if another way of reading it might help."""
+    entry = library.add_upload(files)
+    try:
+        check_entry(entry)
+    except Unusable:
+        library.delete(entry)
+        raise
+    return entry
 
 
 def _path(typed: str) -> Path:

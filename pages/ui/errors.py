@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from ...core import hosting
 from ...core.errors import DISK_FULL, LabError, is_disk_full
 from .text import plain
 
@@ -12,8 +13,10 @@ def show(error: Exception) -> bool:
     elif is_disk_full(error):
         st.error(plain(DISK_FULL))
     else:
-        st.error(
-            "Something went wrong on this page. Your saved work is safe: reload to try again. "
-            "The terminal that started SDA Lab has the details."
+        more = (
+            "If it happens again, tell your teacher."
+            if hosting.limits()
+            else "The terminal that started SDA Lab has the details."
         )
+        st.error(f"Something went wrong on this page. Your saved work is safe: reload to try again. {more}")
     return True

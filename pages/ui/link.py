@@ -42,7 +42,11 @@ def adopt(page: str, fields: Mapping[str, Field]) -> None:
     """Call before the widgets. An address that we did not write replaces the session's settings."""
     address = {name: value for name, value in st.query_params.items() if name in fields}
     is_new = bool(address) and address != st.session_state.get(f"{page}_address")
+    has_arrived, st.session_state["linked_page"] = st.session_state.get("linked_page") != page, page
     for name, field in fields.items():
+        if has_arrived and field.key in st.session_state:
+            # Or a widget that the last page had too, and that nobody touched, falls back to its default.
+            st.session_state[field.key] = st.session_state[field.key]
         if is_new or field.key not in st.session_state:
             st.session_state[field.key] = field.default
         if is_new and name in address:

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import streamlit as st
 
+from .component import component
+
 
 class Entry(NamedTuple):
     title: str
@@ -19,7 +21,7 @@ PAGES = {
     "start": Entry("Start", "home"),
     "lessons": Entry("Lessons", "school"),
     "graph": Entry("Causal graph", "account_tree", "simulate this graph"),
-    "simulator": Entry("Simulator", "show_chart", "from numbers to real images"),
+    "simulator": Entry("Simulator", "show_chart", "leave the graph for real images"),
     "data": Entry("Data", "photo_library", "try augmentations on these images"),
     "augmentations": Entry("Augmentations", "auto_fix_high", "let SDA choose for these images"),
     "select": Entry("Run SDA", "play_circle", "compare SDA with other methods on these images"),
@@ -39,6 +41,8 @@ def page(address: str) -> st.Page:
     entry = PAGES[address]
 
     def render() -> None:
+        place = [address, *(st.query_params.get(name, "") for name in ("lesson", "step", "run"))]
+        component("frame", isolate_styles=False)(key="frame", data=" ".join(place))
         module(address).render()
         if entry.onward:
             onward([*PAGES][[*PAGES].index(address) + 1], entry.onward)

@@ -51,6 +51,8 @@ def _panel(run_id: str, was_active: bool) -> None:
     _controls(run)
     with st.container():  # always there, so that the charts below keep their place and do not remount
         show_state(run)
+        if run.status == "finished" and run.report and len(run.spec.methods) == run_report.FEW_METHODS:
+            st.markdown(f"**In short.** {plain(run.report.verdict)}")
     if run.report:
         fold = run_report.show(run.title, run.report, run.spec, was_active)
         if not was_active:
@@ -70,8 +72,9 @@ def _controls(run: store.Run) -> None:
         facts.append(f"on the {run.report.device}")
     if run.status == "finished":
         facts.append(f"took about {duration(run.seconds)}")
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(f"{BADGES[run.status]} &nbsp; {plain(' · '.join(facts))}", width="stretch")
+    row = st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute")
+    row.markdown(f"{BADGES[run.status]} &nbsp; {plain(' · '.join(facts))}", width="content")
+    with row.container(horizontal=True, vertical_alignment="center", width="content"):
         if run.status == "finished":
             _downloads(run)
         elif not owners.is_mine(run.id):
@@ -80,7 +83,9 @@ def _controls(run: store.Run) -> None:
             resume_button(run.id)
         elif hosting.limits() and len(owners.of(run.id)) > 1:
             about = "Others asked for the same run, and it goes on for them."
-            st.button("Leave", icon=":material/logout:", on_click=owners.stop, args=[run.id], help=about)
+            if st.button("Leave", icon=":material/logout:", help=about):
+                owners.stop(run.id)
+                st.switch_page(navigation.page("runs"), query_params={})
         else:
             st.button("Cancel", icon=":material/stop:", on_click=owners.stop, args=[run.id])
         st.page_link(navigation.page("select"), label="New run", icon=":material/add:")

@@ -87,7 +87,7 @@ def _curves(fold: Fold) -> None:
     chart.show(figure, key="learning_curves", description="Accuracy of each method as it trains", height=400)
     st.caption(
         "Lines are means over seeds, in a band of one standard error. The unseen domain’s curves are drawn "
-        "for you alone: training never looks at them."
+        "for this chart alone: training never looks at them."
     )
 
 
@@ -151,7 +151,7 @@ def _training(fold: Fold) -> None:
     if fold.verdict:
         st.info(plain(fold.verdict))
     st.caption(
-        "Solid: a sample of the unseen domain, drawn for you alone; training never looks at it. "
+        "Solid: a sample of the unseen domain, scored for this chart alone; training never looks at it. "
         "Dotted: images set aside from the training domains."
         if fold.held_out
         else "Accuracy on images set aside from the training domains."

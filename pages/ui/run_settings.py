@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from ...core import hosting
 from ...core.experiments.efforts import DESCRIPTIONS
@@ -25,11 +26,17 @@ def pick_effort(descriptions: Mapping[Effort, str] = DESCRIPTIONS) -> str:
     if st.session_state["effort"] not in allowed:
         st.warning(f"This link’s effort was lowered to “{allowed[-1]}”, the highest on this server.")
         st.session_state["effort"] = allowed[-1]
-    st.segmented_control(
-        "Effort", allowed, format_func=str.capitalize, required=True, key="effort", persist_state="session"
-    )
-    capped = " This shared server offers no more." * (allowed != EFFORTS)
-    st.caption(descriptions[effort := st.session_state["effort"]] + capped * (effort == allowed[-1]))
+    if len(allowed) > 1:
+        st.segmented_control(
+            "Effort",
+            allowed,
+            format_func=str.capitalize,
+            required=True,
+            key="effort",
+            persist_state="session",
+        )
+    effort = st.session_state["effort"]
+    st.caption(f"{effort.capitalize()} effort. " * (len(allowed) == 1) + descriptions[effort])
     return effort
 
 
@@ -63,16 +70,16 @@ def pick_others() -> dict[str, Any]:
             key="run_seeds",
             persist_state="session",
         ),
-        "device": right.selectbox(
-            "Device", DEVICES, key="device", persist_state="session", help="Auto takes a GPU if there is one."
-        ),
-        "scheduler": _pick_scheduler(),
+        **_pick_machine(right),
     }
 
 
-def _pick_scheduler() -> str | None:
+def _pick_machine(place: DeltaGenerator) -> dict[str, str | None]:
     if hosting.limits():
-        return admission.hosts_scheduler()
+        return {"device": "auto", "scheduler": admission.hosts_scheduler()}
+    device = place.selectbox(
+        "Device", DEVICES, key="device", persist_state="session", help="Auto takes a GPU if there is one."
+    )
     # Never part of a link: whoever runs a scheduler is sent the images, and can run code here.
     st.session_state.setdefault("scheduler", admission.hosts_scheduler() or "")
     address = st.text_input(
@@ -82,4 +89,4 @@ def _pick_scheduler() -> str | None:
         persist_state="session",
         help="Your images are sent to its workers. Name only a cluster that you trust.",
     )
-    return address.strip() or None
+    return {"device": device, "scheduler": address.strip() or None}

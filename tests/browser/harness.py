@@ -54,6 +54,8 @@ class Server:
         return [one for one in started if one.is_running() and one.status() != psutil.STATUS_ZOMBIE]
 
     def stop(self):
+        with suppress(psutil.NoSuchProcess):
+            psutil.Process(self.process.pid).suspend()  # or it could start a worker that nobody knows of
         self.orphans = self.workers()
         self.process.kill()
         self.process.wait()

@@ -19,13 +19,18 @@ def test_from_the_start_page_through_lessons_to_a_real_run(page):
     expect(page.get_by_text("the angle gives the domain away")).to_be_visible()
     page.get_by_role("slider").press("End")
     expect(page.get_by_text("no better than guessing")).to_be_visible()
-    page.get_by_role("button", name="Learn").click()
+    page.get_by_role("button", name="Learn").press("Enter")
+    expect(page.get_by_role("button", name="Begin")).to_have_count(5)
+    page.keyboard.press("Tab")
+    expect(page.get_by_role("button", name="Begin").first).to_be_focused()
     page.get_by_role("button", name="Begin").nth(1).click()
     page.get_by_role("button", name="confounder").click()
     expect(page.get_by_text("A common cause of two things")).to_be_visible()
     page.keyboard.press("Escape")
     predict(page, "No, they are unrelated")
     expect(page.locator(".st-key-lesson_answer")).to_contain_text("It came out otherwise: yes")
+    page.reload()
+    expect(page.get_by_text("You predicted: no")).to_be_visible()
     page.get_by_role("button", name="Next step").click()
     expect(page).to_have_url(re.compile("lesson=cows-and-camels&step=2"))
 
@@ -37,6 +42,26 @@ def test_from_the_start_page_through_lessons_to_a_real_run(page):
     expect(page.locator(".st-key-lesson_answer")).to_contain_text("As you predicted", timeout=300_000)
     page.get_by_role("link", name="Open the whole run").click()
     expect(page.get_by_role("heading", name="Rotated MNIST, 0° held out")).to_be_visible()
+
+
+def test_the_pages_lead_on_to_each_other_and_carry_what_was_chosen(page):
+    def lead_on(heading):
+        page.get_by_role("link", name="Next:").click()
+        expect(page.get_by_role("heading", name=heading)).to_be_visible()
+
+    page.goto("/graph")
+    lead_on("Does augmenting help")
+    lead_on("What is in your images")
+    page.goto("/data?data=colored-mnist")
+    lead_on("What does an augmentation do")
+    lead_on("Which augmentation hides")
+    expect(page.get_by_role("combobox", name="Images")).to_have_value("Colored MNIST")
+    page.goto("/select?hold_out=60&effort=standard&seed=3&rule=paper")
+    lead_on("Does SDA beat")
+    expect(page.get_by_role("combobox", name="Domain to hold out")).to_have_value("60°")
+    lead_on("Does the paper hold up")
+    expect(page).to_have_url(re.compile(r"/paper\?rule=paper&effort=standard&seed=3$"))
+    expect(page.get_by_role("table")).to_be_visible()
 
 
 def test_a_bundle_opens_and_its_report_draws_offline_with_names_as_text(page, tmp_path):

@@ -37,9 +37,9 @@ def test_from_one_button_to_accuracy_on_the_unseen_angle(page, server):
 
     server.restart()
     page.reload()
-    expect(page.get_by_text(re.compile(r"On the unseen domain 90°, accuracy is 9\d.*a gain"))).to_be_visible(
-        timeout=TRAINING
-    )
+    expect(
+        page.get_by_text(re.compile(r"In short. On the unseen domain 90°, accuracy is 9\d.*a gain"))
+    ).to_be_visible(timeout=TRAINING)
     expect(page.locator(".st-key-learning_curves .legendtext")).to_have_count(2)
 
     page.get_by_role("link", name="All runs").click()

@@ -2,6 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
+from sda_lab.core.data.imports import library
 from tests.browser.harness import Server
 from tests.files import tinted_files, write_zip
 
@@ -19,6 +20,10 @@ def test_two_visitors_behind_a_passcode(visit, home, tmp_path):
         expect(ann.get_by_role("alert")).to_contain_text("not the passcode")
         come_in(ann, "/data")
         expect(ann.get_by_role("tab")).to_have_text(["Upload a zip", "Upload a folder"])
+        junk = {"name": "bad.zip", "mimeType": "application/zip", "buffer": b"no"}
+        ann.locator("input[type=file]").first.set_input_files(junk)
+        expect(ann.get_by_text("bad.zip is not a zip")).to_be_visible()
+        assert library.entries() == []
         ann.locator("input[type=file]").first.set_input_files(write_zip(tmp_path / "Ann.zip", tinted_files()))
         expect(ann.get_by_text("It will be deleted on")).to_be_visible()
         data_link = ann.url

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import random
+import time
 from collections import Counter
 from contextlib import suppress
 from unittest.mock import patch
@@ -65,7 +66,10 @@ async def kill_once(server, victim, settings, rng, latest_seconds):
             worker.kill()
         while any(map(is_alive, workers)):
             await asyncio.sleep(0)
-        assert all(store.get(run_id).status != "running" for run_id in running), "a run stays running"
+        # A page may hold the lock just now, as it notices the same.
+        deadline = time.monotonic() + 1
+        while any(store.get(run_id).status == "running" for run_id in running):
+            assert time.monotonic() < deadline, "a run stays running"
     using.cancel()
     with suppress(asyncio.CancelledError, ConnectionClosed):
         await using

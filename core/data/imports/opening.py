@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ... import hosting
-from ...errors import LabError, cannot_write
+from ...errors import LabError, Unusable, cannot_write
 from ..images import Dataset
 from ..limits import check_size
 from . import cache, discover, quota
@@ -19,6 +19,16 @@ def open_entry(entry: Entry, progress: Progress) -> Dataset:
     with entry.lock():
         dataset = _up_to_date(entry, progress) if entry.location.exists() else _left_behind(entry)
     return replace(dataset, title=entry.title)
+
+
+def check_entry(entry: Entry) -> None:
+    """Raises Unusable and nothing else. It decodes no image."""
+    try:
+        with open_tree(entry.location, confined=entry.is_copy) as tree:
+            _list(entry, tree)
+    except LabError as error:
+        if isinstance(error, Unusable):
+            raise
 
 
 def _up_to_date(entry: Entry, progress: Progress) -> Dataset:
@@ -34,13 +44,7 @@ def _up_to_date(entry: Entry, progress: Progress) -> Dataset:
             return dataset
 
     with open_tree(path, confined=entry.is_copy) as tree:
-        limits = hosting.limits() if entry.owner else None
-        if limits:  # before a table is unpacked
-            quota.check_unpacked(limits, sum(tree.stamp(name)[0] for name in tree.names))
-        listing = discover.list_images(tree, entry.reading, path.stem)
-        if limits:
-            quota.check_count(limits, len(listing.files))
-            quota.check_unpacked(limits, listing.embedded_bytes)
+        listing = _list(entry, tree)
         stamps = _stamps(tree, listing)
         signature.update(b"" if is_sealed else stamps)
         folder = _folder(entry, signature.hexdigest())
@@ -57,6 +61,17 @@ def _up_to_date(entry: Entry, progress: Progress) -> Dataset:
     for outdated in set(entry.folder.glob("cache-*")) - {folder}:
         shutil.rmtree(outdated, ignore_errors=True)
     return cache.load(folder) or _left_behind(entry)
+
+
+def _list(entry: Entry, tree: Tree) -> Listing:
+    limits = hosting.limits() if entry.owner else None
+    if limits:  # before a table is unpacked
+        quota.check_unpacked(limits, sum(tree.stamp(name)[0] for name in tree.names))
+    listing = discover.list_images(tree, entry.reading, entry.location.stem)
+    if limits:
+        quota.check_count(limits, len(listing.files))
+        quota.check_unpacked(limits, listing.embedded_bytes)
+    return listing
 
 
 def _folder(entry: Entry, signature: str) -> Path:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ...errors import LabError
+from ...errors import LabError, Unusable
 from ...hosting import Limits
 from ...value import MAX_FILE_BYTES
 from ...words import counted
@@ -26,7 +26,8 @@ def check_upload(limits: Limits, size: int, kept: int, *, is_world: bool) -> Non
     most, kind = (MAX_WORLDS, "world") if is_world else (limits.max_uploads, "data set")
     if kept >= most:
         raise LabError(
-            f"This server keeps {counted(most, kind)} for each visitor. Delete one on the Data page first."
+            f"This server keeps {counted(most, kind)} for each visitor. "
+            "Delete one: choose it under Images, on the Data page."
             if most
             else "This server takes no data sets from visitors."
         )
@@ -34,16 +35,16 @@ def check_upload(limits: Limits, size: int, kept: int, *, is_world: bool) -> Non
 
 def check_unpacked(limits: Limits, size: int) -> None:
     if size > (most := MOST_GROWTH * limits.max_megabytes) * 2**20:
-        raise LabError(
+        raise Unusable(
             f"Unpacked, the files take more than this server’s limit of {most:,} MB. Use smaller copies."
         )
 
 
 def check_count(limits: Limits, images: int) -> None:
     if images > limits.max_images:
-        raise LabError(
+        raise Unusable(
             f"There are {images:,} images, and the limit on this server is {limits.max_images:,}. "
-            "Use a sample of them."
+            "Upload fewer."
         )
 
 

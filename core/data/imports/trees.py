@@ -12,7 +12,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO
 
-from ...errors import LabError
+from ...errors import LabError, Unusable
 from ..limits import MAX_FILES, MAX_IMAGE_BYTES
 
 # Hidden files, and what macOS, Windows, Office and network disks leave behind.
@@ -131,7 +131,7 @@ class Zip(Tree):
         self._members: dict[str, zipfile.ZipInfo] = {}
         for member in archive.infolist():
             if member.flag_bits & _ENCRYPTED_FLAG:
-                raise LabError("The zip is locked with a password. Unpack it, and use the folder.")
+                raise Unusable("The zip is locked with a password. Unpack it, and use the folder.")
             name = self._name(member)
             if not member.filename.endswith(("/", "\\")) and not _CLUTTER.search(name):
                 self._members[name] = member
@@ -181,7 +181,7 @@ def open_tree(path: Path, *, confined: bool) -> Iterator[Tree]:
         try:
             archive = zipfile.ZipFile(path)
         except (zipfile.BadZipFile, ValueError, NotImplementedError):
-            raise LabError(f"{path.name} is not a zip, or it is damaged or only partly copied.") from None
+            raise Unusable(f"{path.name} is not a zip, or it is damaged or only partly copied.") from None
         except OSError as error:
             raise LabError(f"Cannot read {path.name}: {error.strerror}.") from None
         with archive:
