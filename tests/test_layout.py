@@ -5,8 +5,6 @@ import subprocess
 import sys
 from importlib.util import resolve_name
 
-import pytest
-
 from sda_lab.core.augment.catalogue import CATALOGUE
 from sda_lab.core.paths import ROOT
 
@@ -50,12 +48,10 @@ def test_core_imports_only_downwards_and_never_streamlit():
             assert layer(module.split(".")) <= layer(path.relative_to(ROOT).parts), (path, module)
 
 
-@pytest.mark.parametrize(
-    "module",
-    ["pages.start", "pages.lessons", "pages.select", "pages.runs", "pages.data", "pages.graph", "core.cli"],
-)
-def test_torch_is_not_loaded_before_it_is_needed(module):
-    check = f"import sys, sda_lab.{module}; sys.exit('torch' in sys.modules)"
+def test_torch_is_not_loaded_before_it_is_needed():
+    pages = ["start", "lessons", "select", "runs", "data", "graph"]
+    modules = ", ".join(f"sda_lab.{one}" for one in ["app", "core.cli", *(f"pages.{page}" for page in pages)])
+    check = f"import sys, {modules}; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0
 
 

@@ -4,18 +4,27 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
+from sda_lab.core.runs import launch
 from tests.browser import harness
 
 expect.set_options(timeout=30_000)
 
 
-@pytest.fixture(scope="package")
+# Not for longer, because Playwright holds this thread's event loop, which other tests need.
+@pytest.fixture(scope="module")
 def browser():
     if not harness.find_chromium():
         reason = "no Chromium found: put it on PATH or name it in SDA_LAB_CHROMIUM"
         (pytest.fail if os.environ.get("SDA_LAB_REQUIRE_BROWSER") else pytest.skip)(reason)
     with harness.chromium() as browser:
         yield browser
+
+
+@pytest.fixture
+def no_worker(home):
+    """Runs stay in the queue, and no core goes into loading PyTorch."""
+    with launch.worker_lock():
+        yield
 
 
 @pytest.fixture

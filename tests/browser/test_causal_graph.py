@@ -51,7 +51,7 @@ def saved(page):
 
 
 def undamaged_curve(page):
-    page.get_by_role("link", name="Simulate this graph").click()
+    page.get_by_role("link", name="Next: simulate this graph").click()
     plot = page.locator(".st-key-figure_5 .js-plotly-plot")
     expect(plot.locator(".legend2")).to_be_visible()
     return plot.evaluate("plot => plot.data.find(trace => trace.name === '0').y")

@@ -2,16 +2,18 @@ import re
 
 from playwright.sync_api import expect
 
+from sda_lab import compare
+
 
 def test_compare_methods_export_the_table_and_lay_two_runs_side_by_side(page):
-    runs = []
-    for seed in (0, 1):
-        page.goto(f"/compare?methods=erm&images=60&size=16&seeds=2&seed={seed}")
-        page.get_by_text("REx", exact=True).click()
-        expect(page).to_have_url(re.compile("erm%2Crex"))
-        page.get_by_role("button", name="Compare").last.click()
-        expect(page.get_by_text("On the unseen domain 0°, accuracy")).to_be_visible(timeout=120_000)
-        runs.append(page.url.rpartition("=")[2])
+    small = {"hold_out": 0, "images_per_domain": 60, "size": 16, "seeds": 1}
+    runs = [compare("rotated-mnist", methods="erm", **small)["id"]]
+    page.goto("/compare?methods=erm&images=60&size=16&seeds=1")
+    page.get_by_text("REx", exact=True).click()
+    expect(page).to_have_url(re.compile("erm%2Crex"))
+    page.get_by_role("button", name="Compare").last.click()
+    expect(page.get_by_text("In short. On the unseen domain 0°")).to_be_visible(timeout=120_000)
+    runs.append(page.url.rpartition("=")[2])
     expect(page.locator(".st-key-learning_curves .legendtext")).to_have_text(["No augmentation (ERM)", "REx"])
     expect(page.get_by_text("Finished")).to_be_visible()
     with page.expect_download() as download:
@@ -21,7 +23,7 @@ def test_compare_methods_export_the_table_and_lay_two_runs_side_by_side(page):
     )
 
     page.goto(f"/compare?runs={','.join(runs)},gone")
-    expect(page.locator(".sda-table tbody th")).to_have_count(4)
+    expect(page.locator(".sda-table tbody th")).to_have_count(3)
     expect(page.get_by_text("Left out, because deleted")).to_contain_text("gone")
 
 

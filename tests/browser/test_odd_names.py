@@ -5,6 +5,7 @@ import csv
 import io
 import json
 import zipfile
+from urllib.parse import quote
 from xml.etree import ElementTree
 
 from markdown_it import MarkdownIt
@@ -56,7 +57,7 @@ def write_odd_lesson(graph):
     (shelf.teachers_folder() / "odd.toml").write_text("\n".join([lines[0], "[[step]]", *lines]))
 
 
-def test_names_stay_text_on_every_page_and_in_every_export(page, tmp_path):
+def test_names_stay_text_on_every_page_and_in_every_export(page, tmp_path, no_worker):
     run, graph = odd_run(), odd_graph()
     write_odd_lesson(graph)
     (report := tmp_path / "report.html").write_text(report_page.of_run(run), encoding="utf-8")
@@ -68,6 +69,7 @@ def test_names_stay_text_on_every_page_and_in_every_export(page, tmp_path):
         f"/compare{data}&runs={run.id}": ".st-key-side_by_side_bars .xtick",
         "/runs": f".st-key-run_{run.id}",
         f"/runs?run={run.id}": ".st-key-confusion .xtick",
+        f"/runs?run={quote(ODD)}": "[role=alert]",
         "/graph": "#images",
         "/simulator": ".st-key-finding",
         "/lessons": ".st-key-begin_6",

@@ -13,7 +13,7 @@ def come_in(page, address, passcode="camel"):
     page.keyboard.press("Enter")
 
 
-def test_two_visitors_behind_a_passcode(visit, home, tmp_path):
+def test_two_visitors_behind_a_passcode(visit, home, tmp_path, no_worker):
     with Server(home, "--passcode", "camel", "--max-effort", "standard", "--max-runs", "1") as server:
         ann, bob = visit(server), visit(server)
         come_in(ann, "/data", "cow")
@@ -27,7 +27,7 @@ def test_two_visitors_behind_a_passcode(visit, home, tmp_path):
         ann.locator("input[type=file]").first.set_input_files(write_zip(tmp_path / "Ann.zip", tinted_files()))
         expect(ann.get_by_text("It will be deleted on")).to_be_visible()
         data_link = ann.url
-        ann.goto(data_link.replace("/data", "/select") + "&effort=standard&seeds=20")
+        ann.goto(data_link.replace("/data", "/select") + "&effort=standard")
         ann.get_by_role("button", name="Run SDA").click()
         expect(ann.get_by_role("button", name="Cancel")).to_be_visible()
 

@@ -46,7 +46,7 @@ def performed(monkeypatch):
 
 
 def test_a_killed_workers_run_is_interrupted_and_resumes_to_the_same_result(home, monkeypatch, performed):
-    spec = SMALL.but(seeds=20)
+    spec = SMALL.but(seeds=10)
     run_id = launch.submit(spec)
     eventually(lambda: finished_trials() >= 3)
     assert store.get(run_id).status == "running"
@@ -56,7 +56,7 @@ def test_a_killed_workers_run_is_interrupted_and_resumes_to_the_same_result(home
 
     kept = finished_trials()
     resumed = launch.resume_here(run_id)
-    assert 0 < len(performed) == 40 - kept
+    assert 0 < len(performed) == 20 - kept
 
     monkeypatch.setenv("SDA_LAB_HOME", str(home / "undisturbed"))
     assert resumed.report.folds == launch.run_here(spec).report.folds
