@@ -14,7 +14,6 @@ from .devices import reduced_precision, seeded
 from .feed import Feed
 from .networks import Dropout
 from .plan import Plan
-from .replay import Number, Replayed
 
 WARM_UP_SHARE = 0.2
 # Without convolutions, casting to bfloat16 costs more than it saves on any smaller batch.
@@ -59,8 +58,6 @@ class Trainer:
         self._encoder, self._classifier = network[:-1], network[-1]
         # Under a frozen backbone, the logits are all that is learnt.
         self._learns_features = bool(list(self._encoder.parameters()))
-        # A backbone's code is not ours, and may do what cannot be recorded.
-        self._replays = device.type == "cuda" and plan.network != "fine-tuned" and plan.optimiser == "adamw"
 
     def fit(self, train: Feed, validation: Feed, seed: int, on_epoch: Callable[[Epoch], None]) -> list[float]:
         """Gives each copy's accuracy on unaugmented validation images, or raises Diverged."""
@@ -106,10 +103,10 @@ class Trainer:
         return [right / len(answers) for right in (answers == feed.targets[:, None]).sum(0).tolist()]
 
     def _dropping(self, seed: int) -> AbstractContextManager[None]:
-        """Seeds dropout. A backbone's own, and a recorded step, can only take the global generator."""
+        """Seeds dropout. A backbone's own can only take the global generator."""
         layers = [layer for layer in self.network.modules() if "Drop" in type(layer).__name__]
         for layer in layers:
-            if self._replays or not isinstance(layer, Dropout):
+            if not isinstance(layer, Dropout):
                 return seeded(seed, self.device)
             layer.generator = torch.Generator(self.device).manual_seed(seed)
         return nullcontext()
@@ -131,25 +128,6 @@ class Trainer:
         with seeded(seed + 4, self.device):
             return objectives.build(self.plan, sizes, seed).to(self.device)
 
-    def _step(self, objective: objectives.Risk, total_loss: Tensor) -> Callable[..., None]:
-        steppers = optimisers.for_network(self.network, self.plan)
-
-        def learn(
-            inputs: Tensor, labels: Tensor, domains: Tensor, rate: Number, dial: Number, scale: Number
-        ) -> None:
-            loss = objective(self._forward, objectives.Batch(inputs, labels, domains), dial)
-            if self.plan.l2:
-                loss = loss + self.plan.l2 * sum(one.square().sum() for one in self.network.parameters())
-            if self.plan.objective:
-                loss = loss * scale
-            loss.backward()
-            for optimiser, share in steppers:
-                optimiser.step(share * rate)
-                optimiser.clear()
-            total_loss.add_(loss.detach())
-
-        return Replayed(learn, self.device) if self._replays else learn
-
     def _epochs(self, train: Feed, objective: objectives.Risk, seed: int) -> Iterator[Epoch]:
         plan, count = self.plan, len(train.targets)
         batch_size = min(plan.batch_size, count)
@@ -158,8 +136,7 @@ class Trainer:
         epochs = plan.epochs_for(count)
         steps = epochs * steps_per_epoch
         chunk_size = max(1, train.chunk_size // batch_size) * batch_size
-        total_loss = torch.zeros((), device=self.device)
-        learn = self._step(objective, total_loss)
+        steppers = optimisers.for_network(self.network, plan)
         # Apart, so that every candidate of one seed sees the same batches.
         shuffling, augmenting = torch.Generator().manual_seed(seed + 1), self._generators(seed + 2)
 
@@ -167,12 +144,21 @@ class Trainer:
         for number in range(1, epochs + 1):
             self.network.train()
             order = torch.randperm(count, generator=shuffling)[: steps_per_epoch * batch_size]
-            total_loss.zero_()
+            total_loss = torch.zeros((), device=self.device)
             for rows in order.to(self.device).split(chunk_size):
                 chunk = (train.inputs(rows, augmenting), train.targets[rows], train.domains[rows])
-                for batch in zip(*(part.split(batch_size) for part in chunk), strict=True):
-                    done = (step + 0.5) / steps
-                    learn(*batch, learning_rate(plan, done), objective.dial(done), objective.scale(done))
+                for batch in map(objectives.Batch, *(part.split(batch_size) for part in chunk)):
+                    share_done = (step + 0.5) / steps
+                    loss = objective(self._forward, batch, share_done)
+                    if plan.l2:
+                        loss = loss + plan.l2 * sum(one.square().sum() for one in self.network.parameters())
+                    if (scale := objective.scale(share_done)) != 1:
+                        loss = loss * scale
+                    loss.backward()
+                    for optimiser, share in steppers:
+                        optimiser.step(share * learning_rate(plan, share_done))
+                        optimiser.clear()
+                    total_loss += loss.detach()
                     step += 1
                 self._share_done = step / steps
                 self._heartbeat(self._share_done)

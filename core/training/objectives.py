@@ -12,7 +12,6 @@ from torch.nn.functional import batch_norm, cross_entropy, leaky_relu, softmax
 
 from .optimisers import AdamW
 from .plan import Plan
-from .replay import Number
 
 # For each of the encoder's. A discriminator that lags is dodged, and the domain stays readable.
 DISCRIMINATOR_STEPS = 2
@@ -48,15 +47,11 @@ class Risk(nn.Module):
         self.switch: float = plan.objective.switch if plan.objective else 0
         self.smoothing, self.sizes = plan.label_smoothing, sizes
 
-    def forward(self, network: Forward, batch: Batch, dial: Number) -> Tensor:
+    def forward(self, network: Forward, batch: Batch, share_done: float) -> Tensor:
         """For a stack, the sum of its copies' risks, so that each learns as it would alone."""
         count, copies = len(batch.labels), self.sizes.copies
         logits = network(batch.inputs)[1].view(count * copies, -1)
         return self.losses(logits, batch.labels[:, None].expand(-1, copies).flatten(), "sum") / count
-
-    def dial(self, share_done: float) -> float:
-        """The one number in which a method's loss differs from step to step."""
-        return 0
 
     def scale(self, share_done: float) -> float:
         """What the whole loss is multiplied by, so that a huge penalty weight does not mean huge steps."""
@@ -73,13 +68,11 @@ class Mixup(Risk):
         super().__init__(plan, sizes, seed)
         self._rng = np.random.default_rng(seed)
 
-    def dial(self, share_done: float) -> float:
-        return float(self._rng.beta(self.weight, self.weight))
-
-    def forward(self, network: Forward, batch: Batch, dial: Number) -> Tensor:
-        logits = network(torch.lerp(batch.inputs, batch.inputs.roll(1, 0), dial))[1]
+    def forward(self, network: Forward, batch: Batch, share_done: float) -> Tensor:
+        share = float(self._rng.beta(self.weight, self.weight))
+        logits = network(torch.lerp(batch.inputs, batch.inputs.roll(1, 0), share))[1]
         own, partners = (self.losses(logits, one, "mean") for one in (batch.labels, batch.labels.roll(1)))
-        return torch.lerp(own, partners, dial)
+        return torch.lerp(own, partners, share)
 
 
 def _members(groups: Tensor, count: int) -> Tensor:
@@ -90,19 +83,19 @@ def _members(groups: Tensor, count: int) -> Tensor:
 class Penalised(Risk):
     """The mean of the domains' risks, plus a penalty. A domain that a batch lacks counts for nothing."""
 
-    def forward(self, network: Forward, batch: Batch, dial: Number) -> Tensor:
+    def forward(self, network: Forward, batch: Batch, share_done: float) -> Tensor:
         logits = network(batch.inputs)[1]
         members = _members(batch.domains, self.sizes.domains)
         counts = members.sum(1)
         averaging, present = members / counts.clamp_min(1)[:, None], (counts > 0).float()
         risks = averaging @ self.losses(logits, batch.labels)
         penalty = self.penalty(logits, batch.labels, averaging, present, risks)
-        return risks.sum() / present.sum() + dial * penalty
+        return risks.sum() / present.sum() + self._weight_at(share_done) * penalty
 
     def scale(self, share_done: float) -> float:
-        return 1 / max(self.dial(share_done), 1)
+        return 1 / max(self._weight_at(share_done), 1)
 
-    def dial(self, share_done: float) -> float:
+    def _weight_at(self, share_done: float) -> float:
         return self.weight if share_done >= self.switch else min(self.weight, 1)
 
     def penalty(
@@ -165,7 +158,7 @@ class Adversarial(Risk):
         # Little momentum, because its target keeps moving.
         return AdamW(self.discriminator.parameters(), DISCRIMINATOR_DECAY, betas=(0.5, 0.99))
 
-    def forward(self, network: Forward, batch: Batch, dial: Number) -> Tensor:
+    def forward(self, network: Forward, batch: Batch, share_done: float) -> Tensor:
         features, logits = network(batch.inputs)
         # Or the encoder would hide the domain by shrinking the features that show it.
         features = batch_norm(features.float(), None, None, training=True, eps=1e-3)
@@ -173,11 +166,9 @@ class Adversarial(Risk):
             self._optimiser.clear()
             self.discriminator(features.detach(), batch).backward()
             self._optimiser.step(DISCRIMINATOR_RATE)
-        return self.losses(logits, batch.labels, "mean") - dial * self.discriminator(features, batch)
-
-    def dial(self, share_done: float) -> float:
-        """It rises from zero: an untrained discriminator gives no useful direction (Ganin et al. 2016)."""
-        return self.weight * math.tanh(5 * share_done)
+        # It rises from zero: an untrained discriminator gives no useful direction (Ganin et al. 2016).
+        weight = self.weight * math.tanh(5 * share_done)
+        return self.losses(logits, batch.labels, "mean") - weight * self.discriminator(features, batch)
 
 
 _BY_NAME: dict[str, type[Risk]] = {

@@ -8,7 +8,6 @@ from torch.optim.adamw import adamw
 from torch.optim.sgd import sgd
 
 from .plan import Plan
-from .replay import Number
 
 
 class Optimiser:
@@ -23,7 +22,7 @@ class Optimiser:
             one.grad = None
 
     @torch.no_grad()
-    def step(self, rate: Number) -> None:
+    def step(self, rate: float) -> None:
         # A backbone can hold layers that its features do not pass through.
         used = [place for place, one in enumerate(self.weights) if one.grad is not None]
         gradients = [one.grad for one in self.weights if one.grad is not None]
@@ -34,7 +33,7 @@ class Optimiser:
         return [self.momenta]
 
     def _update(
-        self, weights: list[Tensor], gradients: list[Tensor], state: list[list[Tensor]], rate: Number
+        self, weights: list[Tensor], gradients: list[Tensor], state: list[list[Tensor]], rate: float
     ) -> None:
         raise NotImplementedError
 
@@ -52,7 +51,7 @@ class AdamW(Optimiser):
         return [self.momenta, self.squares, self.counts]
 
     def _update(
-        self, weights: list[Tensor], gradients: list[Tensor], state: list[list[Tensor]], rate: Number
+        self, weights: list[Tensor], gradients: list[Tensor], state: list[list[Tensor]], rate: float
     ) -> None:
         momenta, squares, counts = state
         adamw(
@@ -64,12 +63,11 @@ class AdamW(Optimiser):
 
 class Nesterov(Optimiser):
     def _update(
-        self, weights: list[Tensor], gradients: list[Tensor], state: list[list[Tensor]], rate: Number
+        self, weights: list[Tensor], gradients: list[Tensor], state: list[list[Tensor]], rate: float
     ) -> None:
         sgd(
             weights, gradients, [*state[0]],
-            weight_decay=self.weight_decay, momentum=0.9, lr=float(rate), dampening=0, nesterov=True,
-            maximize=False,
+            weight_decay=self.weight_decay, momentum=0.9, lr=rate, dampening=0, nesterov=True, maximize=False,
         )  # fmt: skip
 
 

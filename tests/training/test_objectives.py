@@ -35,10 +35,6 @@ def build(name, weight, smoothing=0.1):
     )
 
 
-def loss(objective, network, batch, share_done):
-    return objective(network, batch, objective.dial(share_done))
-
-
 def risks(batch, network, scale=1):
     logits = network(batch.inputs)[1] * scale
     masks = [batch.domains == domain for domain in DOMAINS]
@@ -49,7 +45,7 @@ def risks(batch, network, scale=1):
 
 def assert_same_loss_and_gradient(ours, expected, encoder):
     torch.testing.assert_close(ours, expected)
-    gradients = (torch.autograd.grad(one, encoder.weight)[0] for one in (ours, expected))
+    gradients = (torch.autograd.grad(loss, encoder.weight)[0] for loss in (ours, expected))
     torch.testing.assert_close(*gradients)
 
 
@@ -60,34 +56,27 @@ def test_irm_is_the_squared_gradient_to_a_dummy_scale_as_autograd_finds_it(setup
     penalty = torch.stack(
         [torch.autograd.grad(risk, scale, create_graph=True)[0] ** 2 for risk in each]
     ).mean()
-    assert_same_loss_and_gradient(
-        loss(build("irm", 7), network, batch, 0.9), each.mean() + 7 * penalty, encoder
-    )
+    assert_same_loss_and_gradient(build("irm", 7)(network, batch, 0.9), each.mean() + 7 * penalty, encoder)
 
 
 def test_rex_is_the_variance_of_the_domains_risks(setup):
     batch, encoder, network = setup
     each = risks(batch, network)
-    assert_same_loss_and_gradient(
-        loss(build("rex", 7), network, batch, 0.9), each.mean() + 7 * each.var(), encoder
-    )
+    assert_same_loss_and_gradient(build("rex", 7)(network, batch, 0.9), each.mean() + 7 * each.var(), encoder)
 
 
 @pytest.mark.parametrize("name", ["irm", "rex"])
 def test_the_large_weight_starts_at_a_share_of_the_steps_and_then_divides_the_loss(setup, name):
     batch, _, network = setup
     heavy = build(name, 1000)
-    light = loss(build(name, 1), network, batch, 0.9)
-    assert loss(heavy, network, batch, 0.19) == light < loss(heavy, network, batch, 0.21)
+    assert heavy(network, batch, 0.19) == build(name, 1)(network, batch, 0.9) < heavy(network, batch, 0.21)
     assert (heavy.scale(0.19), heavy.scale(0.21)) == (1, 0.001)
 
 
 @pytest.mark.parametrize("name", ["irm", "rex", "dann", "cdann"])
 def test_a_batch_of_one_domain_and_one_class_has_a_finite_loss(setup, name):
     batch, _, network = setup
-    assert loss(
-        build(name, 5), network, Batch(batch.inputs, batch.labels * 0, batch.domains * 0), 0.9
-    ).isfinite()
+    assert build(name, 5)(network, Batch(batch.inputs, batch.labels * 0, batch.domains * 0), 0.9).isfinite()
 
 
 def test_mixup_is_cross_entropy_against_blended_labels(setup):
@@ -99,7 +88,7 @@ def test_mixup_is_cross_entropy_against_blended_labels(setup):
         for part in (batch.inputs, one_hot(batch.labels, 4).float())
     )
     expected = cross_entropy(network(images)[1], labels, label_smoothing=0.1)
-    assert_same_loss_and_gradient(loss(build("mixup", 0.7), network, batch, 0.5), expected, encoder)
+    assert_same_loss_and_gradient(build("mixup", 0.7)(network, batch, 0.5), expected, encoder)
 
 
 @pytest.mark.parametrize("name", ["dann", "cdann"])
@@ -119,7 +108,7 @@ def test_the_discriminator_descends_its_loss_and_the_encoder_climbs_it(setup, na
         return (losses * weights).sum() / weights.sum()
 
     before = discriminators_loss().item()
-    ours, after = loss(objective, network, batch, 0.3), discriminators_loss()
+    ours, after = objective(network, batch, 0.3), discriminators_loss()
     assert after < before
     ramp = 2 / (1 + math.exp(-10 * 0.3)) - 1
     assert_same_loss_and_gradient(ours, cross_entropy(logits, batch.labels) - 0.4 * ramp * after, encoder)
