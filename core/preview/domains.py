@@ -84,13 +84,16 @@ def _histograms(values: Tensor, bins: int, weights: Tensor | None = None) -> Ten
 def _features(images: Tensor, histograms: Tensor) -> Tensor:
     """Layout, colour, and the strength and direction of edges."""
     grey = images.mean(dim=1)
-    down, across = (grey[:, 2:, 1:-1] - grey[:, :-2, 1:-1]), (grey[:, 1:-1, 2:] - grey[:, 1:-1, :-2])
+    # Edges at every second pixel, because a slider waits for this, and neighbours say much the same.
+    down = grey[:, 2::2, 1:-1:2] - grey[:, :-2:2, 1:-1:2]
+    across = grey[:, 1:-1:2, 2::2] - grey[:, 1:-1:2, :-2:2]
     strength, direction = down.hypot(across).flatten(1), (down.atan2(across).flatten(1) / math.pi) % 1
+    colour = images - grey[:, None]
     parts = [
         adaptive_avg_pool2d(grey, THUMBNAIL_SIDE),
         histograms.unflatten(2, (8, -1)).sum(dim=3).sqrt(),
-        (images - grey[:, None]).mean(dim=(2, 3)),
-        (images - grey[:, None]).abs().mean(dim=(2, 3)),
+        colour.mean(dim=(2, 3)),
+        colour.abs_().mean(dim=(2, 3)),
         _histograms(direction, 12, strength),
         _histograms(strength.sqrt(), 8).sqrt(),
     ]
