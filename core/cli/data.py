@@ -66,9 +66,13 @@ def _inspect(options: argparse.Namespace) -> None:
 
 def _manage(options: argparse.Namespace) -> None:
     if options.verb == "list":
-        rows = [(entry.id, entry.title, str(entry.location)) for entry in library.entries()]
-        text = table(("id", "name", "files"), rows) if rows else "None yet. Try `sda-lab inspect FOLDER`."
-        emit(options, {"data": [dict(zip(("id", "title", "path"), row, strict=True)) for row in rows]}, text)
+        rows = [
+            (entry.id, entry.title, "visitor" if entry.owner else "host", str(entry.location))
+            for entry in library.entries()
+        ]
+        listed = [dict(zip(("id", "title", "added_by", "path"), row, strict=True)) for row in rows]
+        text = table(("id", "name", "added by", "files"), rows)
+        emit(options, {"data": listed}, text if rows else "None yet. Try `sda-lab inspect FOLDER`.")
         return
     if options.name is None:
         raise LabError(f"Name the data set to {options.verb}. `sda-lab data` lists them.")

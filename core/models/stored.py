@@ -66,6 +66,8 @@ def read(key: str) -> Stored:
         with safe_open(path, "numpy") as file:
             return Stored(path, Card.from_json(file.metadata()["card"]), file.get_tensor(MISTAKES))
     except (OSError, SafetensorError):
+        # Deleting the run would not help while another run or visitor holds on to its trials.
         raise LabError(
-            "The trained model’s file is missing or damaged. Delete the run and start it again."
+            "The trained model’s file is missing or damaged. The run’s figures are whole. "
+            "For a new model, start a run with another seed."
         ) from None

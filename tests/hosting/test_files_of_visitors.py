@@ -1,4 +1,5 @@
 import io
+import json
 import os
 import time
 
@@ -32,6 +33,15 @@ def test_anothers_upload_can_be_used_by_its_id_but_not_listed_or_changed(be):
         with pytest.raises(LabError, match="someone else’s"):
             change(entry)
     assert library.get(entry.id) == entry and upload().title == entry.title
+
+
+def test_the_host_can_tell_their_data_from_a_visitors(be, cli):
+    be("ann")
+    theirs = upload()
+    be(HOST)
+    own = upload()
+    listed = json.loads(cli("data", "--json")[1])["data"]
+    assert {one["id"]: one["added_by"] for one in listed} == {theirs.id: "visitor", own.id: "host"}
 
 
 def test_each_has_their_own_drawing_and_saved_graphs(be):
