@@ -93,7 +93,7 @@ def _features(images: Tensor, histograms: Tensor) -> Tensor:
         adaptive_avg_pool2d(grey, THUMBNAIL_SIDE),
         histograms.unflatten(2, (8, -1)).sum(dim=3).sqrt(),
         colour.mean(dim=(2, 3)),
-        colour.abs_().mean(dim=(2, 3)),
+        colour.abs().mean(dim=(2, 3)),
         _histograms(direction, 12, strength),
         _histograms(strength.sqrt(), 8).sqrt(),
     ]
