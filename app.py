@@ -4,7 +4,8 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from sda_lab.core.paths import ASSETS
-from sda_lab.pages.ui import chart, door, errors, navigation, serving, turns
+from sda_lab.pages.parts import navigation
+from sda_lab.pages.server import door, errors, lifespan, page_queue, served_files
 
 
 def main() -> None:
@@ -12,14 +13,14 @@ def main() -> None:
     st.set_page_config(page_icon=ASSETS / "icon.svg", layout="wide")
     page = st.navigation(navigation.pages(), position="top")
     st.set_page_config(page_title=f"{page.title} · SDA Lab")
-    with turns.turn():
+    with page_queue.turn():
         page.run()
 
 
 app = st.App(
     main,
-    lifespan=serving.lifespan,
-    routes=[chart.PLOTLY_ROUTE],
+    lifespan=lifespan.lifespan,
+    routes=served_files.ROUTES,
     middleware=[Middleware(door.Door)],
     on_script_error=errors.show,
 )

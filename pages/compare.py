@@ -8,7 +8,7 @@ from ..core.experiments.arguments import make_spec
 from ..core.experiments.methods import METHODS
 from ..core.runs import launch, owners, store
 from ..core.runs.tables import MAX_SIDE_BY_SIDE, describe, table_of
-from .ui import (
+from .parts import (
     candidates,
     datasets,
     figures_table,
@@ -17,10 +17,10 @@ from .ui import (
     navigation,
     recipes,
     run_settings,
-    start,
+    start_button,
 )
-from .ui.hold_out import EACH, pick_hold_out
-from .ui.text import plain
+from .parts.hold_out import EACH, pick_hold_out
+from .parts.text import plain
 
 GROUPS = {
     "Change the images": ("erm", "sda", "sda-paper", "all", "recipe", "mixup"),
@@ -93,7 +93,7 @@ def _new_comparison() -> None:
                 effort=effort,
                 **settings,
             )
-            start.offer(spec, dataset, "Compare", "You can leave the page and come back.", key="start")
+            start_button.offer(spec, dataset, "Compare", "You can leave the page and come back.", key="start")
         except LabError as error:
             st.warning(plain(str(error)))
 

@@ -14,8 +14,9 @@ from ..core.paper.exhibits import EXHIBITS, PACS_TITLE, Exhibit, Reproduction
 from ..core.runs import launch, owners, store
 from ..core.training.pretrained import lasting_name
 from ..core.words import duration
-from .ui import figures_table, link, model_settings, navigation, run_panel, run_settings
-from .ui.text import plain
+from .parts import figures_table, link, model_settings, navigation, run_settings
+from .parts.run import run_panel
+from .parts.text import plain
 
 ACROSS = {
     "figure-5": "Domain dimensions augmented",

@@ -8,8 +8,9 @@ from ..core.experiments.methods import METHODS
 from ..core.reports import bundle
 from ..core.runs import launch, owners, store
 from ..core.words import counted
-from .ui import navigation, run_panel, uploads
-from .ui.text import plain
+from .parts import navigation, uploads
+from .parts.run import run_panel
+from .parts.text import plain
 
 RUNS_PER_PAGE = 20
 POLL_SECONDS = 2

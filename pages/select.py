@@ -6,9 +6,9 @@ from ..core.data.catalogue import BENCHMARKS, family
 from ..core.errors import LabError
 from ..core.experiments.arguments import make_spec
 from ..core.runs import launch
-from .ui import candidates, datasets, link, model_settings, navigation, run_settings, start
-from .ui.hold_out import ALL, NO_TEST, WITHOUT_ONE_DOMAIN, pick_hold_out
-from .ui.text import plain
+from .parts import candidates, datasets, link, model_settings, navigation, run_settings, start_button
+from .parts.hold_out import ALL, NO_TEST, WITHOUT_ONE_DOMAIN, pick_hold_out
+from .parts.text import plain
 
 FIELDS = {
     "data": datasets.FIELD,
@@ -58,6 +58,6 @@ def render() -> None:
                 effort=effort,
                 **settings,
             )
-            start.offer(spec, dataset, "Run SDA", "You can leave the page and come back.", key="start")
+            start_button.offer(spec, dataset, "Run SDA", "You can leave the page and come back.", key="start")
         except LabError as error:
             st.warning(plain(str(error)))

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from ..core.preview import teaser
-from .learning import terms
-from .ui import gallery, navigation
+from .lessons import terms
+from .parts import gallery, navigation
 
 IDEA = (
     "A model that is trained at one hospital often fails at the next. It has learnt what marks the "

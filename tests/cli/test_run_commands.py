@@ -5,7 +5,7 @@ import pytest
 import torch
 
 import sda_lab
-from sda_lab.pages.ui.candidates import TABLE_5
+from sda_lab.pages.parts.candidates import TABLE_5
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from sda_lab.core import hosting
 from sda_lab.core.cli import serve
-from sda_lab.pages.ui import door, serving
+from sda_lab.pages.server import door, lifespan
 
 
 @pytest.fixture(autouse=True)
@@ -81,7 +81,7 @@ def test_streamlits_own_flag_for_the_address_shares_it_too(address, is_shared, m
     monkeypatch.setattr(hosting, "_identify", hosting._identify)
 
     async def start():
-        async with serving.lifespan(None):
+        async with lifespan.lifespan(None):
             return bool(hosting.limits())
 
     assert asyncio.run(start()) == is_shared

@@ -1,0 +1,105 @@
+"""Build a recipe, and see what it does to pictures and to their domains."""
+
+import numpy as np
+import streamlit as st
+import torch
+
+from ...core.augment.recipe import Recipe
+from ...core.data.splits import sample
+from ...core.preview import cautions, pictures
+from ...core.training.feed import resized
+from ..parts import gallery, link, recipes
+from ..parts.text import plain
+from . import builder, handover, separation, source
+
+DRAWS, SWEEP_STEPS = 7, 8
+CHECKED_SIDE = 48
+
+FIELDS = {
+    **source.FIELDS,
+    "recipe": recipes.FIELD,
+    "draw": link.Field("draw_seed", 0, link.whole_number(0, 2**32)),
+}
+
+# A preview is small, and should leave the other cores to a run.
+torch.set_num_threads(1)
+
+
+def render() -> None:
+    st.title("What does an augmentation do to the domains?")
+    st.markdown(
+        "An augmentation changes each training image at random. A good one scrambles what marks the "
+        "**domain** and keeps what shows the **label**. Move a slider, and watch."
+    )
+    link.adopt("augmentations", FIELDS)
+    controls, preview = st.columns([1, 2], gap="large")
+    with controls:
+        shown = source.pick()
+    recipe, seed = st.session_state[recipes.FIELD.key], st.session_state["draw_seed"]
+    with preview:
+        _draws(shown, recipe, seed)  # first, because it is what a moving slider waits for
+    with controls:
+        builder.edit()
+    link.publish("augmentations", FIELDS)
+
+    with preview:
+        with st.container():  # always there, so that what follows keeps its place
+            for caution in _cautions(shown, recipe):
+                st.warning(plain(caution))
+        _sweep(shown, recipe, seed)
+        handover.send_to_run(shown.dataset, recipe)
+    separation.show(shown.dataset, recipe, seed)
+    handover.take_away(recipe)
+
+
+def _draws(shown: source.Source, recipe: Recipe, seed: int) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f"Each original (framed), then {DRAWS} draws of it.", width="stretch")
+        st.button("Draw again", icon=":material/casino:", on_click=_advance, args=["draw_seed"])
+        if shown.dataset:
+            st.button("Other pictures", icon=":material/image:", on_click=_advance, args=["picture_seed"])
+    rows = []
+    for place, (title, picture) in enumerate(shown.pictures):
+        variants = pictures.draws_of(picture, recipe, DRAWS, seed * len(shown.pictures) + place)
+        tiles = [gallery.Tile(picture, "original", marked=True)]
+        rows.append(gallery.Row(title, tiles + [gallery.Tile(one.pixels, one.caption) for one in variants]))
+    gallery.show(rows, key="draws")
+
+
+def _advance(key: str) -> None:
+    st.session_state[key] += 1
+
+
+def _cautions(shown: source.Source, recipe: Recipe) -> list[str]:
+    if not recipe.steps:
+        return ["The recipe is empty, so the pictures stay as they are. Add a step."]
+    if shown.dataset:
+        per_domain = -(-cautions.DRAWS // len(shown.dataset.domain_names))
+        some = sample(shown.dataset.pool, per_domain, seed=0)[: cautions.DRAWS].pixels()
+    else:
+        some = np.stack([resized(picture[None].copy(), CHECKED_SIDE)[0] for _, picture in shown.pictures])
+    return cautions.check(pictures.as_floats(some, CHECKED_SIDE), recipe)
+
+
+def _sweep(shown: source.Source, recipe: Recipe, seed: int) -> None:
+    steps = [step for step in recipe.steps if step.range]
+    box = st.expander("Sweep one picture across each range", key="sweep_open", on_change="rerun")
+    if not box.open:
+        return
+    with box:
+        if not steps:
+            st.markdown("No step of this recipe has a range. Add one that does, such as hue or blur.")
+            return
+        choices = dict(shown.pictures)
+        picture = choices[st.selectbox("Picture", choices, width=240)]
+        rows = [
+            gallery.Row(
+                step.augmentation.title,
+                [
+                    gallery.Tile(one.pixels, one.caption)
+                    for one in pictures.sweep(picture, step, SWEEP_STEPS, seed)
+                ],
+            )
+            for step in steps
+        ]
+        gallery.show(rows, key="sweep")

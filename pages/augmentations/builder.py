@@ -1,0 +1,103 @@
+"""The recipe editor. The recipe in the session is the one truth, and the widgets follow it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from ...core.augment.catalogue import CATALOGUE
+from ...core.augment.recipe import MAX_STEPS, Recipe, Step
+from ..parts import strength
+from ..parts.recipes import FIELD
+from ..parts.text import plain
+
+
+def edit() -> None:
+    recipe: Recipe = st.session_state[FIELD.key]
+    for place, step in enumerate(recipe.steps):
+        with st.container(border=True, key=f"step_{place}", gap="xsmall"):
+            _step(place, step)
+    st.selectbox(
+        "Add a step",
+        CATALOGUE,
+        index=None,
+        format_func=lambda name: CATALOGUE[name].title,
+        placeholder=f"Choose one of {len(CATALOGUE)}",
+        key="new_step",
+        on_change=_add,
+        disabled=len(recipe.steps) >= MAX_STEPS,
+    )
+
+
+def _step(place: int, step: Step) -> None:
+    entry = step.augmentation
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f"**{place + 1}\\. {plain(entry.title)}**", width="stretch")
+        if place:
+            st.button(
+                "Up",
+                icon=":material/arrow_upward:",
+                type="tertiary",
+                key=f"up_{place}",
+                on_click=_lift,
+                args=[place],
+            )
+        st.button(
+            "Remove",
+            icon=":material/close:",
+            type="tertiary",
+            key=f"remove_{place}",
+            on_click=_remove,
+            args=[place],
+        )
+    st.caption(plain(entry.simulates))
+    if entry.strength:
+        strength.range_slider(entry.strength, **_following(place, step, "range"))
+    st.slider(
+        "Share of images it is applied to",
+        0.0,
+        1.0,
+        step=0.05,
+        format="percent",
+        **_following(place, step, "probability"),
+    )
+
+
+def _following(place: int, step: Step, field: str) -> dict[str, Any]:
+    """Arguments that tie a widget to one field of a step."""
+    key = f"{field}_{place}_{step.name}"
+    if st.session_state.get(key) != getattr(step, field):
+        st.session_state[key] = getattr(step, field)
+
+    def adopt() -> None:
+        steps = _steps()
+        if place < len(steps) and steps[place].name == step.name:
+            steps[place] = steps[place].but(**{field: np.round(st.session_state[key], 6).tolist()})
+            _keep(steps)
+
+    return {"key": key, "on_change": adopt}
+
+
+def _steps() -> list[Step]:
+    return list(st.session_state[FIELD.key].steps)
+
+
+def _keep(steps: Sequence[Step]) -> None:
+    st.session_state[FIELD.key] = Recipe.checked(steps=steps)
+
+
+def _add() -> None:
+    if name := st.session_state["new_step"]:
+        _keep([*_steps(), Step.parse(name)])
+    st.session_state["new_step"] = None
+
+
+def _remove(place: int) -> None:
+    _keep([step for other, step in enumerate(_steps()) if other != place])
+
+
+def _lift(place: int) -> None:
+    steps = _steps()
+    steps[place - 1 : place + 1] = reversed(steps[place - 1 : place + 1])
+    _keep(steps)

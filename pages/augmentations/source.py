@@ -1,0 +1,89 @@
+"""Which pictures the page shows: some of a data set, or a few that were dropped in."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+
+from ...core.data import snapshots
+from ...core.data.decode import SUFFIXES
+from ...core.data.images import Dataset, Pixels
+from ...core.data.splits import showcase
+from ...core.errors import LabError
+from ..parts import datasets, link, uploads
+from ..parts.text import plain
+
+
+def _names(text: str) -> list[str]:
+    names = text.split(",")[: snapshots.MAX_AT_ONCE]
+    for name in names:
+        snapshots.load(name)
+    return names
+
+
+FIELDS = {
+    "data": datasets.FIELD,
+    "dropped": link.Field("dropped", [], _names, ",".join),
+    "pictures": link.Field("picture_seed", 0, link.whole_number(0, 2**32)),
+}
+
+
+@dataclass(frozen=True)
+class Source:
+    pictures: list[tuple[str, Pixels]]  # a title and a picture for each row
+    dataset: Dataset | None  # none for dropped pictures
+
+
+def pick() -> Source:
+    dropped = st.session_state["dropped"]
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if dropped:
+            st.button(
+                "Back to a data set",
+                icon=":material/undo:",
+                on_click=st.session_state.update,
+                args=[{"dropped": []}],
+            )
+        else:
+            data = datasets.pick()
+        with st.popover("My pictures", icon=":material/add_photo_alternate:"):
+            st.file_uploader(
+                f"Drop in up to {snapshots.MAX_AT_ONCE} pictures",
+                type=list(SUFFIXES),
+                accept_multiple_files=True,
+                key="dropped_files",
+                on_change=_keep_dropped,
+                max_upload_size=uploads.megabytes(200),
+            )
+    for problem in st.session_state.pop("dropped_problems", []):
+        st.warning(plain(problem))
+    if dropped:
+        return Source(
+            [(f"Picture {place + 1}", snapshots.load(name)) for place, name in enumerate(dropped)], None
+        )
+    dataset = datasets.opened_or_stop(data)
+    return Source(
+        [_one_of(dataset, name) for name in dataset.domain_names[: datasets.SHOWN_DOMAINS]], dataset
+    )
+
+
+def _one_of(dataset: Dataset, domain: str) -> tuple[str, Pixels]:
+    """Of the same class in every domain that has it, so that the rows differ by domain alone."""
+    seed = st.session_state["picture_seed"]
+    images = dataset.training_images([domain])
+    same_class = images[images.labels == (seed + 4) % len(dataset.class_names)]
+    return dataset.domain_title(domain), showcase(
+        same_class if len(same_class) else images, 1, seed
+    ).pixels()[0]
+
+
+def _keep_dropped() -> None:
+    files = st.session_state["dropped_files"]
+    names, problems = [], []
+    for file in files[: snapshots.MAX_AT_ONCE]:
+        try:
+            names.append(snapshots.keep(file.getvalue()))
+        except LabError as error:
+            problems.append(f"{file.name} was left out. {error}")
+    if len(files) > snapshots.MAX_AT_ONCE:
+        problems.append(f"Only the first {snapshots.MAX_AT_ONCE} pictures are shown.")
+    st.session_state.update(dropped=names, dropped_problems=problems)

@@ -1,1 +1,0 @@
-"""What the causal graph page and the simulator page are made of."""

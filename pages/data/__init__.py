@@ -1,0 +1,44 @@
+"""Add your own images, and look them over before any training."""
+
+import streamlit as st
+
+from ...core.data.imports import library
+from ...core.errors import LabError
+from ..parts import datasets, link, navigation
+from ..parts.text import plain
+from . import add, manage, overview, reading
+
+FIELDS = {"data": datasets.FIELD}
+
+
+def render() -> None:
+    st.title("What is in your images?")
+    link.adopt("data", FIELDS)
+    add.show()
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        with st.container(width=420):
+            name = datasets.pick()
+        actions = st.container(horizontal=True, vertical_alignment="center")
+    link.publish("data", FIELDS)
+    entry = library.get(name)
+    try:
+        dataset = datasets.opened(name)
+    except LabError as error:
+        dataset = None
+        st.error(plain(str(error)))
+
+    with actions:
+        if dataset and st.button("Run SDA on these", type="primary", icon=":material/play_arrow:"):
+            st.switch_page(navigation.page("select"))
+        if dataset and st.button("Try augmentations", icon=":material/auto_fix_high:"):
+            st.switch_page(navigation.page("augmentations"))
+        if entry and entry.is_mine:
+            manage.show(entry)
+    if entry:
+        manage.show_terms(entry)
+    if entry and entry.is_mine and not entry.is_world:
+        reading.show(entry, is_needed=dataset is None)
+    if not dataset:
+        st.stop()
+    overview.show(dataset)

@@ -1,0 +1,43 @@
+"""Renaming and deleting a data set."""
+
+from datetime import datetime
+
+import streamlit as st
+
+from ...core import hosting
+from ...core.data.imports import library, quota
+from ...core.errors import LabError
+from ..parts.text import plain
+
+
+def show_terms(entry: library.Entry) -> None:
+    if not (limits := hosting.limits()):
+        return
+    terms = (
+        "Only you see it, and anyone to whom you give a link to it or to a run on it."
+        if entry.is_mine
+        else "Someone else shared this data set. You can use it, but not change it."
+    )
+    if entry.owner:
+        ends = datetime.fromtimestamp(quota.expires(entry.folder, limits))
+        terms += f" It will be deleted on {ends:%d %b %Y}."
+    st.caption(terms)
+
+
+def show(entry: library.Entry) -> None:
+    with st.popover("Rename", icon=":material/edit:", key=f"rename_{entry.digest()}"):
+        with st.form(f"rename_{entry.id}", border=False):
+            title = st.text_input("Name", entry.title, max_chars=library.MAX_TITLE)
+            is_sent = st.form_submit_button("Save the name")
+        if is_sent:
+            try:
+                library.rename(entry, title)
+                st.rerun()
+            except LabError as error:
+                st.error(plain(str(error)))
+    with st.popover("Delete", icon=":material/delete:", key=f"delete_{entry.id}"):
+        what = (
+            "the copy that SDA Lab keeps" if entry.is_copy else "what SDA Lab decoded, and none of your files"
+        )
+        st.markdown(f"This deletes {what}. Finished runs keep their results and models.")
+        st.button("Delete this data set", on_click=library.delete, args=[entry])

@@ -1,0 +1,69 @@
+"""The graph's answer in words, and the independence question."""
+
+import streamlit as st
+
+from ...core.causal.analysis import Analysis, analyse, independence
+from ...core.causal.graph import Graph
+from ...core.causal.open_paths import Path, spell
+from ...core.errors import LabError
+from ..parts.text import plain
+
+PATHS_IN_VIEW = 4
+
+
+def verdict(answer: Analysis) -> None:
+    box, icon = {
+        "incomplete": (st.info, "edit"),
+        "open": (st.warning, "alt_route"),
+        "closed": (st.success, "check_circle"),
+        "clear": (st.success, "check_circle"),
+    }[answer.status]
+    parts = [plain(answer.verdict), *(f"- {plain(step)}" for step in answer.missing)]
+    if answer.advice:
+        parts.append(f"**{plain(answer.advice)}**")
+    with st.container(key="verdict"):
+        box("\n\n".join(parts), icon=f":material/{icon}:")
+
+
+def show(graph: Graph) -> None:
+    answer = analyse(graph)
+    verdict(answer)
+    for warning in answer.warnings:
+        st.error(plain(warning), icon=":material/warning:")
+    _paths(graph, "Open", answer.spurious_paths)
+    _paths(graph, "Closed", answer.closed_paths)
+    if not answer.all_paths_listed:
+        st.caption(
+            "Only the shortest paths are listed and coloured. The verdict takes all of them into account."
+        )
+
+
+def _paths(graph: Graph, state: str, paths: list[Path]) -> None:
+    if not paths:
+        return
+    dag = graph.digraph()
+    lines = [spell(dag, path) for path in paths]
+    with st.container(gap="xsmall"):
+        st.markdown(f"**{state} {'path' if len(paths) == 1 else 'paths'} to the label**")
+        st.text("\n".join(lines[:PATHS_IN_VIEW]))
+        if rest := lines[PATHS_IN_VIEW:]:
+            st.expander(f"{len(rest)} more").text("\n".join(rest))
+
+
+def independence_question(graph: Graph) -> None:
+    st.subheader("Are two nodes independent?", anchor=False)
+    names = graph.names
+    if len(names) < 2:
+        st.caption("Draw at least two nodes to ask.")
+        return
+    # No keys: when the nodes change, the question starts afresh.
+    usual = [*graph.with_role("domain"), names[0]][0], [*graph.with_role("label"), names[-1]][0]
+    left, right = st.columns(2)
+    first = left.selectbox("Is", names, names.index(usual[0]))
+    second = right.selectbox("independent of", names, names.index(usual[1]))
+    given = st.multiselect("given", names, placeholder="nothing else", help="Nodes whose values are known.")
+    try:
+        sentence = independence(graph, first, second, given).answer
+    except LabError as error:
+        sentence = str(error)
+    st.container(key="independence").markdown(plain(sentence))

@@ -1,0 +1,1 @@
+"""What pages share: charts, pickers, the graph editor and the panel of a run."""

@@ -1,0 +1,178 @@
+"""The row of controls that opens, saves, exports and shares the graph."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from urllib.parse import urlencode
+
+import streamlit as st
+
+from ....core import hosting
+from ....core.causal import dagitty, files, pictures, store
+from ....core.causal.graph import Graph
+from ....core.causal.scm import Settings
+from ....core.errors import LabError
+from ..text import plain
+from . import drawing as shared
+
+
+def follow_link() -> Settings | None:
+    """Open the graph in the address, and give its settings, if it has any. A bad link changes nothing."""
+    given = {
+        name: st.query_params[name] for name in ("graph", *Settings.model_fields) if name in st.query_params
+    }
+    if not given:
+        return None
+    token, settings = given.pop("graph", None), None
+    try:
+        settings = Settings.checked(**given)
+        if token is not None:
+            shared.current().open(files.from_link(token))
+    except LabError as error:
+        st.error(plain(f"This link was not opened. {error}"), icon=":material/error:")
+        settings = None
+    st.query_params.clear()  # or a refresh would replace later edits with the link's graph
+    return settings
+
+
+def examples(graph: Graph) -> None:
+    presets = files.presets()
+    shown = next((name for name, one in presets.items() if one.title == graph.title), None)
+    key = f"example_{shown}"
+
+    def open_example() -> None:
+        # A browser that has not yet seen an edit sends the old example back, which is no wish to reopen it.
+        if (name := st.session_state[key]) not in (None, shown):
+            shared.attempt(lambda: shared.current().open(presets[name]))
+
+    st.selectbox(
+        "Example",
+        list(presets),
+        index=list(presets).index(shown) if shown else None,
+        format_func=lambda name: presets[name].title,
+        key=key,
+        on_change=open_example,
+        placeholder="Open an example…",
+        label_visibility="collapsed",
+        required=True,
+        width=360,
+    )
+
+
+def _open(read: Callable[[], Graph]) -> None:
+    def open_and_close_menu() -> None:
+        shared.current().open(read())
+        st.session_state["open_menu"] = False
+
+    shared.attempt(open_and_close_menu)
+
+
+def open_menu() -> None:
+    def open_upload() -> None:
+        if file := st.session_state[upload_key]:
+            st.session_state["uploads"] = (
+                uploads + 1
+            )  # a fresh uploader, so the same file can be opened again
+            _open(lambda: files.read_graph(file.getvalue()))
+
+    uploads = st.session_state.get("uploads", 0)
+    upload_key = f"graph_file_{uploads}"
+    menu = st.popover("Open", icon=":material/folder_open:", key="open_menu", on_change="rerun")
+    if not menu.open:
+        return
+    with menu, st.container(width=420):
+        shared.show_problem()
+        saved_tab, file_tab, text_tab = st.tabs(["Saved graphs", "From a file", "From text"])
+        with saved_tab:
+            _saved_graphs()
+        file_tab.file_uploader(
+            "SDA Lab’s JSON or DAGitty’s text", key=upload_key, on_change=open_upload, max_upload_size=2
+        )
+        with text_tab.form("paste", border=False):
+            st.text_area(
+                "DAGitty’s model code, or JSON",
+                key="pasted",
+                placeholder="dag { a -> b -> c }",
+                height=160,
+                persist_state="session",
+            )
+            st.form_submit_button(
+                "Open this text", on_click=_open, args=(lambda: files.read_graph(st.session_state["pasted"]),)
+            )
+
+
+def _saved_graphs() -> None:
+    saved = store.saved()
+    if not saved:
+        st.caption("Nothing is saved yet. Use “Save” to keep the drawing under a name.")
+        return
+    name = st.selectbox("Saved graph", list(saved))
+    with st.container(horizontal=True):
+        st.button("Open it", on_click=_open, args=(lambda: saved[name],), type="primary")
+        if st.checkbox("Allow deleting"):
+            st.button("Delete it", on_click=store.delete, args=(name,))
+
+
+def save_menu(graph: Graph) -> None:
+    def save() -> None:
+        drawing, state = shared.current(), st.session_state
+        # Saving over an earlier state of this drawing needs no consent.
+        overwrite = state["save_overwrite"] or store.saved().get(state["save_name"]) in drawing.past
+        own = drawing.graph.but(note="") if shared.is_example(drawing.graph) else drawing.graph
+        drawing.edit(store.save(own, state["save_name"], overwrite=overwrite))
+        state["save_menu"], state["just_saved"] = False, drawing.graph.title
+
+    if name := st.session_state.pop("just_saved", None):
+        st.toast(plain(f"Saved as “{name}”."), icon=":material/check:")
+    menu = st.popover("Save", icon=":material/save:", key="save_menu", on_change="rerun")
+    if not menu.open:
+        return
+    with menu, st.container(width=420):
+        shared.show_problem()
+        with st.form("save", border=False):
+            st.text_input("Name", graph.title, key="save_name", max_chars=200)
+            st.checkbox("Replace another graph of this name", key="save_overwrite")
+            st.form_submit_button(
+                "Save on this server" if hosting.limits() else "Save on this computer",
+                on_click=shared.attempt,
+                args=(save,),
+                type="primary",
+            )
+        st.caption("Or download it. JSON and DAGitty files can be opened here again.")
+        _downloads(graph)
+
+
+def _downloads(graph: Graph) -> None:
+    stem = re.sub(r"\W+", "-", graph.title).strip("-").lower()[:60] or "graph"
+    formats = (
+        ("JSON", "json", "application/json", files.to_json),
+        ("DAGitty", "dagitty.txt", "text/plain", dagitty.write),
+        ("DOT", "dot", "text/vnd.graphviz", pictures.to_dot),
+        ("SVG", "svg", "image/svg+xml", pictures.to_svg),
+    )
+    row = st.container(horizontal=True)
+    for label, ending, mime, write in formats:
+        download = partial(
+            row.download_button, label, file_name=f"{stem}.{ending}", mime=mime, on_click="ignore"
+        )
+        try:
+            download(data=write(graph))
+        except LabError as error:
+            st.caption(plain(str(error)))
+
+
+def share_menu(graph: Graph, settings: Settings | None = None) -> None:
+    menu = st.popover("Share", icon=":material/link:", key="share_menu", on_change="rerun")
+    if not menu.open:
+        return
+    with menu, st.container(width=420):
+        try:
+            query = {"graph": files.to_link(graph), **(settings.model_dump() if settings else {})}
+        except LabError as error:
+            st.info(plain(str(error)))
+            return
+        st.caption(
+            f"The link holds the whole graph{' and these settings' * bool(settings)}. "
+            "It opens on any computer where SDA Lab runs at this address."
+        )
+        st.code(f"{st.context.url or ''}?{urlencode(query)}", language=None)

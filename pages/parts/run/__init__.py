@@ -1,0 +1,1 @@
+"""A run on a page: its state, its controls, and what it has found."""

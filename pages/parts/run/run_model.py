@@ -1,0 +1,149 @@
+"""A trained model up close: where it errs, what it says of a new picture, and its download."""
+
+from functools import partial
+
+import numpy as np
+import streamlit as st
+
+from ....core import palette
+from ....core.data.decode import SUFFIXES
+from ....core.errors import LabError
+from ....core.experiments import tallies
+from ....core.experiments.methods import METHODS
+from ....core.experiments.report import Fold, Report, Training
+from ....core.models import stored
+from ....core.runs import trials
+from ....core.words import counted
+from .. import chart, gallery, grids, uploads
+from ..text import plain
+
+LIKELIEST = 3
+
+
+def show(report: Report, fold: Fold) -> None:
+    finished = {training.method: training for training in fold.trainings if training.trials}
+    if not finished:
+        return
+    st.header("The trained model, up close", anchor=False)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        method = st.segmented_control(
+            "Model",
+            finished,
+            default="sda" if "sda" in finished else [*finished][-1],
+            format_func=lambda name: METHODS[name].title,
+            required=True,
+            label_visibility="collapsed",
+        )
+        training = finished[method]
+        if training.model:
+            _downloads(training)
+    counts = trials.tallies(training.trials)
+    held_out = None if fold.held_out is None else report.domain_names.index(fold.held_out)
+    where = plain(f"on {fold.held_out_title or 'the validation images'}")
+
+    left, right = st.columns(2, gap="large")
+    with left:
+        st.subheader("Accuracy by domain and class", anchor=False)
+        _by_class(report, counts, held_out)
+    with right:
+        st.subheader(f"What is taken for what {where}", anchor=False)
+        _confusion(report, counts, held_out)
+    st.caption(
+        f"Summed over {counted(len(training.trials), 'seed')}. The training domains are scored on a few "
+        "images set aside from them, so their cells are rough."
+        + " The download and what follows are the first seed’s model."
+        * bool(training.model)
+    )
+    if not training.model:  # a bundle holds none
+        return
+    try:
+        _mistakes(stored.read(training.model), where)
+        _new_picture(training.model)
+    except LabError as error:
+        st.warning(plain(str(error)))
+
+
+def _downloads(training: Training) -> None:
+    def pack() -> bytes:
+        from ....core.models.bundle import pack  # torch loads only for those who ask
+
+        return pack(training.model or "")
+
+    about = "Weights as safetensors, the class names, the recipe, and predict.py, which loads them."
+    button = partial(st.download_button, icon=":material/download:", on_click="ignore")
+    button("Model", pack, f"model-{training.method}.zip", "application/zip", help=about)
+    button("Recipe", training.recipe.to_file(), "recipe.json")
+
+
+def _by_class(report: Report, counts: tallies.Tallies, held_out: int | None) -> None:
+    accuracy = np.full((len(report.class_names), len(report.domain_names)), np.nan)
+    for (domain, label), value in tallies.accuracy_by_class(counts).items():
+        accuracy[label, domain] = value
+    titles = [
+        f"{name}{report.domain_unit}{' (unseen)' * (domain == held_out)}"
+        for domain, name in enumerate(report.domain_names)
+    ]
+    texts = [["" if np.isnan(value) else f"{value:.0%}" for value in row] for row in accuracy]
+    figure = grids.heatmap(
+        accuracy,
+        texts,
+        rows=("Class", report.class_names),
+        columns=("Domain", titles),
+        colour=palette.SELECTED,
+        top=1,
+    )
+    chart.show(
+        figure, key="by_class", description="Accuracy by domain and class", height=grids.height(len(accuracy))
+    )
+
+
+def _confusion(report: Report, counts: tallies.Tallies, held_out: int | None) -> None:
+    names = report.class_names
+    matrix = tallies.confusion(counts, len(names), held_out)
+    shares = matrix / matrix.sum(axis=1, keepdims=True).clip(1)
+    texts = [[f"{share:.0%}" if share >= 0.005 else "" for share in row] for row in shares[: grids.MAX_SIDE]]
+    figure = grids.heatmap(
+        shares,
+        texts,
+        rows=("True class", names),
+        columns=("The model’s answer", names),
+        colour=palette.LABEL,
+        top=1,
+    )
+    chart.show(figure, key="confusion", description="Confusion matrix", height=grids.height(len(names)))
+
+
+def _mistakes(model: stored.Stored, where: str) -> None:
+    st.subheader(f"Its most confident mistakes {where}", anchor=False)
+    if not model.card.mistakes:
+        st.markdown("It made none.")
+        return
+    names = model.card.class_names
+    tiles = [
+        gallery.Tile(
+            pixels, f"is {names[one.label]}\nsaid {names[one.predicted]}, {one.confidence:.0%}", hint=one.file
+        )
+        for one, pixels in zip(model.card.mistakes, model.mistake_pixels, strict=True)
+    ]
+    gallery.show([gallery.Row("", tiles)], key="mistakes", columns=8)
+
+
+def _new_picture(key: str) -> None:
+    st.subheader("Try it on a new picture", anchor=False)
+    left, right = st.columns(2, gap="large")
+    file = left.file_uploader(
+        "Drop in a picture", list(SUFFIXES), key="new_picture", max_upload_size=uploads.megabytes(200)
+    )
+    if not file:
+        return
+    with right, st.spinner("Loading the model…"):
+        from ....core.models.predictor import predict
+
+        pixels, chances = predict(key, file.getvalue())
+    with right, st.container(horizontal=True, key="prediction"):
+        with st.container(width=150):
+            gallery.show([gallery.Row("", [gallery.Tile(pixels, "as the model sees it")])], key="predicted")
+        with st.container():
+            for name, chance in [*chances.items()][:LIKELIEST]:
+                st.progress(min(chance, 1.0), plain(f"{name}: {chance:.0%}"))
+    right.caption("It always picks among the classes that it knows, even for a picture of something else.")

@@ -1,0 +1,143 @@
+"""One run: its state, its controls and its live report."""
+
+import json
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from ....core import hosting
+from ....core.errors import LabError
+from ....core.reports import bundle, page
+from ....core.runs import launch, owners, queue, store
+from ....core.words import counted, duration
+from .. import navigation
+from ..text import plain
+from . import run_model, run_report
+
+POLL_SECONDS, SHARED_POLL_SECONDS = 0.8, 2
+
+BADGES: dict[store.Status, str] = {
+    "queued": ":blue-badge[Waiting]",
+    "running": ":blue-badge[Running]",
+    "finished": ":green-badge[Finished]",
+    "cancelled": ":gray-badge[Cancelled]",
+    "interrupted": ":orange-badge[Interrupted]",
+    "failed": ":red-badge[Failed]",
+}
+STOPPED = {
+    "cancelled": "This run was cancelled.",
+    "interrupted": "This run was interrupted: its process ended, or the computer was turned off.",
+    "failed": "This run failed.",
+}
+
+
+def poll_seconds() -> float:
+    return SHARED_POLL_SECONDS if hosting.limits() else POLL_SECONDS
+
+
+def show(run: store.Run) -> None:
+    st.title(plain(run.title), anchor=False)
+    is_active = run.status in store.ACTIVE
+    st.fragment(_panel, run_every=poll_seconds() if is_active else None)(run.id, is_active)
+
+
+def _panel(run_id: str, was_active: bool) -> None:
+    try:
+        run = store.get(run_id)
+    except LabError:
+        st.rerun()  # it was deleted, and the page explains that
+    if (run.status in store.ACTIVE) != was_active:
+        st.rerun()  # to start or stop the polling
+    _controls(run)
+    with st.container():  # always there, so that the charts below keep their place and do not remount
+        show_state(run)
+        if run.status == "finished" and run.report and len(run.spec.methods) == run_report.FEW_METHODS:
+            st.markdown(f"**In short.** {plain(run.report.verdict)}")
+    if run.report:
+        fold = run_report.show(run.title, run.report, run.spec, was_active)
+        if not was_active:
+            run_model.show(run.report, fold)
+    if run.status == "finished" and run.report and not run.report.is_imported:
+        _lead_on(run)
+
+
+def _lead_on(run: store.Run) -> None:
+    address = {"data": run.spec.data} | ({"hold_out": run.spec.hold_out} if run.spec.hold_out else {})
+    navigation.onward("compare", "compare with other methods on these images", address)
+
+
+def _controls(run: store.Run) -> None:
+    facts = [f"{run.spec.effort} effort", f"seed {run.spec.seed}", f"{run.created:%d %b %Y, %H:%M}"]
+    if run.report:
+        facts.append(f"on the {run.report.device}")
+    if run.status == "finished":
+        facts.append(f"took about {duration(run.seconds)}")
+    row = st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute")
+    row.markdown(f"{BADGES[run.status]} &nbsp; {plain(' · '.join(facts))}", width="content")
+    with row.container(horizontal=True, vertical_alignment="center", width="content"):
+        if run.status == "finished":
+            _downloads(run)
+        elif not owners.is_mine(run.id):
+            st.caption("Someone else’s run: you can only watch.", width="content")
+        elif run.status in store.RESUMABLE:
+            resume_button(run.id)
+        elif hosting.limits() and len(owners.of(run.id)) > 1:
+            about = "Others asked for the same run, and it goes on for them."
+            if st.button("Leave", icon=":material/logout:", help=about):
+                owners.stop(run.id)
+                st.switch_page(navigation.page("runs"), query_params={})
+        else:
+            st.button("Cancel", icon=":material/stop:", on_click=owners.stop, args=[run.id])
+        st.page_link(navigation.page("select"), label="New run", icon=":material/add:")
+        st.page_link(navigation.page("runs"), label="All runs", icon=":material/list:", query_params={})
+
+
+def _downloads(run: store.Run) -> None:
+    if hosting.limits():  # whoever knows a scheduler's address can run code on it
+        run = replace(run, spec=run.spec.but(scheduler=None))
+    button = partial(st.download_button, icon=":material/download:", on_click="ignore")
+    button(
+        "Report",
+        lambda: page.of_run(run),
+        f"sda-run-{run.id}.html",
+        "text/html",
+        help="One page that opens in any browser, offline. It shows a few of the images.",
+    )
+    button(
+        "Bundle",
+        lambda: json.dumps(bundle.of_run(run), indent=2),
+        f"sda-run-{run.id}.json",
+        help="Every figure, as JSON that another SDA Lab opens on its Runs page. It holds no image or model.",
+    )
+
+
+def resume_button(run_id: str) -> None:
+    if st.button("Resume", type="primary", icon=":material/play_arrow:"):
+        try:
+            launch.resubmit(run_id)
+            st.rerun()
+        except LabError as error:
+            st.toast(plain(str(error)), duration="long")
+
+
+def place_in_queue(run_id: str) -> str:
+    ahead, seconds = queue.place(run_id)
+    if not ahead:
+        return "Starting…"
+    return f"Place {ahead + 1} in the queue: waiting for {counted(ahead, 'run')}, about {duration(seconds)}."
+
+
+def show_state(run: store.Run) -> None:
+    if run.status == "queued":
+        launch.ensure_worker()
+        st.progress(0, place_in_queue(run.id))
+    elif run.status == "running" and run.report:
+        progress = run.report.progress
+        text = f"{progress.activity or 'Finishing'} · about {duration(progress.seconds_left)} left"
+        st.progress(min(max(progress.share_done, 0.0), 1.0), plain(text))
+    elif run.status == "running":
+        st.progress(0, "Starting…")
+    elif run.status in STOPPED:
+        message = f"{STOPPED[run.status]} {run.error} Resume picks up from its finished trials."
+        (st.error if run.status == "failed" else st.warning)(plain(message))

@@ -1,0 +1,68 @@
+"""What lasts as long as the server: getting ready, knowing who asks, and deleting old uploads."""
+
+import asyncio
+import hashlib
+import logging
+import os
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib import import_module
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+from threadpoolctl import threadpool_limits
+
+from ...core import hosting
+from ...core.data import catalogue
+from ...core.errors import LabError
+from ...core.preview import teaser
+from ...core.runs import database, expiry
+from ..parts import navigation
+from .door import VISITOR_COOKIE
+
+SWEEP_SECONDS = 3600
+
+
+@asynccontextmanager
+async def lifespan(_: st.App) -> AsyncIterator[None]:
+    # `streamlit run` can be given an address or a passcode too.
+    is_open = st.get_option("server.address") not in hosting.LOOPBACK
+    if (is_open or os.environ.get(hosting.PASSCODE_VARIABLE)) and not hosting.limits():
+        hosting.share(hosting.Limits())
+    hosting.identify_with(_visitor)
+    _get_ready()
+    sweeping = asyncio.create_task(_sweep())
+    yield
+    sweeping.cancel()
+
+
+def _get_ready() -> None:
+    # Plotly looks pandas up without importing it, and fails if another thread is half-way through that.
+    import_module("pandas")
+    # A page's matrices are small, and BLAS's threads wait for each other for seconds when the cores are busy.
+    threadpool_limits(1, "blas")
+    teaser.turned_by_up_to(0)
+    database.keep_reserve()
+    if hosting.limits():  # or a class that arrives at once would all wait for these
+        for address in navigation.PAGES:
+            navigation.module(address)
+        catalogue.open_dataset(catalogue.ROTATED)
+
+
+def _visitor() -> str:
+    """Outside a page's thread, the server works for itself."""
+    if not hosting.limits() or get_script_run_ctx(suppress_warning=True) is None:
+        return hosting.HOST
+    if not (token := st.context.cookies.get(VISITOR_COOKIE)):
+        raise LabError("This server needs a cookie to keep your work apart. Allow cookies, then reload.")
+    # What is stored must not be enough to pass for that visitor.
+    return hashlib.sha256(token.encode()).hexdigest()[:24]
+
+
+async def _sweep() -> None:
+    while limits := hosting.limits():
+        try:
+            await asyncio.to_thread(expiry.sweep, limits)
+        except (LabError, OSError) as error:
+            logging.getLogger("sda_lab").warning("Old uploads were not deleted. %s", error)
+        await asyncio.sleep(SWEEP_SECONDS)

@@ -1,0 +1,14 @@
+"""Files that the browser asks this server for, so that no page needs the internet."""
+
+from starlette.requests import Request
+from starlette.responses import FileResponse
+from starlette.routing import Route
+
+from ...core.charts.base import PLOTLY_SCRIPT
+
+
+async def _plotly_script(_: Request) -> FileResponse:
+    return FileResponse(str(PLOTLY_SCRIPT), headers={"Cache-Control": "max-age=86400"})
+
+
+ROUTES = [Route("/vendor/plotly.min.js", _plotly_script)]

@@ -1,0 +1,104 @@
+"""The simulator's settings. The arrows' strengths belong to the graph, and the rest to the browser tab."""
+
+from typing import Any
+
+import streamlit as st
+
+from ...core.causal.edits import set_strength
+from ...core.causal.features import features
+from ...core.causal.graph import MAX_STRENGTH, Edge, Graph
+from ...core.causal.scm import Settings
+from ..parts.graph import drawing as shared
+from ..parts.text import plain
+
+MAX_SLIDERS = 10
+
+# Each setting's label, step and help. Limits and defaults come from `Settings`.
+FIELDS: dict[str, tuple[str, float, str]] = {
+    "augmentation_range": (
+        "Augmentation range (±)",
+        0.1,
+        "Augmenting adds uniform noise of up to this size.",
+    ),
+    "weight_scale": (
+        "Weight scale",
+        0.01,
+        "The standard deviation of the random matrices on the arrows. "
+        "The paper’s text says 1, but its Figure 5 was made with 0.1.",
+    ),
+    "noise": ("Noise", 0.01, "The standard deviation of what a node adds to the effect of its causes."),
+    "dimensions": ("Dimensions of each node", 1, "Every node is a vector of this many numbers."),
+    "new_domain_spread": (
+        "Spread of the new domain",
+        0.1,
+        "The domain’s standard deviation in the test data.",
+    ),
+    "samples": ("Sample size", 100, "Training rows. There are as many test rows."),
+    "repeats": ("Repeats", 50, "Each repeat draws new matrices and new data."),
+    "seed": ("Seed", 1, "The same seed gives the same numbers."),
+}
+IN_VIEW = ("augmentation_range", "weight_scale", "noise")
+TYPED = ("samples", "repeats", "seed")
+
+
+def use(settings: Settings) -> None:
+    st.session_state.update({f"setting_{name}": value for name, value in settings})
+
+
+def settings(graph: Graph) -> Settings:
+    with st.container(key="first_when_stacked"):  # on a tablet, these stay next to the chart
+        values = {name: _field(name) for name in IN_VIEW}
+    with st.expander("Strength of each arrow"):
+        _strengths(graph)
+    with st.expander("More settings"):
+        values |= {name: _field(name) for name in FIELDS if name not in IN_VIEW}
+        st.button("Back to the paper’s settings", on_click=use, args=(Settings(),))
+    return Settings.checked(**values)
+
+
+def _field(name: str) -> Any:
+    label, step, meaning = FIELDS[name]
+    field, key = Settings.model_fields[name], f"setting_{name}"
+    number = type(field.default)
+    lowest, highest = field.metadata
+    st.session_state.setdefault(key, field.default)
+    widget: Any = st.number_input if name in TYPED else st.slider
+    return widget(
+        label,
+        number(lowest.ge),
+        number(highest.le),
+        step=step,
+        key=key,
+        help=meaning,
+        persist_state="session",
+    )
+
+
+def _strengths(graph: Graph) -> None:
+    bundles = features(graph).bundles
+    edges = [edge for edge in graph.edges if not (edge.source in bundles and edge.target in bundles)]
+    if not edges:
+        st.caption("The graph has no arrows yet.")
+    if len(edges) > MAX_SLIDERS:
+        by_name = {" → ".join(edge.ends): edge for edge in edges}
+        edges = [by_name[st.selectbox("Arrow", list(by_name))]]
+    for edge in edges:
+        key = f"strength_{edge.ends}"
+        if st.session_state.get(key) != edge.strength:  # setting it every time would fight a moving hand
+            st.session_state[key] = edge.strength
+        label = plain(" → ".join(edge.ends))
+        st.slider(
+            label,
+            -MAX_STRENGTH,
+            MAX_STRENGTH,
+            step=0.1,
+            format="%.1f",
+            key=key,
+            on_change=_set,
+            args=(edge, key),
+        )
+
+
+def _set(edge: Edge, key: str) -> None:
+    drawing = shared.current()
+    shared.attempt(lambda: drawing.edit(set_strength(drawing.graph, *edge.ends, st.session_state[key])))

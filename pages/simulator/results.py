@@ -1,0 +1,139 @@
+"""The simulator's views of the drawn graph: each a picture, a sentence and a download."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from ...core.causal import findings, samples
+from ...core.causal.features import what_to_add
+from ...core.causal.graph import Graph
+from ...core.causal.scm import Settings
+from ...core.causal.simulation import Simulation
+from ..parts import chart, navigation
+from ..parts.graph import charts
+from ..parts.text import plain
+
+_simulate = lru_cache(maxsize=2)(Simulation)
+
+
+def _simulation(graph: Graph, settings: Settings, *, needs_augmentation: bool = False) -> Simulation | None:
+    """None, after saying what to do, if the graph poses no such question."""
+    steps = what_to_add(graph)
+    if not steps and needs_augmentation and not _simulate(graph, settings).chosen:
+        steps = ["Draw an arrow from the domain to a feature, or mark a feature as augmented."]
+    if not steps:
+        return _simulate(graph, settings)
+    listed = "\n".join(f"- {plain(step)}" for step in steps)
+    st.info(
+        f"To see this, change the graph:\n\n{listed}\n\n“The data” works with any graph.",
+        icon=":material/edit:",
+    )
+    return None
+
+
+def _say(sentence: str) -> None:
+    st.container(key="finding").markdown(plain(sentence))
+
+
+def _download(label: str, file_name: str, table: Callable[[], pd.DataFrame]) -> None:
+    def content() -> bytes:
+        return table().to_csv(index=False).encode("utf-8-sig")  # the mark makes Excel read it as UTF-8
+
+    st.download_button(label, content, file_name, "text/csv", on_click="ignore", icon=":material/download:")
+
+
+def _footer(file_name: str, rows: list[dict[str, Any]]) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        _download("Curves as CSV", file_name, lambda: pd.DataFrame(rows, dtype=object))
+        meaning = "What endless data would give with the same matrices, computed from the covariances."
+        st.toggle("Show the exact answer", True, key="show_exact", help=meaning, persist_state="session")
+
+
+def figure_5(graph: Graph, settings: Settings) -> None:
+    if not (simulation := _simulation(graph, settings)):
+        return
+    sentence = findings.about_grid(simulation)
+    figure = charts.figure_5(simulation, exact=st.session_state.get("show_exact", True))
+    chart.show(figure, key="figure_5", description=sentence, height=420)
+    _say(sentence)
+    st.caption(
+        f"Lower is better. Bars and bands are one standard error over {settings.repeats:,} repeats. "
+        "ERM is ordinary training. A dimension is damaged when it is augmented by mistake."
+    )
+    rows = [{"model": "augmented", **row} for row in simulation.grid_rows()]
+    _footer(
+        "curves.csv",
+        rows + [{"model": name, **score.row()} for name, score in simulation.baselines().items()],
+    )
+    st.page_link(
+        navigation.page("paper"),
+        label="The paper’s published Figure 5",
+        icon=":material/article:",
+        query_params={"table": "figure-5"},
+    )
+
+
+def strength(graph: Graph, settings: Settings) -> None:
+    if not (simulation := _simulation(graph, settings, needs_augmentation=True)):
+        return
+    sentence = findings.about_strength(simulation)
+    figure = charts.by_strength(simulation, exact=st.session_state.get("show_exact", True))
+    chart.show(figure, key="strength", description=sentence, height=420)
+    _say(sentence)
+    st.caption(
+        "Training error is measured on the training rows without their noise. Bars are one standard error."
+    )
+    _footer(
+        "strength.csv",
+        [{"augmentation_range": one, **score.row()} for one, score in simulation.by_strength.items()],
+    )
+
+
+def reliance(graph: Graph, settings: Settings) -> None:
+    if not (simulation := _simulation(graph, settings, needs_augmentation=True)):
+        return
+    sentence = findings.about_reliance(simulation)
+    chart.show(charts.reliance(simulation), key="reliance", description=sentence, height=420)
+    _say(sentence)
+    st.caption(
+        "A feature’s pull is how much it makes the prediction vary in the new domain. "
+        "Bars are one standard error."
+    )
+
+
+def data(graph: Graph, settings: Settings) -> None:
+    names = samples.variables(graph)
+    if len(names) < 2:
+        st.info("Draw at least two nodes on the causal graph page to see their data.", icon=":material/edit:")
+        return
+    pictures = st.container()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        usual = samples.telling_pair(graph)
+        across = st.selectbox("Across", names, names.index(usual[0]))
+        up = st.selectbox("Up", names, names.index(usual[1]))
+        drawn = samples.Samples(graph, settings, across)
+        if settings.samples <= drawn.most_rows:
+            _download("Samples as CSV", "samples.csv", drawn.table)
+        else:
+            st.caption(f"To download the samples, lower the sample size to {drawn.most_rows:,}.")
+    clouds = drawn.clouds(up)
+    with pictures:
+        for index, (column, cloud) in enumerate(zip(st.columns(3), clouds, strict=True)):
+            with column:
+                st.markdown(f"**{plain(cloud.title)}**")
+                figure = charts.scatter(cloud, across, up)
+                chart.show(
+                    figure,
+                    key=f"cloud_{index}",
+                    description=f"{cloud.title}: {up} against {across}",
+                    height=320,
+                )
+        _say(samples.about_clouds(clouds))
+        st.caption(
+            "One draw of the matrices. Each node is shown along the direction in which the two are most tied "
+            "in observed data, in units of its spread there. "
+            f"Where the graph marks no intervention or augmentation, {plain(across)} gets one."
+        )
