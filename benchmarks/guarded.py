@@ -3,17 +3,17 @@
 from benchmarks.common import hardware, measure_command
 from sda_lab.core.data.catalogue import open_dataset
 from sda_lab.core.experiments.arguments import make_spec
-from sda_lab.core.experiments.perform import perform
-from sda_lab.core.experiments.ranking import Ranking
-from sda_lab.core.experiments.setting import Setting
+from sda_lab.core.experiments.context import RunContext
+from sda_lab.core.selection.guarded.rule import GuardedRule
+from sda_lab.core.trials.trial import Hooks
 
 SEEDS = range(100, 110)
 
 
 def pick(seed: int) -> str:
     dataset = open_dataset("colored-mnist", seed)
-    setting = Setting(make_spec("colored-mnist", seed=seed), dataset, "cpu")
-    return perform(Ranking(setting, setting.domains(None)).stage[0], dataset).findings.recipe.text
+    context = RunContext(make_spec("colored-mnist", seed=seed), dataset, "cpu")
+    return GuardedRule(context.brief(None)).search.perform(dataset, Hooks()).findings.recipe.text
 
 
 def main() -> None:

@@ -15,9 +15,9 @@ from benchmarks.planted_worlds import CANDIDATES
 from sda_lab.core.data.catalogue import locate, open_dataset
 from sda_lab.core.data.images import ImageSet
 from sda_lab.core.experiments.arguments import make_spec
-from sda_lab.core.experiments.perform import perform
-from sda_lab.core.experiments.ranking import Ranking
-from sda_lab.core.experiments.setting import Setting
+from sda_lab.core.experiments.context import RunContext
+from sda_lab.core.selection.guarded.rule import GuardedRule
+from sda_lab.core.trials.trial import Hooks
 
 IMAGES, SIDE = 600, 64
 
@@ -63,8 +63,8 @@ def main(data: str, domain: str, first_seed: str = "100") -> None:
         for seed, marks in enumerate(CASES, int(first_seed)):
             write(pictures, marks, seed, folder := Path(scratch, f"case {seed}"))
             dataset = open_dataset(locate(str(folder)))
-            setting = Setting(make_spec("case", candidates=CANDIDATES), dataset, "cpu")
-            findings = perform(Ranking(setting, setting.domains(None)).stage[0], dataset).findings
+            context = RunContext(make_spec("case", candidates=CANDIDATES), dataset, "cpu")
+            findings = GuardedRule(context.brief(None)).search.perform(dataset, Hooks()).findings
             right += {part.candidate.text for part in findings.parts} == set(marks)
             print(
                 f"planted {'+'.join(marks) or 'nothing'}: {findings.outcome}, {findings.recipe.text}",

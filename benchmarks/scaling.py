@@ -8,7 +8,7 @@ from unittest.mock import patch
 
 from benchmarks.common import Figure, show
 from sda_lab import select
-from sda_lab.core.experiments.spec import RULES
+from sda_lab.core.selection.rules import RULES
 
 TARGET = "at most 12"
 

@@ -10,12 +10,13 @@ from benchmarks import paper_protocol
 from benchmarks.common import Figure, measure_command, show
 from sda_lab.core.augment.recipe import Recipe
 from sda_lab.core.data.mnist import rotated_mnist
-from sda_lab.core.experiments import stacks
-from sda_lab.core.experiments.hooks import Hooks
-from sda_lab.core.experiments.setting import Setting
+from sda_lab.core.experiments.context import RunContext
 from sda_lab.core.experiments.spec import RunSpec
 from sda_lab.core.runs.local import ThisComputer
 from sda_lab.core.training.devices import has_fast_bfloat16
+from sda_lab.core.trials import stacks
+from sda_lab.core.trials.probe import Probe
+from sda_lab.core.trials.trial import Hooks
 
 SEEDS, EPOCHS = 2, 2
 CPU = torch.device("cpu")
@@ -23,17 +24,18 @@ CPU = torch.device("cpu")
 
 def our_epochs_seconds() -> float:
     """One epoch and one validation under each candidate, with none skipped."""
-    setting = Setting(RunSpec(data="rotated-mnist", effort="paper"), rotated_mnist(0), "cpu")
-    common = {"predicts": "domain", "domains": paper_protocol.DOMAINS}
-    plan = setting.plans.selection.but(epochs=EPOCHS)
+    context = RunContext(RunSpec(data="rotated-mnist", effort="paper"), rotated_mnist(0), "cpu")
+    plan = context.plans.selection.but(epochs=EPOCHS)
     trials = [
-        setting.trial(Recipe.parse(name), repeat, plan=plan, **common)
+        context.brief(None).trial(
+            Probe, recipe=Recipe.parse(name), repeat=repeat, plan=plan, domains=paper_protocol.DOMAINS
+        )
         for repeat in range(SEEDS)
         for name in paper_protocol.CANDIDATES
     ]
     for some in (trials[:2], trials):  # the first to warm up
         began = time.perf_counter()
-        list(ThisComputer("cpu").perform(stacks.of(some), setting.dataset, Hooks()))
+        list(ThisComputer("cpu").perform(stacks.of(some), context.dataset, Hooks()))
     return (time.perf_counter() - began) / (SEEDS * EPOCHS)
 
 

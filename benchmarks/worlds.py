@@ -16,10 +16,12 @@ import torch
 from benchmarks import planted_worlds
 from benchmarks.common import hardware
 from sda_lab.core.augment.recipe import Recipe
+from sda_lab.core.data.images import Dataset
 from sda_lab.core.experiments.arguments import make_spec
-from sda_lab.core.experiments.perform import perform
-from sda_lab.core.experiments.ranking import Ranking
-from sda_lab.core.experiments.setting import Setting
+from sda_lab.core.experiments.context import RunContext
+from sda_lab.core.selection.guarded.rule import GuardedRule
+from sda_lab.core.trials.final import Final
+from sda_lab.core.trials.trial import Hooks
 
 FURTHER_EMPTY_WORLDS = 60
 RULES = ("guarded", "paper")
@@ -33,25 +35,25 @@ class Scored:
     accuracies: dict[str, float]
 
 
-def ranking_of(seed: int) -> tuple[str, Ranking]:
+def rule_for(seed: int) -> tuple[str, Dataset, GuardedRule]:
     kind, dataset = planted_worlds.world(seed)
-    setting = Setting(make_spec("world", candidates=planted_worlds.CANDIDATES, seed=seed), dataset, "cpu")
-    return kind, Ranking(setting, setting.domains(None))
+    context = RunContext(make_spec("world", candidates=planted_worlds.CANDIDATES, seed=seed), dataset, "cpu")
+    return kind, dataset, GuardedRule(context.brief(None))
 
 
 def score(seed: int) -> Scored:
-    kind, ranking = ranking_of(seed)
-    setting, dataset = ranking.setting, ranking.setting.dataset
-    selection = ranking.selection({trial: perform(trial, dataset) for trial in ranking.stage}, {})
+    kind, dataset, rule = rule_for(seed)
+    results = {trial: trial.perform(dataset, Hooks()) for stage in rule.stages({}) for trial in stage}
+    selection = rule.selection(results, {})
     recipes = {
         "ERM": Recipe(),
         "guarded": selection.recipe,
         "paper": Recipe.joined(selection.paper_selected),
         "planted": Recipe.joined(map(Recipe.parse, dataset.planted)),
     }
-    final = {"predicts": "label", "domains": setting.domains(None), "plan": setting.plans.training}
+    final = {"repeat": 0, "held_out": dataset.test_domain, "plan": rule.brief.plans.training}
     trained = {
-        recipe: perform(setting.trial(recipe, 0, held_out=dataset.test_domain, **final), dataset).held_out
+        recipe: rule.brief.trial(Final, recipe=recipe, **final).perform(dataset, Hooks()).held_out
         for recipe in set(recipes.values())
     }
     accuracies = {name: trained[recipe] for name, recipe in recipes.items()}
@@ -62,8 +64,8 @@ def score(seed: int) -> Scored:
 
 
 def selects_anything(seed: int) -> bool:
-    ranking = ranking_of(seed)[1]
-    return bool(perform(ranking.stage[0], ranking.setting.dataset).findings.parts)
+    _, dataset, rule = rule_for(seed)
+    return bool(rule.search.perform(dataset, Hooks()).findings.parts)
 
 
 def main(first: int = 1000, worlds: int = 40) -> None:

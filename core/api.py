@@ -10,7 +10,7 @@ from .data.imports.source import Progress, Reading
 from .data.mnist import Colouring
 from .errors import LabError
 from .experiments.arguments import make_spec
-from .experiments.report import Report
+from .results.report import Report
 from .runs.launch import run_here
 from .runs.store import Run
 from .runs.summary import summarise
@@ -25,7 +25,8 @@ def run(
     on_report: Callable[[Report], None] = lambda _: None,
 ) -> Run:
     settings = {name: value for name, value in options.items() if name not in DATA_OPTIONS}
-    spec = make_spec(fspath(data), **settings)  # a bad setting is refused before a long import
+    # The spec comes first, so that a bad setting is refused before a long import.
+    spec = make_spec(fspath(data), **settings)
     about_data = {name: value for name, value in options.items() if name in DATA_OPTIONS}
     return run_here(spec.but(data=find_data(spec.data, about_data, progress)), on_report)
 

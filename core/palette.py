@@ -10,24 +10,9 @@ BASELINE = "#8A8F98"
 
 SERIES = ("#2B83C4", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#56B4E9", "#B8A800", "#8A8F98")
 
-# Figure 5's curves, by label dimensions damaged. None is a role's colour.
+# Figure 5 has a curve for each number of label dimensions damaged. None may have a role's colour.
 DAMAGE = (SELECTED, "#56B4E9", "#B8A800", WARNING, "#9467BD", "#A0714F")
 
-# Twelve methods need more than those eight. Related methods have related colours.
-METHODS = {
-    "erm": BASELINE,
-    "sda": SELECTED,
-    "sda-paper": "#7FCDBB",
-    "recipe": LABEL,
-    "all": "#B8A800",
-    "mixup": "#A0714F",
-    "dann": "#56B4E9",
-    "cdann": "#7A7FE0",
-    "irm": "#E69F00",
-    "rex": "#CC79A7",
-    "irm-published": WARNING,
-    "rex-published": "#8E44E8",
-}
 FIGURE_5 = {"label_features_only": LABEL} | {str(damaged): colour for damaged, colour in enumerate(DAMAGE)}
 
 

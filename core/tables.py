@@ -26,13 +26,15 @@ class Row:
     title: str
     cells: tuple[Cell, ...]
     is_published: bool = False
-    method: str = ""  # which gives it its colour
+    # A row that is a method's takes that method's colour.
+    method: str = ""
 
 
 @dataclass(frozen=True)
 class Table:
     title: str
-    corner: str  # what the rows are
+    # The corner says what the rows are.
+    corner: str
     columns: tuple[str, ...]
     rows: tuple[Row, ...]
     measure: str
@@ -71,7 +73,7 @@ class Table:
         return replace(self, columns=titles, rows=rows)
 
     def lines(self) -> list[list[str]]:
-        """The header first. Published figures are marked in every export."""
+        """The header comes first. Published figures are marked in every export."""
         marked = self.has_published
         return [
             [self.corner, *["Source"] * marked, *self.columns],
@@ -107,7 +109,7 @@ def as_markdown(table: Table) -> str:
 
 _LATEX = str.maketrans(
     {sign: f"\\{sign}" for sign in "&%$#_{}"}
-    | {sign: f"{{{sign}}}" for sign in "[]*"}  # after a line break, these would be read as its options
+    | {sign: f"{{{sign}}}" for sign in "[]*"}  # A line break would read these as its options.
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "±": r"$\pm$", "°": r"$^\circ$", "’": "'"}
 )
@@ -120,7 +122,7 @@ def as_latex(table: Table) -> str:
 
 
 def _records(table: Table) -> list[dict[str, str | float | None]]:
-    """One for each cell that says something. Shares are fractions."""
+    """There is a record for each cell that says something. Shares are fractions."""
     return [
         {
             "row": row.title,
@@ -166,7 +168,7 @@ class Format(NamedTuple):
 
 
 FORMATS = {
-    "csv": Format("CSV", "csv", as_csv, "utf-8-sig"),  # the mark makes Excel read it as UTF-8
+    "csv": Format("CSV", "csv", as_csv, "utf-8-sig"),  # The byte-order mark makes Excel read UTF-8.
     "markdown": Format("Markdown", "md", as_markdown),
     "latex": Format("LaTeX", "tex", as_latex),
 }

@@ -22,11 +22,6 @@ from .parts import (
 from .parts.hold_out import EACH, pick_hold_out
 from .parts.text import plain
 
-GROUPS = {
-    "Change the images": ("erm", "sda", "sda-paper", "all", "recipe", "mixup"),
-    "Change what is learnt": ("dann", "cdann", "irm", "rex", "irm-published", "rex-published"),
-}
-
 
 def _methods(text: str) -> list[str]:
     return [link.one_of(*METHODS)(name) for name in text.split(",") if name]
@@ -69,12 +64,12 @@ def _new_comparison() -> None:
     with controls:
         data = datasets.pick()
         dataset = datasets.opened_or_stop(data, st.session_state["run_seed"])
-        brought = st.session_state.get("hold_out")  # from the Run SDA page
+        brought = st.session_state.get("hold_out")  # The Run SDA page may have set this.
         hold_out = pick_hold_out(dataset, [EACH], key="compare_hold_out", rather=brought)
         effort = run_settings.pick_effort()
     with choice:
         methods = _pick_methods()
-        recipe = _pick_recipe() if "recipe" in methods else None
+        recipe = _pick_recipe() if any(METHODS[name].takes_users_recipe for name in methods) else None
     with st.expander("Candidates, model and other settings"):
         chosen = candidates.pick()
         settings = model_settings.pick() | run_settings.pick_others()
@@ -102,9 +97,10 @@ def _pick_methods() -> list[str]:
     def adopt() -> None:
         st.session_state["methods"] = [name for name in METHODS if st.session_state[f"method_{name}"]]
 
-    for column, (heading, names) in zip(st.columns(len(GROUPS), gap="medium"), GROUPS.items(), strict=True):
-        column.markdown(f"**{heading}**")
-        for name in names:
+    groups = list(dict.fromkeys(method.group for method in METHODS.values()))
+    for column, group in zip(st.columns(len(groups), gap="medium"), groups, strict=True):
+        column.markdown(f"**{group}**")
+        for name in (name for name, method in METHODS.items() if method.group == group):
             st.session_state[f"method_{name}"] = name in st.session_state["methods"]
             with column.container(gap=None):
                 st.checkbox(plain(METHODS[name].title), key=f"method_{name}", on_change=adopt)

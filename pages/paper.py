@@ -1,5 +1,6 @@
 """The paper's figure and tables, run here and set beside the published ones."""
 
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -15,7 +16,7 @@ from ..core.runs import launch, owners, store
 from ..core.training.pretrained import lasting_name
 from ..core.words import duration
 from .parts import figures_table, link, model_settings, navigation, run_settings
-from .parts.run import run_panel
+from .parts.run import polling, run_panel
 from .parts.text import plain
 
 ACROSS = {
@@ -79,11 +80,8 @@ def render() -> None:
             _offer(exhibit, runs)
         except LabError as error:
             st.warning(plain(str(error)))
-    is_active = any(run and run.status in store.ACTIVE for run in runs.values())
     with results:
-        st.fragment(_results, run_every=run_panel.poll_seconds() if is_active else None)(
-            exhibit, how, specs, is_active
-        )
+        polling.follow(partial(_runs, specs), dict.values, partial(_results, exhibit, how, specs))
 
 
 def _pick_pacs() -> str | None:
@@ -132,12 +130,11 @@ def _offer(exhibit: Exhibit, runs: dict[RunSpec, store.Run | None]) -> None:
     st.caption(f"Takes up to about {duration(seconds)}. You can leave the page and come back.")
 
 
-def _results(exhibit: Exhibit, how: Reproduction, specs: Specs, was_active: bool) -> None:
-    runs = _runs(specs)
+def _results(
+    exhibit: Exhibit, how: Reproduction, specs: Specs, runs: dict[RunSpec, store.Run | None]
+) -> None:
     begun = [run for run in runs.values() if run]
     active = [run for run in begun if run.status in store.ACTIVE]
-    if bool(active) != was_active:
-        st.rerun()  # to start or stop the polling
     with st.container():
         _progress(begun, active)
     reports = {

@@ -4,7 +4,7 @@ import streamlit as st
 
 from ..core import hosting
 from ..core.errors import LabError
-from ..core.experiments.methods import METHODS
+from ..core.experiments.methods import method_of
 from ..core.reports import bundle
 from ..core.runs import launch, owners, store
 from ..core.words import counted
@@ -82,7 +82,7 @@ def _card(run: store.Run) -> None:
 
 def _kind(run: store.Run) -> str:
     if run.spec.methods:
-        return ", ".join(METHODS[name].title for name in run.spec.methods)
+        return ", ".join(method_of(name).title for name in run.spec.methods)
     return f"Selection among {counted(len(run.spec.candidates), 'candidate')}"
 
 

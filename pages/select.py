@@ -20,7 +20,7 @@ FIELDS = {
 
 
 def render() -> None:
-    launch.ensure_worker()  # it loads torch while the user reads
+    launch.ensure_worker()  # The worker loads torch while the user reads.
     st.title("Which augmentation hides the domain?")
     st.markdown(
         "A model that learns what marks the **domain** (the hospital, the camera, the angle) fails on a new "

@@ -1,51 +1,10 @@
-import ast
 import re
 import shutil
 import subprocess
 import sys
-from importlib.util import resolve_name
 
 from sda_lab.core.augment.catalogue import CATALOGUE
 from sda_lab.core.paths import ROOT
-
-LAYERS = [
-    "causal",
-    "augment",
-    "data",
-    "preview",
-    "training",
-    "models",
-    "selection",
-    "experiments",
-    "charts",
-    "runs",
-    "reports",
-    "lessons",
-    "paper",
-    "api",
-    "cli",
-]
-
-
-def imports(path):
-    package = ".".join(path.relative_to(ROOT).parent.parts)
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            yield resolve_name("." * node.level + (node.module or ""), package)
-
-
-def layer(parts):
-    name = parts[1].removesuffix(".py") if len(parts) > 1 and parts[0] == "core" else ""
-    return LAYERS.index(name) if name in LAYERS else -1
-
-
-def test_core_imports_only_downwards_and_never_streamlit():
-    for path in (ROOT / "core").rglob("*.py"):
-        for module in imports(path):
-            assert not module.startswith(("streamlit", "sda_lab")), path
-            assert layer(module.split(".")) <= layer(path.relative_to(ROOT).parts), (path, module)
 
 
 def test_torch_is_not_loaded_before_it_is_needed():

@@ -1,6 +1,6 @@
 """Draws a recipe's parameters, a row per image, and applies them. Any draw can be shown and replayed."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial, reduce
 from typing import NamedTuple
@@ -8,12 +8,15 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from . import colour, geometry, texture  # noqa: F401 - importing registers their kernels
+from . import colour, geometry, texture  # noqa: F401 - importing them registers their kernels
 from .kernel import KERNELS
 from .recipe import Recipe, Step
 
 # A CPU takes this many values through a whole recipe at a time, so that they stay in its cache.
 TILE_VALUES = 2**20
+
+# The table that each fitted step of a recipe has learnt, by the step's name.
+Fitted = Mapping[str, Tensor]
 
 
 @dataclass(frozen=True)
@@ -24,7 +27,7 @@ class Draw:
     extra: Tensor | None
 
     def describe(self, row: int) -> str:
-        """What one image drew."""
+        """Says in a few characters what one image drew."""
         strength, describe_extra = self.step.augmentation.strength, KERNELS[self.step.name].describe_extra
         if not self.applied[row]:
             return "off"
@@ -49,15 +52,29 @@ def is_geometric(step: Step) -> bool:
     return KERNELS[step.name].geometric
 
 
-def draw(recipe: Recipe, shape: torch.Size, generator: torch.Generator) -> list[Draw]:
-    """On the CPU, so that a seed gives the same augmentations on every device."""
+def fit(recipe: Recipe, examples: Tensor) -> Fitted:
+    """`examples` are floats on the CPU, of the size that will be augmented, and never of a held-out
+    domain."""
+    return {step.name: fitter(examples) for step in recipe.steps if (fitter := KERNELS[step.name].fit)}
+
+
+def draw(
+    recipe: Recipe, shape: torch.Size, generator: torch.Generator, fitted: Fitted | None = None
+) -> list[Draw]:
+    """Draws are made on the CPU, so that a seed gives the same augmentations on every device."""
     draws = []
     for step in recipe.steps:
         kernel = KERNELS[step.name]
         low, high = step.range or (0, 0)
         applied = torch.rand(shape[0], generator=generator) < step.probability
         values = low + (high - low) * torch.rand(shape[0], kernel.values, generator=generator)
-        draws.append(Draw(step, applied, values, kernel.extra(shape, generator) if kernel.extra else None))
+        extra: Tensor | None
+        if kernel.fit:
+            table = (fitted or {})[step.name]
+            extra = table[torch.randint(len(table), shape[:1], generator=generator)]
+        else:
+            extra = kernel.extra(shape, generator) if kernel.extra else None
+        draws.append(Draw(step, applied, values, extra))
     return draws
 
 
@@ -68,9 +85,8 @@ def apply(images: Tensor, draws: Sequence[Draw], out: Tensor | None = None) -> T
     """
     passes = _passes(images, draws)
     if passes and passes[0].function is geometry.move_whole_pixels:
-        images = geometry.move_whole_pixels(
-            images, *passes.pop(0).parameters
-        )  # while they may still be bytes
+        # Whole pixels are moved first, because that is cheapest while they are still bytes.
+        images = geometry.move_whole_pixels(images, *passes.pop(0).parameters)
     if out is None:
         out = torch.empty(images.shape, device=images.device)
     tile = max(TILE_VALUES // images.shape[1:].numel() if images.is_cpu else len(images), 1)
@@ -86,7 +102,8 @@ def apply(images: Tensor, draws: Sequence[Draw], out: Tensor | None = None) -> T
 
 
 def augment(images: Tensor, recipe: Recipe, generator: torch.Generator) -> Tensor:
-    return apply(images, draw(recipe, images.shape, generator))
+    """Augments floats. Any fitted step is fitted to these same images."""
+    return apply(images, draw(recipe, images.shape, generator, fit(recipe, images)))
 
 
 def _passes(images: Tensor, draws: Sequence[Draw]) -> list[_Pass]:

@@ -15,12 +15,15 @@ class Strength:
     limits: tuple[float, float]
     increment: float
     unit: str = ""
-    # The value that changes nothing, and the furthest from it that a domain is likely to lie.
+    # The neutral value changes nothing, and the reach is the furthest that a domain is likely to lie from it.
     neutral: float = 0
     reach: float = 0
 
     def at(self, share: float) -> float:
-        """That share of the way from neutral to the reach, or the other way if negative. Factors multiply."""
+        """The value at that share of the way from neutral to the reach.
+
+        A negative share goes the other way.
+        """
         value = self.reach**share if self.neutral else self.reach * share
         return min(max(value, self.limits[0]), self.limits[1])
 
@@ -32,8 +35,10 @@ class Augmentation:
     simulates: str
     strength: Strength | None = None
     probability: float = 1.0
-    # Its kernel hands back images of one channel as they are.
+    # An augmentation that needs colour hands back images of one channel as they are.
     needs_colour: bool = False
+    # A fitted augmentation learns from the training domains, so its result depends on which those are.
+    is_fitted: bool = False
 
 
 PAPER = (

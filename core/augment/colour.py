@@ -38,7 +38,7 @@ def hue(images: Tensor, turns: Tensor) -> Tensor:
     red, green, blue = images.split(1, dim=1)
     upper, lower = torch.maximum(green, blue), torch.minimum(green, blue)
     top, bottom = torch.maximum(red, upper), torch.minimum(red, lower)
-    # HSV's hue, in sixths of a turn from red, without branches: its size, then its side of the wheel.
+    # The hue is found without branches, in sixths of a turn from red: first its size, and then its sign.
     distance = upper.add_(top).add_(lower).sub_(red).sub_(bottom, alpha=2)
     chroma = top - bottom
     distance.div_(chroma.clamp_min(1e-8)).copysign_(torch.sub(green, blue, out=lower))
@@ -82,9 +82,9 @@ def gamma(images: Tensor, exponent: Tensor) -> Tensor:
     return images ** per_image(exponent)
 
 
-# Optical densities in red, green and blue of haematoxylin, eosin and DAB (Ruifrok and Johnston 2001).
+# The rows are haematoxylin's, eosin's and DAB's optical densities in RGB (Ruifrok and Johnston 2001).
 _DYES = torch.tensor([[0.65, 0.70, 0.29], [0.07, 0.99, 0.11], [0.27, 0.57, 0.78]])
-# Added before the logarithm, because black has no finite density.
+# One grey level is added before the logarithm, because black has no finite density.
 _ONE_LEVEL = 1 / 255
 
 

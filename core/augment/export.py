@@ -29,6 +29,7 @@ LOSSLESS = ("vflip", "hflip")
 
 def torchvision_code(recipe: Recipe) -> str:
     """Defines `transform`, which takes one Pillow image or tensor and gives floats in 0..1."""
+    recipe.check_known()
     moves = [step for step in recipe.steps if is_geometric(step)]
     lines = ["v2.ToImage()", "v2.ToDtype(torch.float32, scale=True)"]
     for place, step in enumerate(recipe.steps):
@@ -42,8 +43,8 @@ def torchvision_code(recipe: Recipe) -> str:
     if set(used) - {"Warp"}:
         used.insert(0, "Ranged")
     definitions = [classes[name] for name in used]
-    imports = ["import math"] * any("math." in text for text in definitions)
-    imports += ["from typing import Any", ""] * bool(used)
+    imports = ["import math"] if any("math." in text for text in definitions) else []
+    imports += ["from typing import Any", ""] if used else []
     header = [f'"""The SDA Lab recipe {recipe.text}. Call `transform` on one image at a time."""', ""]
     header += [*imports, "import torch", "from torchvision.transforms import v2"]
     compose = "".join(f"    {line},\n" for line in lines)
@@ -62,7 +63,7 @@ def _line(step: Step) -> str:
 
 
 def _moves(moves: list[Step]) -> list[str]:
-    """torchvision's own transforms where they resample once, as training does, and else one Warp."""
+    """Uses torchvision's own transforms where they resample once, as training does, and else one Warp."""
     resampling = [step for step in moves if step.name not in LOSSLESS]
     if len(resampling) <= 1 and all(map(_is_ready_made, resampling)):
         return [_line(step) for step in moves]
@@ -77,7 +78,7 @@ def _is_ready_made(step: Step) -> bool:
 
 @cache
 def _portable_classes() -> dict[str, str]:
-    # Read and not imported, because importing torchvision takes seconds.
+    # The file is read and not imported, because importing torchvision takes seconds.
     source = Path(__file__).with_name("portable.py").read_text(encoding="utf-8")
     nodes = (node for node in ast.parse(source).body if isinstance(node, ast.ClassDef))
     return {node.name: ast.get_source_segment(source, node) or "" for node in nodes}

@@ -14,7 +14,7 @@ from .kernel import draw_position, kernel
 
 
 def _matrices(images: Tensor, **entries: Tensor | float) -> Tensor:
-    """Identities, but for the named entries: `xy` is how much of the output's y goes into the input's x."""
+    """Changes the named entries of identities: `xy` is how much of the output's y goes into the input's x."""
     matrices = torch.eye(3).repeat(len(images), 1, 1)
     for (row, column), value in entries.items():  # type: ignore[str-unpack]
         matrices[:, "xy".index(row), "xyc".index(column)] = value
@@ -58,7 +58,7 @@ def hflip(images: Tensor, _: Tensor) -> Tensor:
 def crop(images: Tensor, area: Tensor, position: Tensor) -> Tensor:
     height, width = images.shape[2:]
     zoom = area[:, 0].sqrt()
-    # Between the outermost pixel centres, so that no black is blended in at the edge.
+    # The crop stays between the outermost pixel centres, so that no black is blended in.
     right, down = ((position - 0.5) * (1 - zoom[:, None])).unbind(1)
     return _matrices(images, xx=zoom, yy=zoom, xc=right * (width - 1), yc=down * (height - 1))
 
@@ -110,7 +110,7 @@ def _mirrored(images: Tensor, which: Tensor, axis: int) -> Tensor:
 
 
 def resample(images: Tensor, matrices: Tensor) -> Tensor:
-    """Bilinear, and black outside the image. It may overwrite `images`."""
+    """Resampling is bilinear, and black outside the image. It may overwrite `images`."""
     if opencv.suits(images):
         return opencv.resample(images, matrices)
     height, width = images.shape[2:]
@@ -118,6 +118,6 @@ def resample(images: Tensor, matrices: Tensor) -> Tensor:
     ys = torch.arange(height, device=images.device)[:, None] - (height - 1) / 2
     rows = torch.stack([matrices[:, 0] * (2 / width), matrices[:, 1] * (2 / height)], dim=1)
     of_x, of_y, offset = rows.to(images.device)[..., None, None].unbind(2)
-    # One broadcast sum, which is several times faster on a CPU than affine_grid's batched product.
+    # One broadcast sum is several times faster on a CPU than affine_grid's batched product.
     grid = of_x * xs + (of_y * ys + offset)
     return grid_sample(images, grid.permute(0, 2, 3, 1), align_corners=False).clamp_(0, 1)

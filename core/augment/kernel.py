@@ -7,8 +7,10 @@ from typing import TypeVar
 import torch
 from torch import Tensor
 
-# Draws what a kernel needs beside its strength, a row per image, for a batch of the given shape.
+# An extra draw gives what a kernel needs beside its strength, a row per image, for a batch of that shape.
 ExtraDraw = Callable[[torch.Size, torch.Generator], Tensor]
+# A fit turns example images of the training domains, as floats, into a table with any number of rows.
+Fit = Callable[[Tensor], Tensor]
 Function = TypeVar("Function", bound=Callable[..., Tensor])
 
 
@@ -16,7 +18,8 @@ Function = TypeVar("Function", bound=Callable[..., Tensor])
 class Kernel:
     """`function(images, values[, extra])` gives new images or, if geometric, where to read them from.
 
-    It may overwrite `images`.
+    It may overwrite `images`. If the kernel has a `fit`, each image draws one row of the fitted table as its
+    `extra`. A kernel that needs a second image therefore fits a table of the examples themselves.
     """
 
     function: Callable[..., Tensor]
@@ -24,6 +27,7 @@ class Kernel:
     extra: ExtraDraw | None
     describe_extra: Callable[[Tensor], str] | None
     geometric: bool
+    fit: Fit | None
 
 
 KERNELS: dict[str, Kernel] = {}
@@ -35,19 +39,20 @@ def kernel(
     extra: ExtraDraw | None = None,
     describe_extra: Callable[[Tensor], str] | None = None,
     geometric: bool = False,
+    fit: Fit | None = None,
 ) -> Callable[[Function], Function]:
     """`values` is how many numbers each image draws from the step's range."""
 
     def register(function: Function) -> Function:
         name = function.__name__.replace("_", "-")
-        KERNELS[name] = Kernel(function, values, extra, describe_extra, geometric)
+        KERNELS[name] = Kernel(function, values, extra, describe_extra, geometric, fit)
         return function
 
     return register
 
 
 def draw_position(shape: torch.Size, generator: torch.Generator) -> Tensor:
-    """How far right and how far down, from 0 to 1."""
+    """Draws how far right and how far down each image's position is, from 0 to 1."""
     return torch.rand(shape[0], 2, generator=generator)
 
 

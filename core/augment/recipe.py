@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any, Literal, Self
 
 import numpy as np
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from ..errors import LabError
 from ..value import Value
@@ -23,9 +23,13 @@ def _number(value: float) -> str:
 
 
 class Step(Value):
-    """One augmentation with its range and probability. What is left out takes the catalogue's default."""
+    """One augmentation with its range and probability. What is left out takes the catalogue's default.
 
-    name: str
+    A step that states all its fields may name an augmentation that this version lacks, so that a stored run
+    still opens. `Recipe.check_known` refuses such a step wherever it would be used.
+    """
+
+    name: str = Field(pattern=r"^[\w-]+$", max_length=100)
     range: tuple[float, float] | None
     probability: float
 
@@ -33,6 +37,8 @@ class Step(Value):
     @classmethod
     def _fill_defaults(cls, fields: Any) -> Any:
         if not isinstance(fields, dict) or not isinstance(fields.get("name"), str):
+            return fields
+        if fields["name"] not in CATALOGUE and "range" in fields and fields.get("probability") is not None:
             return fields
         entry = find(fields["name"])
         defaults = {"range": entry.strength and entry.strength.default, "probability": entry.probability}
@@ -43,7 +49,7 @@ class Step(Value):
         if not 0 <= self.probability <= 1:
             raise LabError(f"The probability of {self.name} must be from 0 to 1, not {self.probability:g}.")
         strength = self.augmentation.strength
-        if self.range is None:
+        if self.range is None or self.name not in CATALOGUE:
             return self
         if strength is None:
             raise LabError(f"{self.name} takes no range, only a probability, as in {self.name}@0.5.")
@@ -64,17 +70,20 @@ class Step(Value):
                 "with a range as in rotation:-15..15, or with a probability as in hflip@0.3."
             )
         span = match["low"] and (match["low"], match["high"])
-        return cls.checked(name=match["name"], range=span, probability=match["p"])
+        return cls.checked(name=find(match["name"]).name, range=span, probability=match["p"])
 
     @property
     def augmentation(self) -> Augmentation:
-        return CATALOGUE[self.name]
+        return CATALOGUE.get(self.name) or Augmentation(
+            self.name, self.name, "Not in this version of SDA Lab."
+        )
 
     def _departures(self) -> tuple[tuple[float, float] | None, float | None]:
-        default = self.parse(self.name)
+        """The range and the probability, each None if it is the catalogue's default."""
+        entry = self.augmentation
         return (
-            None if self.range == default.range else self.range,
-            None if self.probability == default.probability else self.probability,
+            None if entry.strength and self.range == entry.strength.default else self.range,
+            None if self.probability == entry.probability else self.probability,
         )
 
     @property
@@ -112,16 +121,31 @@ class Recipe(Value):
 
     @classmethod
     def from_file(cls, content: bytes) -> Self:
-        return cls.from_users_file(content, "a recipe", "steps")
+        recipe = cls.from_users_file(content, "a recipe", "steps")
+        recipe.check_known()
+        return recipe
+
+    @property
+    def unknown_steps(self) -> list[str]:
+        return [step.name for step in self.steps if step.name not in CATALOGUE]
+
+    def check_known(self) -> None:
+        for step in self.steps:
+            find(step.name)
+
+    @property
+    def is_fitted(self) -> bool:
+        return any(step.augmentation.is_fitted for step in self.steps)
 
     def to_file(self) -> str:
         return self.model_dump_json(indent=2) + "\n"
 
     @classmethod
     def joined(cls, recipes: Iterable["Recipe"]) -> Self:
-        """All their steps. An augmentation that several of them hold is taken from the first alone."""
+        """Gives all their steps. An augmentation that several of them hold is taken from the first alone."""
         if len(recipes := list(recipes)) == 1:
-            return cls(steps=recipes[0].steps)  # in the order in which it was tried
+            # A single recipe keeps the order in which it was tried.
+            return cls(steps=recipes[0].steps)
         steps: list[Step] = []
         for recipe in recipes:
             taken = {step.name for step in steps}
@@ -130,7 +154,7 @@ class Recipe(Value):
         return cls.checked(steps=sorted(steps, key=lambda step: order.index(step.name)))
 
     def changes_nothing(self, channels: int) -> bool:
-        """For certain, whatever the images show."""
+        """Whether it is certain to leave images of that many channels alone, whatever they show."""
         return all(
             not step.probability or (channels == 1 and step.augmentation.needs_colour) for step in self.steps
         )

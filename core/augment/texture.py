@@ -16,7 +16,7 @@ def _smoothing(sigma: Tensor, size: int) -> Tensor:
     """
     distance = torch.arange(2 * size, device=sigma.device)
     exponent = -0.5 * (distance / sigma.clamp_min(1e-3)) ** 2
-    bell = exponent.exp().masked_fill_(exponent < -16, 0)  # subnormal numbers are slow to multiply
+    bell = exponent.exp().masked_fill_(exponent < -16, 0)  # Subnormal numbers are slow to multiply.
     target, source = distance[:size, None], distance[:size]
     weights = bell[:, (target - source).abs()]
     weights += bell[:, target + source] * (source > 0)

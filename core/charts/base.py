@@ -22,5 +22,5 @@ def for_browser(drawing: go.Figure | dict[str, Any], description: str, height: i
 
 
 def chart_text(text: str) -> str:
-    """For Plotly's labels, which render HTML."""
+    """Escapes text for Plotly's labels, which render HTML."""
     return html.escape(text, quote=False).replace("%{", "%\u2060{")

@@ -6,10 +6,10 @@ import textwrap
 import plotly.graph_objects as go
 
 from .. import palette
+from ..experiments.methods import METHODS
 from ..tables import Row, Table, source
 from .base import blank, chart_text
 
-COLOURS = palette.METHODS | palette.FIGURE_5
 ON_A_BAR = {"symbol": "diamond", "size": 10, "color": "white", "line": {"width": 2, "color": "#222"}}
 
 
@@ -35,7 +35,8 @@ def figure_of(table: Table, across: str) -> go.Figure:
     drawn = [row for row in table.rows if any(cell.value is not None for cell in row.cells)]
     measured = {row.title for row in drawn if not row.is_published}
     for row in drawn:
-        colour = COLOURS.get(row.method) or palette.series(titles.index(row.title))
+        known = METHODS[row.method].colour if row.method in METHODS else palette.FIGURE_5.get(row.method)
+        colour = known or palette.series(titles.index(row.title))
         trace = _trace(table, row, colour, len(titles), row.title in measured)
         figure.add_trace(trace.update(x=[_wrapped(row.title)], offsetgroup="") if is_lone else trace)
     if any(row.is_published and row.title in measured for row in drawn):
@@ -46,7 +47,7 @@ def figure_of(table: Table, across: str) -> go.Figure:
     if table.is_share:
         figure.update_yaxes(range=[0, 1.03], tickformat=".0%")
     else:
-        figure.update_layout(scattergap=0.7)  # just enough to keep the whiskers apart
+        figure.update_layout(scattergap=0.7)  # This gap just keeps the whiskers apart.
         # Grouped lines would start from zero, as bars do.
         values = [cell.value for row in drawn for cell in row.cells if cell.value is not None]
         figure.update_yaxes(range=[min(values) * 0.85, max(values) * 1.07])
@@ -54,7 +55,7 @@ def figure_of(table: Table, across: str) -> go.Figure:
 
 
 def _wrapped(title: str) -> str:
-    """Or Plotly would tilt the names of many methods, and squeeze the bars."""
+    """Without line breaks, Plotly would tilt the names of many methods, and squeeze the bars."""
     return "<br>".join(map(chart_text, textwrap.wrap(title, 16)))
 
 

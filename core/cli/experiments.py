@@ -4,7 +4,8 @@ import argparse
 
 from ..api import DATA_OPTIONS, run
 from ..experiments.methods import METHODS
-from ..experiments.spec import DEVICES, EFFORTS, RULES, TUNINGS, RunSpec
+from ..experiments.spec import DEVICES, EFFORTS, TUNINGS, RunSpec
+from ..selection.rules import DEFAULT_RULE, RULES
 from ..training.pretrained import KNOWN
 from .data import add_data_argument
 from .output import Commands, add_command, add_format
@@ -51,7 +52,7 @@ def _add_settings(parser: argparse.ArgumentParser, hold_out_help: str) -> None:
 
 def add_training_settings(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--rule", choices=RULES, default=RULES[0], help="how to select (default: %(default)s)")
+    add("--rule", choices=RULES, default=DEFAULT_RULE, help="how to select (default: %(default)s)")
     add("--effort", choices=EFFORTS, default="quick", help="default: %(default)s")
     add("--seed", type=int, default=0, metavar="N", help="fixes all that is random (default: %(default)s)")
     add(
@@ -67,7 +68,7 @@ def add_training_settings(parser: argparse.ArgumentParser) -> None:
     add("--size", type=int, metavar="PIXELS", help="the side that the model sees (default: by effort)")
     add("--images-per-domain", type=int, metavar="N", help="train on a sample (default: by effort)")
     add("--device", choices=DEVICES, default="auto", help="default: a GPU if there is one")
-    # With no default of its own, one given before the command counts too.
+    # This flag has no default here, so that a scheduler given before the command counts too.
     add("--scheduler", default=argparse.SUPPRESS, metavar="ADDRESS", help="train on this Dask cluster")
 
 

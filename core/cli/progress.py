@@ -7,12 +7,12 @@ from typing import NoReturn
 
 from tqdm import tqdm
 
-from ..experiments.report import Report
+from ..results.report import Report
 from ..words import duration
 
 
 class Bar:
-    """Drawn with the first news, so that a refusal is not printed under an empty bar."""
+    """The bar is drawn with the first news, so that a refusal is not printed under an empty bar."""
 
     def __init__(self) -> None:
         self._bar: tqdm[NoReturn] | None = None

@@ -3,11 +3,12 @@
 import argparse
 from collections.abc import Iterator
 
-from ..experiments.comparison import DIVERGED, setting_of
-from ..experiments.report import Fold
+from ..results.comparison import DIVERGED, setting_of
+from ..results.report import Fold
 from ..runs.store import Run
 from ..runs.summary import summarise
 from ..runs.tables import table_of
+from ..selection.rules import rule_of
 from .output import emit, table, written
 
 
@@ -18,7 +19,7 @@ def show_run(options: argparse.Namespace, run: Run) -> None:
     parts = [f"{run.title} ({run.spec.effort}): run {run.id}, {run.status}", run.error]
     if report := run.report:
         for fold in report.folds:
-            parts += _fold(fold)
+            parts += _fold(fold, run.spec.rule)
         if len(report.folds) > 1:
             header, *lines = table_of([run]).lines()
             parts += [table(header, lines), report.verdict]
@@ -26,7 +27,7 @@ def show_run(options: argparse.Namespace, run: Run) -> None:
     emit(options, summarise(run), "\n\n".join(filter(None, parts)))
 
 
-def _fold(fold: Fold) -> Iterator[str]:
+def _fold(fold: Fold, rule: str) -> Iterator[str]:
     if selection := fold.selection:
         rows = [
             (one.recipe.text, str(one.score), "selected" if one.recipe in selection.selected else "")
@@ -34,12 +35,8 @@ def _fold(fold: Fold) -> Iterator[str]:
             if one.score
         ]
         yield table(("candidate", "domain accuracy", ""), rows) if rows else ""
-        if selection.findings:
-            yield "\n".join(
-                f"{name}. {reason}" for name, reason in selection.reasons.items() if selection.findings.alone
-            )
-            yield selection.paper_verdict
-        yield selection.verdict
+        yield "\n".join(f"{name}. {reason}" for name, reason in selection.reasons.items())
+        yield from (one.verdict for one in reversed(rule_of(rule).evidence(selection)))
         yield selection.against_truth
     if results := [
         (one.method, str(one.score or DIVERGED), setting_of(one))

@@ -1,1 +1,1 @@
-"""A spec becomes trials, and their results become a report."""
+"""A spec becomes stages of trials. The catalogue of methods is here too."""

@@ -27,7 +27,7 @@ def make_spec(
     chosen = tuple(dict.fromkeys(name.strip().lower() for name in names if name.strip()))
     if methods is not None and not chosen:
         raise LabError("Name at least one method to train, such as erm or sda.")
-    return RunSpec.checked(
+    spec = RunSpec.checked(
         data=data,
         hold_out=None if hold_out is None else str(hold_out),
         methods=chosen,
@@ -36,6 +36,8 @@ def make_spec(
         model=lasting_name(fspath(model)),
         **settings,
     )
+    spec.check_runnable()
+    return spec
 
 
 def _read_recipe(text_or_path: str | PathLike[str]) -> Recipe:

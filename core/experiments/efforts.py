@@ -1,14 +1,11 @@
 """What each effort trains: a domain classifier to select with, and the final model."""
 
-from dataclasses import dataclass
-
 from ..data.images import Dataset
 from ..errors import LabError
 from ..training import pretrained
-from ..training.plan import Plan
+from ..training.plan import Plan, Plans
 from ..training.pretrained import Pretrained
 from .spec import Effort, RunSpec
-from .trial import Guard
 
 SELECTION_SEEDS = 5
 TRAINING_SEEDS: dict[Effort, int] = {"quick": 3, "standard": 3, "paper": 10}
@@ -20,12 +17,6 @@ DESCRIPTIONS: dict[Effort, str] = {
     "standard": "Larger networks, trained longer, for figures that you will quote.",
     "paper": "The authors’ networks and schedules.",
 }
-
-
-@dataclass(frozen=True)
-class Plans:
-    selection: Plan
-    training: Plan
 
 
 def plans_for(spec: RunSpec, dataset: Dataset, device: str) -> Plans:
@@ -41,24 +32,12 @@ def plans_for(spec: RunSpec, dataset: Dataset, device: str) -> Plans:
     return Plans(selection, training)
 
 
-def guard_for(spec: RunSpec, dataset: Dataset, plans: Plans) -> Guard:
-    """It looks at the images about as closely as the model will."""
-    side = min(dataset.side, plans.training.side, 48 if spec.effort == "quick" else SMALL_SIDE)
-    images, seeds = (1500, 2) if spec.effort == "quick" else (3000, 3)
-    return Guard(
-        candidates=spec.candidates,
-        side=side,
-        images=images,
-        images_per_domain=spec.images_per_domain,
-        seeds=seeds,
-    )
-
-
 def _from_scratch(spec: RunSpec, side: int) -> Plans:
     if spec.tuning:
         raise LabError("Only a pretrained model can be frozen or fine-tuned, and “scratch” is none.")
     side = min(side, 32 if spec.effort == "quick" else SMALL_SIDE)
-    # As in the authors' protocol, a constant rate and a mean over epochs: near chance, one epoch is noise.
+    # As in the authors' protocol, the rate is constant and epochs are averaged, since near chance one is
+    # noise.
     probe = Plan(
         network="mlp",
         side=side,
@@ -91,7 +70,8 @@ def _from_scratch(spec: RunSpec, side: int) -> Plans:
         )
         return Plans(probe.but(network="cnn", scored_epochs=4, images_per_domain=5000), longer)
     authors = probe.but(network="lenet", learning_rate=1e-3, min_steps=0)
-    if (spec.size or side) < 16:  # too small for two rounds of pooling
+    # Images below 16 pixels are too small for the two rounds of pooling in the authors' CNN.
+    if (spec.size or side) < 16:
         authors = authors.but(network="wide-mlp", learning_rate=1e-2)
         return Plans(
             authors.but(epochs=50, scored_epochs=10),

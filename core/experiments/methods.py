@@ -1,129 +1,177 @@
-"""The ways to train that a run can compare. Pages, commands and docs follow this catalogue."""
+"""The ways to train that a run can compare. Pages, commands and docs follow this catalogue.
 
-from dataclasses import dataclass
+Related methods have related colours.
+"""
 
-from ..training.plan import WHOLE_BATCH, Objective, Plan
+from .. import palette
+from ..augment.recipe import Recipe, parse_candidates
+from .method import CHANGES_LEARNING, Assignment, Method, Published
 
-PUBLISHED_STEPS, PUBLISHED_SIDE = 501, 14
-QUICK_PUBLISHED_IMAGES = 5000
-
-
-@dataclass(frozen=True)
-class Published:
-    """Settings that a method's authors tuned on Colored MNIST's test domain."""
-
-    objective: Objective
-    hidden: int
-    learning_rate: float
-    l2: float
-
-    def plan(self, usual: Plan, effort: str) -> Plan:
-        if usual.backbone:  # their small network would learn nothing from photographs
-            return usual.but(objective=self.objective)
-        most = QUICK_PUBLISHED_IMAGES if effort == "quick" else None
-        return Plan(
-            network="wide-mlp",
-            side=min(usual.side, PUBLISHED_SIDE),
-            epochs=PUBLISHED_STEPS,
-            batch_size=WHOLE_BATCH,
-            schedule="constant",
-            validation_share=0.02,
-            images_per_domain=min(filter(None, (most, usual.images_per_domain)), default=None),
-            **vars(self),
-        )
+ALL_TEN = Recipe.joined(parse_candidates("paper"))
 
 
-@dataclass(frozen=True)
-class Method:
-    title: str
-    subject: str  # its name in a sentence
-    assumes: str
-    selects: bool = False
-    objective: str | None = None
-    # To choose from, gentlest first.
-    weights: tuple[float, ...] = ()
-    published: Published | None = None
-
-    @property
-    def compares_domains(self) -> bool:
-        return self.objective not in (None, "mixup")
+def _selected(assignment: Assignment) -> Recipe:
+    """Until the selection is in, any candidate serves to estimate the time."""
+    selection = assignment.selection
+    return selection.recipe if selection and selection.recipe else assignment.brief.candidates[0]
 
 
-_AS_PUBLISHED = "with the settings that its authors found by looking at Colored MNIST’s test domain."
+def _selected_by_the_paper(assignment: Assignment) -> Recipe:
+    selection = assignment.selection
+    return (
+        Recipe.joined(selection.paper_selected) if selection and selection.recipe else _selected(assignment)
+    )
 
-METHODS = {
+
+METHODS: dict[str, Method] = {
     "erm": Method(
-        "No augmentation (ERM)", "no augmentation", "Assumes that the new domain is like the old ones."
+        title="No augmentation (ERM)",
+        subject="no augmentation",
+        assumes="Assumes that the new domain is like the old ones.",
+        colour=palette.BASELINE,
+        is_baseline=True,
     ),
     "sda": Method(
-        "SDA’s selection",
-        "SDA’s selection",
-        "Assumes that some augmentation imitates how domains differ, and spares the label.",
+        title="SDA’s selection",
+        subject="SDA’s selection",
+        assumes="Assumes that some augmentation imitates how domains differ, and spares the label.",
+        colour=palette.SELECTED,
+        recipe=_selected,
         selects=True,
     ),
     "sda-paper": Method(
-        "SDA by the paper’s rule",
-        "SDA by the paper’s rule",
-        "Assumes that whatever hides the domain best is also harmless to the label.",
+        title="SDA by the paper’s rule",
+        subject="SDA by the paper’s rule",
+        assumes="Assumes that whatever hides the domain best is also harmless to the label.",
+        colour="#7FCDBB",
+        recipe=_selected_by_the_paper,
         selects=True,
     ),
-    "recipe": Method("Your recipe", "your recipe", "Assumes that you know how a new domain will differ."),
+    "recipe": Method(
+        title="Your recipe",
+        subject="your recipe",
+        assumes="Assumes that you know how a new domain will differ.",
+        colour=palette.LABEL,
+        recipe=lambda assignment: assignment.users_recipe or Recipe(),
+        takes_users_recipe=True,
+    ),
     "all": Method(
-        "All ten augmentations", "all ten augmentations", "Assumes that more augmentation can do no harm."
+        title="All ten augmentations",
+        subject="all ten augmentations",
+        assumes="Assumes that more augmentation can do no harm.",
+        colour="#B8A800",
+        recipe=lambda _: ALL_TEN,
     ),
     "mixup": Method(
-        "Mixup",
-        "mixup",
-        "Trains on blends of two images. Assumes that a new domain lies between the old ones.",
-        objective="mixup",
+        title="Mixup",
+        subject="mixup",
+        assumes="Trains on blends of two images. Assumes that a new domain lies between the old ones.",
+        colour="#A0714F",
+        algorithm="mixup",
         weights=(0.2, 1),
     ),
     "dann": Method(
-        "DANN",
-        "DANN",
-        "Learns features that fool a domain classifier. Assumes that every domain has the same mix of "
-        "classes.",
-        objective="dann",
+        title="DANN",
+        subject="DANN",
+        assumes="Learns features that fool a domain classifier. Assumes that every domain has the same mix "
+        "of classes.",
+        colour="#56B4E9",
+        group=CHANGES_LEARNING,
+        compares_domains=True,
+        algorithm="dann",
         weights=(0.1, 0.3),
     ),
     "cdann": Method(
-        "CDANN",
-        "CDANN",
-        "DANN within each class. Assumes that a class can be made to look the same in every domain.",
-        objective="cdann",
+        title="CDANN",
+        subject="CDANN",
+        assumes="DANN within each class. Assumes that a class can be made to look the same in every domain.",
+        colour="#7A7FE0",
+        group=CHANGES_LEARNING,
+        compares_domains=True,
+        algorithm="cdann",
         weights=(0.1, 0.3),
     ),
+    "coral": Method(
+        title="CORAL",
+        subject="CORAL",
+        assumes="Matches the means and covariances of the domains’ features. Assumes that every domain has "
+        "the same mix of classes.",
+        colour="#2FB5C4",
+        group=CHANGES_LEARNING,
+        compares_domains=True,
+        algorithm="coral",
+        weights=(0.1, 1, 10),
+    ),
+    "groupdro": Method(
+        title="GroupDRO",
+        subject="GroupDRO",
+        assumes="Trains hardest on the domain that does worst. Assumes that a new domain is a mixture of "
+        "the old ones.",
+        colour="#E8735A",
+        group=CHANGES_LEARNING,
+        compares_domains=True,
+        algorithm="groupdro",
+        weights=(0.001, 0.01, 0.1),
+    ),
     "irm": Method(
-        "IRM",
-        "IRM",
-        "Seeks features on which one classifier is best everywhere. Assumes that shortcuts vary by domain.",
-        objective="irm",
+        title="IRM",
+        subject="IRM",
+        assumes="Seeks features on which one classifier is best everywhere. Assumes that shortcuts vary by "
+        "domain.",
+        colour="#E69F00",
+        group=CHANGES_LEARNING,
+        compares_domains=True,
+        algorithm="irm",
         weights=(1, 30, 1000),
     ),
     "rex": Method(
-        "REx",
-        "REx",
-        "Evens out the domains’ errors. Assumes that a shortcut works better in some domains than in others.",
-        objective="rex",
+        title="REx",
+        subject="REx",
+        assumes="Evens out the domains’ errors. Assumes that a shortcut works better in some domains than "
+        "in others.",
+        colour="#CC79A7",
+        group=CHANGES_LEARNING,
+        compares_domains=True,
+        algorithm="rex",
         weights=(1, 30, 1000),
     ),
-    "irm-published": Method(
-        "IRM, tuned on the test domain",
-        "test-tuned IRM",
-        f"IRM {_AS_PUBLISHED}",
-        objective="irm",
-        published=Published(
-            Objective(name="irm", weight=91_257, switch=190 / PUBLISHED_STEPS), 390, 4.9e-4, 1.1e-3
-        ),
+    "irm-published": Published(
+        title="IRM, tuned on the test domain",
+        subject="test-tuned IRM",
+        assumes="IRM with the settings that its authors found by looking at Colored MNIST’s test domain.",
+        colour=palette.WARNING,
+        group=CHANGES_LEARNING,
+        compares_domains=True,
+        algorithm="irm",
+        weight=91_257,
+        switch_step=190,
+        hidden=390,
+        learning_rate=4.9e-4,
+        l2=1.1e-3,
     ),
-    "rex-published": Method(
-        "REx, tuned on the test domain",
-        "test-tuned REx",
-        f"REx {_AS_PUBLISHED}",
-        objective="rex",
+    "rex-published": Published(
+        title="REx, tuned on the test domain",
+        subject="test-tuned REx",
+        assumes="REx with the settings that its authors found by looking at Colored MNIST’s test domain.",
+        colour="#8E44E8",
+        group=CHANGES_LEARNING,
+        compares_domains=True,
+        algorithm="rex",
+        weight=10_000,
+        switch_step=100,
+        hidden=256,
+        learning_rate=1e-3,
         # Their code sums two risks where we average them, so their L2 weight of 0.001 is halved.
-        published=Published(
-            Objective(name="rex", weight=10_000, switch=100 / PUBLISHED_STEPS), 256, 1e-3, 5e-4
-        ),
+        l2=5e-4,
     ),
 }
+
+
+def method_of(name: str) -> Method:
+    """A stored run may name a method that this version lacks, and its figures must still be shown."""
+    return METHODS.get(name) or Method(
+        title=name,
+        subject=name,
+        assumes="This version of SDA Lab lacks this method.",
+        colour=palette.BASELINE,
+    )

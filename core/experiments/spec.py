@@ -7,17 +7,16 @@ from pydantic import model_validator
 
 from ..augment.recipe import Recipe, parse_candidates
 from ..errors import LabError
+from ..selection.rules import DEFAULT_RULE, RULES
+from ..trials.brief import Effort
 from ..value import Value
 from ..words import listing
-from .methods import METHODS
+from .methods import METHODS, method_of
 
-Effort = Literal["quick", "standard", "paper"]
 Device = Literal["auto", "cpu", "cuda", "mps"]
-Rule = Literal["guarded", "paper"]
 Tuning = Literal["frozen", "fine-tuned"]
 EFFORTS: tuple[Effort, ...] = get_args(Effort)
 DEVICES: tuple[Device, ...] = get_args(Device)
-RULES: tuple[Rule, ...] = get_args(Rule)
 TUNINGS: tuple[Tuning, ...] = get_args(Tuning)
 
 MAX_SEED = 2**32 - 1
@@ -25,7 +24,7 @@ MAX_SEEDS = 100
 MAX_CANDIDATES = 200
 SIZES = (16, 512)
 MIN_IMAGES_PER_DOMAIN = 5
-# In the environment, the scheduler that the app starts with.
+# This variable of the environment names the scheduler that the app starts with.
 SCHEDULER_VARIABLE = "SDA_LAB_SCHEDULER"
 SCHEDULER_ADDRESS = re.compile(r"((tcp|tls)://)?([\w.-]+|\[[\da-f:.]+\]):\d{1,5}", re.ASCII | re.IGNORECASE)
 
@@ -37,7 +36,7 @@ class RunSpec(Value):
     data: str
     hold_out: str | None = None
     methods: tuple[str, ...] = ()
-    rule: Rule = "guarded"
+    rule: str = DEFAULT_RULE
     candidates: tuple[Recipe, ...] = parse_candidates("paper")
     recipe: Recipe | None = None
     effort: Effort = "quick"
@@ -45,9 +44,9 @@ class RunSpec(Value):
     seeds: int | None = None
     model: str = "auto"
     device: Device = "auto"
-    # The address of a Dask scheduler, whose workers then carry out the trials.
+    # Given the address of a Dask scheduler, its workers carry out the trials.
     scheduler: str | None = None
-    # Train on every domain, and score on images set aside from them.
+    # A run on all domains holds none out, and scores on images set aside from them.
     all_domains: bool = False
     # What is left empty follows from the effort, the model and the images.
     tuning: Tuning | None = None
@@ -59,22 +58,29 @@ class RunSpec(Value):
 
     @property
     def selects(self) -> bool:
-        return not self.methods or any(METHODS[method].selects for method in self.methods)
+        return not self.methods or any(method_of(method).selects for method in self.methods)
 
     @property
     def machine(self) -> str:
         """The name under which its speed is remembered."""
         return f"{self.device} at {self.scheduler}" if self.scheduler else self.device
 
-    @model_validator(mode="after")
-    def _check(self) -> Self:
+    def check_runnable(self) -> None:
+        """Names are checked here and not on reading, because a stored spec may hold some that we lack."""
+        if self.rule not in RULES:
+            raise LabError(f"There is no rule called “{self.rule}”. Choose from {listing(RULES)}.")
+        for recipe in filter(None, (*self.candidates, self.recipe)):
+            recipe.check_known()
         for method in self.methods:
             if method not in METHODS:
                 raise LabError(f"There is no method called “{method}”. Choose from {listing(METHODS)}.")
-        if ("recipe" in self.methods) != (self.recipe is not None):
+        if any(METHODS[name].takes_users_recipe for name in self.methods) != (self.recipe is not None):
             raise LabError(
                 "The method “recipe” and a recipe to train with go together: give one with --recipe."
             )
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
         if self.selects and not self.candidates:
             raise LabError("SDA needs at least one candidate augmentation to try.")
         if len(self.candidates) > MAX_CANDIDATES:

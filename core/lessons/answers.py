@@ -13,21 +13,22 @@ from ..causal.samples import Cloud
 from ..causal.scm import Array, Settings
 from ..causal.simulation import Estimate, Simulation
 from ..errors import LabError
-from ..experiments import verdicts
-from ..experiments.report import Report
-from ..selection.scores import clearly_differ
+from ..results import verdicts
+from ..results.report import Report
+from ..scores import clearly_differ
 from ..words import listing
 from .lesson import ALWAYS, NOTHING, Step
 
 CASES, CASES_TO_PICK_FROM = 300, 30_000
 OWN_NOISE = 0.6
 SETTINGS = Settings(repeats=200)
-# By whether the error is clearly lower, neither, or clearly higher.
+# The key is -1 if the error is clearly lower, 1 if it is clearly higher, and 0 otherwise.
 CHANGES = {-1: "better", 0: "same", 1: "worse"}
 
 
 class Answer(NamedTuple):
-    outcomes: tuple[str, ...]  # a rule can select several candidates
+    # There can be several outcomes, because a rule can select several candidates.
+    outcomes: tuple[str, ...]
     sentence: str
     cloud: Cloud | None = None
     errors: tuple[tuple[str, Estimate], ...] = ()
@@ -81,7 +82,7 @@ def _independence(graph: Graph, first: str, second: str, given: tuple[str, ...])
     distance = sum((values[name] ** 2 for name in given), np.zeros(CASES_TO_PICK_FROM))
     rows = np.argsort(distance, kind="stable")[:CASES]
     across, up = values[first][rows], values[second][rows]
-    cases = f"{CASES} simulated cases" + f" with about the same {listing(given)}" * bool(given)
+    cases = f"{CASES} simulated cases" + (f" with about the same {listing(given)}" if given else "")
     cloud = Cloud(cases, across, up, float(np.corrcoef(across, up)[0, 1]))
     relation = "are unrelated" if is_independent else "go together"
     sentence = (

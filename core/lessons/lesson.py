@@ -11,7 +11,7 @@ from ..causal.edits import change_node
 from ..causal.graph import Graph
 from ..errors import LabError
 from ..experiments.arguments import make_spec
-from ..experiments.spec import Effort, Rule, RunSpec
+from ..experiments.spec import Effort, RunSpec
 from ..value import Value
 from ..words import listing
 
@@ -20,7 +20,7 @@ Ask = Literal[
 ]
 
 NOTHING, ALWAYS = "nothing", "always"
-# What can come out of each kind of step, and how it is offered as a prediction.
+# Each kind of step has these outcomes, which are offered as predictions in these words.
 OUTCOMES: dict[Ask, dict[str, str]] = {
     "independence": {"yes": "Yes, they go together", "no": "No, they are unrelated"},
     "shortcut": {"yes": "Yes, there is a shortcut", "no": "No, there is none"},
@@ -32,21 +32,22 @@ RUN_ASKS = ("selection", "paper-selection", "comparison")
 
 
 class RunSettings(Value):
-    """As the flags of `sda-lab compare`."""
+    """The fields are named as the flags of `sda-lab compare`."""
 
     data: str
     hold_out: str | int | None = None
     methods: tuple[str, ...] = ()
     candidates: tuple[str, ...] = ("paper",)
     recipe: str | None = None
-    rule: Rule = "guarded"
+    rule: str = "guarded"
     effort: Effort = "quick"
     seed: int = 0
     seeds: int | None = None
     images_per_domain: int | None = None
 
     def spec(self) -> RunSpec:
-        recipe = Recipe.parse(self.recipe).text if self.recipe else None  # and never a file's name
+        # Parsing the recipe here keeps a lesson from naming a file to read.
+        recipe = Recipe.parse(self.recipe).text if self.recipe else None
         given: dict[str, Any] = dict(self) | {"methods": self.methods or None, "recipe": recipe}
         return make_spec(**given)
 
@@ -56,14 +57,14 @@ class Step(Value):
     text: str
     question: str
     ask: Ask
-    # A preset's name, or DAGitty's text.
+    # A graph is given as a preset's name or as DAGitty's text.
     graph: str | None = None
     between: tuple[str, str] | None = None
     given: tuple[str, ...] = ()
     augment: tuple[str, ...] = ()
     intervene: tuple[str, ...] = ()
     run: RunSettings | None = None
-    # By outcome, so that no explanation is shown beside a result that it does not fit.
+    # Explanations are kept by outcome, so that none is shown beside a result that it does not fit.
     explain: dict[str, str] = Field(default_factory=dict)
 
     @cached_property

@@ -1,37 +1,26 @@
 """A model as a zip that works without SDA Lab: weights, class names, the recipe, and code that loads it."""
 
+import ast
+import inspect
 import io
 import json
 import zipfile
 from string import Template
+from types import ModuleType
 
 from safetensors.torch import save
 from torch import nn
 
 from ..augment.export import torchvision_code
+from ..data import rgb
 from ..paths import ASSETS
-from ..training.backbones import Backbone
+from ..training import backbone as backbone_code
+from ..training import preparation
+from ..training.backbone import Backbone
 from .predictor import assemble, weights_of
 
-# For each library: what to import, how to build the body, and how to get features from it.
-BODIES = {
-    "timm": (
-        "import timm\n",
-        'timm.create_model(BACKBONE["architecture"], **BACKBONE["arguments"])',
-        "return self.body(images)",
-    ),
-    "transformers": (
-        "from transformers import AutoConfig, AutoModel\n",
-        'AutoModel.from_config(AutoConfig.for_model(**BACKBONE["config"]))',
-        'states = self.body(pixel_values=images, **BACKBONE["call"])[0]\n'
-        "        return states.mean(dim=(2, 3)) if states.ndim == 4 else states[:, 0]",
-    ),
-    "torchvision": (
-        "from torchvision.models import alexnet\n",
-        "alexnet()\n        self.body.classifier[-1] = nn.Identity()",
-        "return self.body(images)",
-    ),
-}
+ON_A_BACKBONE = """backbone = skeleton(ABOUT["backbone"], MODEL_SIDE)
+model = nn.Sequential(backbone, head(backbone.width, len(ABOUT["classes"])))"""
 
 
 def pack(key: str) -> bytes:
@@ -50,8 +39,9 @@ def pack(key: str) -> bytes:
         "model.json": json.dumps(about, indent=2),
         "predict.py": _code(network, backbone),
         "recipe.json": card.recipe.to_file(),
-        "recipe.py": torchvision_code(card.recipe),
     }
+    if not card.recipe.unknown_steps:
+        files["recipe.py"] = torchvision_code(card.recipe)
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         for name, content in files.items():
@@ -59,17 +49,25 @@ def pack(key: str) -> bytes:
     return packed.getvalue()
 
 
-def _template(name: str) -> Template:
-    return Template((ASSETS / "templates" / f"{name}.py.txt").read_text(encoding="utf-8"))
-
-
 def _code(network: nn.Sequential, backbone: Backbone | None) -> str:
-    if backbone is None:
+    if backbone:
+        modules, package, model = [backbone_code], f" {backbone.blueprint['library']}", ON_A_BACKBONE
+    else:
         layers = "".join(f"    nn.{layer},\n" for layer in network)
-        return _template("predict").substitute(
-            imports="", package="", model=f"model = nn.Sequential(\n{layers})"
-        )
-    library = backbone.blueprint["library"]
-    imports, body, features = BODIES[library]
-    model = _template("backbone").substitute(body=body, features=features, width=backbone.width).strip()
-    return _template("predict").substitute(imports=imports, package=f" {library}", model=model)
+        modules, package, model = [], "", f"model = nn.Sequential(\n{layers})"
+    imports, definitions = zip(*map(_source, [rgb, preparation, *modules]), strict=True)
+    lines = {"from safetensors.torch import load_file", "from torch import nn"}.union(*imports)
+    template = Template((ASSETS / "templates" / "predict.py.txt").read_text(encoding="utf-8"))
+    return template.substitute(
+        imports="\n".join(sorted(lines, key=lambda line: (line.startswith("from"), line))),
+        definitions="\n\n\n".join(definitions),
+        package=package,
+        model=model,
+    )
+
+
+def _source(module: ModuleType) -> tuple[list[str], str]:
+    """A module's import statements, and all of its text that follows them."""
+    text = inspect.getsource(module)
+    imports = [node for node in ast.parse(text).body if isinstance(node, ast.Import | ast.ImportFrom)]
+    return [*map(ast.unparse, imports)], "\n".join(text.splitlines()[imports[-1].end_lineno :]).strip()

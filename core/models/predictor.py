@@ -2,15 +2,15 @@
 
 from functools import lru_cache
 
-import numpy as np
 import torch
 from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from ..data.decode import decode
 from ..data.images import Pixels
-from ..training import backbones, networks
-from ..training.feed import resized
+from ..training import networks
+from ..training.backbone import head, skeleton
+from ..training.preparation import as_input, with_channels
 from .stored import MISTAKES, Card, read
 
 
@@ -30,8 +30,8 @@ def assemble(key: str) -> tuple[Card, nn.Sequential]:
     card, plan, classes = stored.card, stored.card.plan, len(stored.card.class_names)
     weights = {name: tensor for name, tensor in load_file(stored.path).items() if name != MISTAKES}
     if card.blueprint:
-        backbone = backbones.skeleton(card.blueprint, plan.side)
-        network = nn.Sequential(backbone, networks.head(backbone.width, classes))
+        backbone = skeleton(card.blueprint, plan.side)
+        network = nn.Sequential(backbone, head(backbone.width, classes))
     else:
         network = networks.build(plan, card.channels, classes)
     (network[1] if plan.network == "frozen" else network).load_state_dict(weights)
@@ -42,8 +42,6 @@ def predict(key: str, content: bytes) -> tuple[Pixels, dict[str, float]]:
     """The image as the model is given it, and each class's probability, the likeliest first."""
     card, network = assemble(key)
     pixels = decode(content, card.stored_side)
-    if card.channels == 1:
-        pixels = pixels.mean(axis=0, keepdims=True).round().astype(np.uint8)
-    images = resized(pixels[None].copy(), card.plan.fed_side(card.stored_side)) / 255
+    images = as_input(pixels, card.channels, card.plan.fed_side(card.stored_side))
     chances = dict(zip(card.class_names, network(images).softmax(1)[0].tolist(), strict=True))
-    return pixels, dict(sorted(chances.items(), key=lambda item: -item[1]))
+    return with_channels(pixels, card.channels), dict(sorted(chances.items(), key=lambda item: -item[1]))

@@ -33,7 +33,8 @@ class Card(Value):
     class_names: tuple[str, ...]
     channels: int
     stored_side: int
-    blueprint: dict[str, Any] | None = None  # of a fine-tuned backbone; a frozen one is not stored
+    # Only a fine-tuned backbone has a blueprint, because a frozen one is not stored.
+    blueprint: dict[str, Any] | None = None
     mistakes: tuple[Mistake, ...]
 
 
@@ -56,7 +57,7 @@ def write(key: str, content: bytes) -> None:
 def keep_only(keys: Collection[str]) -> None:
     for path in home("models").glob("*.safetensors"):
         if path.stem not in keys:
-            with suppress(OSError):  # Windows keeps a file that is open; the next deletion takes it
+            with suppress(OSError):  # Windows keeps a file that is open, and the next deletion takes it.
                 path.unlink()
 
 

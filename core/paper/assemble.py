@@ -1,22 +1,24 @@
 """Puts what our runs have measured so far beside the published figures."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from statistics import fmean
 
 from ..augment.recipe import Recipe, parse_candidates
-from ..experiments import comparison
-from ..experiments.comparison import cell
-from ..experiments.methods import METHODS
-from ..experiments.report import Report
+from ..experiments.methods import method_of
 from ..experiments.spec import Effort
+from ..results import comparison
+from ..results.comparison import cell
+from ..results.report import Report
+from ..scores import Score
 from ..selection import paper
-from ..selection.scores import Score
+from ..selection.rules import rule_of
 from ..tables import Cell, Table
 from ..words import listing
 from .exhibits import COLORED_TITLE, PACS_TITLE, Exhibit, Reproduction
 from .published import CREDIT, published
 
-# By data set, a report for each of the exhibit's specs. None stands for a run that has not begun.
+# Each data set has a report for each of the exhibit's specs. None stands for a run that has not begun.
 Reports = Mapping[str, Sequence[Report | None]]
 
 BASELINES = {"erm": "No augmentation (ERM)", "label_features_only": "Label’s features only"}
@@ -27,8 +29,9 @@ def table(exhibit: Exhibit, how: Reproduction, reports: Reports) -> Table:
     if exhibit.kind == "simulation":
         return _simulation(exhibit, how)
     theirs = published(exhibit.name)
+    title: Callable[[str], str]
     if exhibit.kind == "accuracy":
-        corner, measure, title = "Method", "Accuracy", _method_title
+        corner, measure, title = "Method", "Accuracy", partial(_method_title, how.rule)
         ours, verdict = _accuracies(exhibit, how, reports)
     else:
         corner, measure, title = (
@@ -45,10 +48,9 @@ def table(exhibit: Exhibit, how: Reproduction, reports: Reports) -> Table:
     return Table(exhibit.title, corner, theirs.columns, rows, measure, verdict=verdict, notes=tuple(notes))
 
 
-def _method_title(key: str) -> str:
-    if key == "sda":
-        return "SDA by the guarded rule"
-    return METHODS[key].title if key in METHODS else key
+def _method_title(rule: str, key: str) -> str:
+    """Two rules share these tables, so the row of the run's own rule says which one that is."""
+    return {"sda": f"SDA by {rule_of(rule).subject.lower()}"}.get(key) or method_of(key).title
 
 
 def _recipe_title(key: str) -> str:
@@ -110,7 +112,7 @@ def _domain_accuracies(exhibit: Exhibit, reports: Reports) -> tuple[dict[str, li
 
 
 def _over_held_outs(reports: Sequence[Report | None]) -> dict[Recipe, Score]:
-    """Each seed's mean over the held-out domains. Empty until all of them are in."""
+    """Each seed's mean over the held-out domains. It is empty until all of them are in."""
     selections = [one for report in reports if report and (one := report.folds[0].selection) and one.verdict]
     if len(selections) < len(reports):
         return {}
@@ -123,7 +125,7 @@ def _over_held_outs(reports: Sequence[Report | None]) -> dict[Recipe, Score]:
 
 
 def _simulation(exhibit: Exhibit, how: Reproduction) -> Table:
-    # Slow to import, and of no use to the tables.
+    # These are slow to import, and of no use to the tables.
     from ..causal.files import presets
     from ..causal.findings import about_grid
     from ..causal.scm import Settings

@@ -6,7 +6,9 @@ from typing import Any, Literal
 from ..augment.recipe import parse_candidates
 from ..data.catalogue import COLORED, ROTATED, open_dataset
 from ..errors import LabError
-from ..experiments.spec import Device, Effort, Rule, RunSpec, Tuning
+from ..experiments.spec import Device, Effort, RunSpec, Tuning
+from ..selection.paper import PaperRule
+from ..selection.rules import rule_of
 from ..value import Value
 from ..words import listing
 from .published import published
@@ -19,14 +21,14 @@ class Reproduction(Value):
     """How to run the paper's experiments. Without `pacs`, a data set's name, its part is left out."""
 
     effort: Effort = "quick"
-    # The paper's rule is always shown. With "guarded", ours is shown too.
-    rule: Rule = "guarded"
+    # The paper's rule is always shown. Any other rule that is named here is shown beside it.
+    rule: str = "guarded"
     seed: int = 0
     seeds: int | None = None
     device: Device = "auto"
     scheduler: str | None = None
     pacs: str | None = None
-    # For PACS alone.
+    # The rest applies to PACS alone.
     model: str = "auto"
     tuning: Tuning | None = None
     size: int | None = None
@@ -39,7 +41,8 @@ class Exhibit:
     question: str
     kind: Literal["simulation", "accuracy", "selection"]
     data: tuple[str, ...] = ()
-    methods: tuple[str, ...] = ()  # beside SDA
+    # These methods are trained beside SDA.
+    methods: tuple[str, ...] = ()
     candidates: str = "paper"
     hold_out: str | None = None
 
@@ -48,10 +51,10 @@ class Exhibit:
         return "Figure 5" if self.name == FIGURE else f"Table {self.name}"
 
     def methods_in(self, how: Reproduction) -> tuple[str, ...]:
-        return (*self.methods, "sda-paper", *(["sda"] if how.rule == "guarded" else []))
+        return (*self.methods, "sda-paper", *(["sda"] if rule_of(how.rule) is not PaperRule else []))
 
     def specs(self, how: Reproduction) -> dict[str, list[RunSpec]]:
-        """By data set."""
+        """Gives the specs to run on each data set, by its title."""
         names = {ROTATED_TITLE: ROTATED, COLORED_TITLE: COLORED, PACS_TITLE: how.pacs}
         return {title: self._specs_on(name, title, how) for title in self.data if (name := names[title])}
 
@@ -120,7 +123,7 @@ EXHIBITS = {
 
 
 def find(text: str) -> Exhibit:
-    """By its name or its title, as in 1, table-1 or figure5."""
+    """Finds an exhibit by its name or its title, as in 1, table-1 or figure5."""
 
     def squeezed(words: str) -> str:
         return "".join(filter(str.isalnum, words)).lower()

@@ -3,21 +3,21 @@
 import torch
 from torch import Tensor
 
-from ..augment.apply import apply, augment, draw, is_geometric
+from ..augment.apply import apply, augment, draw, fit, is_geometric
 from ..augment.recipe import Recipe, Step
 
 DRAWS = 48
 VISIBLE_CHANGE = 1.5 / 255
-# An image is wiped out if it keeps less than this share of its contrast,
+# An image is wiped out if it keeps less than this share of its contrast.
 FLATTENED = 0.08
-# or if no channel of it follows any channel of the original by more than this correlation.
+# An image is also wiped out if no channel of it correlates with any channel of the original by this much.
 DROWNED = 0.35
 WORTH_A_WARNING = 0.25
 
 
 def check(images: Tensor, recipe: Recipe) -> list[str]:
     images = images[torch.arange(DRAWS) % len(images)]
-    draws = draw(recipe, images.shape, torch.Generator().manual_seed(0))
+    draws = draw(recipe, images.shape, torch.Generator().manual_seed(0), fit(recipe, images))
     wiped = []
     for one in draws:
         alone = apply(images, [one])

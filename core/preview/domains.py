@@ -7,15 +7,15 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
-from torch.nn.functional import adaptive_avg_pool2d, one_hot
+from torch.nn.functional import one_hot
 
 from ..data.images import Indices, Pixels
+from .descriptors import describe
 from .pictures import as_pixels
 
 MIN_IMAGES_PER_DOMAIN = 10
 LEVELS = 24
-THUMBNAIL_SIDE = 8
-# Added to the covariance of standardised features: there are about as many of them as images.
+# This is added to the features' covariance, because there are about as many features as images.
 RIDGE = 0.3
 
 Floats = NDArray[np.float32]
@@ -49,7 +49,7 @@ def view(images: Tensor, domain_of: Indices) -> DomainView:
     shares /= shares.sum(dim=0)
     histograms = _histograms(images.flatten(2), LEVELS)
     is_shown = torch.arange(len(images)) % 2 == 1
-    points, named = _map(_features(images, histograms), domains, is_shown)
+    points, named = _map(torch.cat(describe(images), dim=1), domains, is_shown)
     hits = (named == domains[is_shown]).float()
     return DomainView(
         mean_images=as_pixels(torch.einsum("nd,nchw->dchw", shares, images).clamp_(0, 1)),
@@ -74,30 +74,11 @@ def verdict(before: DomainView, after: DomainView) -> str:
     return f"Yes: the recipe leaves most of what marks the domain. {figures}"
 
 
-def _histograms(values: Tensor, bins: int, weights: Tensor | None = None) -> Tensor:
-    """Along the last axis, of values from 0 to 1."""
+def _histograms(values: Tensor, bins: int) -> Tensor:
+    """Counts values from 0 to 1 along the last axis, as shares."""
     places = (values * bins).long().clamp_(0, bins - 1)
-    amounts = torch.ones(()).expand_as(values) if weights is None else weights
-    return torch.zeros(*values.shape[:-1], bins).scatter_add_(-1, places, amounts) / values.shape[-1]
-
-
-def _features(images: Tensor, histograms: Tensor) -> Tensor:
-    """Layout, colour, and the strength and direction of edges."""
-    grey = images.mean(dim=1)
-    # Edges at every second pixel, because a slider waits for this, and neighbours say much the same.
-    down = grey[:, 2::2, 1:-1:2] - grey[:, :-2:2, 1:-1:2]
-    across = grey[:, 1:-1:2, 2::2] - grey[:, 1:-1:2, :-2:2]
-    strength, direction = down.hypot(across).flatten(1), (down.atan2(across).flatten(1) / math.pi) % 1
-    colour = images - grey[:, None]
-    parts = [
-        adaptive_avg_pool2d(grey, THUMBNAIL_SIDE),
-        histograms.unflatten(2, (8, -1)).sum(dim=3).sqrt(),
-        colour.mean(dim=(2, 3)),
-        colour.abs().mean(dim=(2, 3)),
-        _histograms(direction, 12, strength),
-        _histograms(strength.sqrt(), 8).sqrt(),
-    ]
-    return torch.cat([part.flatten(1) for part in parts], dim=1)
+    ones = torch.ones(()).expand_as(values)
+    return torch.zeros(*values.shape[:-1], bins).scatter_add_(-1, places, ones) / values.shape[-1]
 
 
 def _map(features: Tensor, domains: Tensor, is_shown: Tensor) -> tuple[Tensor, Tensor]:

@@ -14,7 +14,7 @@ from ..data.worlds import generate
 from ..data.worlds.looks import LOOKS, amount, render
 from .pictures import as_floats, as_pixels
 
-# The value at which a look leaves a digit as it is, and one that is plainly different.
+# At its PLAIN value a look leaves a digit as it is, and at its CHANGED value it plainly does not.
 PLAIN: dict[Look, float] = {"size": 0.4722, "exposure": 1.0266, "blur": -1, "noise": -1}
 CHANGED: dict[Look, float] = {"size": -1, "exposure": -0.5, "rotation": 1.2}
 
@@ -47,7 +47,8 @@ def square(look: Look, augmentation: str, digit: int) -> Square:
     )
     step = Step.checked(name=augmentation, probability=1)
     strength = step.augmentation.strength
-    # Short of doing nothing, which would come closest for any augmentation that does not match.
+    # Settings near neutral are left out, because doing nothing would beat any augmentation that does not
+    # match.
     settings = (
         [strength.at(share) for share in np.linspace(-1, 1, 41) if abs(share) > 0.15] if strength else [0]
     )
@@ -58,7 +59,8 @@ def square(look: Look, augmentation: str, digit: int) -> Square:
     drawn = replace(
         drawn, values=torch.tensor(settings, dtype=torch.float32)[:, None].expand_as(drawn.values)
     )
-    if look == augmentation == "noise":  # the same grain, as a counterfactual keeps the same noise
+    # Both ways round get the same grain, as a counterfactual keeps the same noise.
+    if look == augmentation == "noise":
         grain = np.random.default_rng(0).standard_normal(np.asarray(picture).shape)
         drawn = replace(drawn, extra=torch.tensor(grain, dtype=torch.float32).permute(2, 0, 1)[None])
     results = as_pixels(apply(copies, [drawn]))

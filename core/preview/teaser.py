@@ -1,12 +1,15 @@
-"""The idea in miniature, fast enough for a slider: turn digits until their domain is lost. No torch."""
+"""The idea in miniature, without torch and fast enough for a slider: turn digits until their domain is
+lost."""
 
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
+from .. import ridge
 from ..data.images import Pixels
 from ..data.mnist import digits, rotate
+from ..estimates import mean_and_error
 
 ANGLES = (0, 45, 90)
 STEP_DEGREES = 5
@@ -36,8 +39,9 @@ def turned_by_up_to(degrees: int) -> Teaser:
     features = images[len(heads) :].reshape(-1, 14, 2, 14, 2).mean(axis=(2, 4)).reshape(IMAGES, -1) / 255
     features -= features.mean(axis=0)
     truth, known = domains[len(heads) :], np.arange(IMAGES) < IMAGES * 2 // 3
-    gram = features[known].T @ features[known] + RIDGE * np.eye(features.shape[1])
-    slopes = np.linalg.solve(gram, features[known].T @ np.eye(len(ANGLES))[truth[known]])
+    seen = features[known]
+    slopes = ridge.slopes(seen.T @ seen, seen.T @ np.eye(len(ANGLES))[truth[known]], RIDGE)
     is_right = (features[~known] @ slopes).argmax(axis=1) == truth[~known]
     shown = images[: len(heads)].reshape(SHOWN, len(ANGLES), 1, 28, 28).swapaxes(0, 1)
-    return Teaser(shown, float(is_right.mean()), float(is_right.std() / len(is_right) ** 0.5))
+    accuracy, error = mean_and_error(is_right.tolist())
+    return Teaser(shown, accuracy, error or 0)

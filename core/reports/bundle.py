@@ -7,12 +7,11 @@ from typing import Any, Literal
 from pydantic import ConfigDict, Field
 
 from ..errors import LabError
-from ..experiments.methods import METHODS
-from ..experiments.report import Fold, Report, Training
 from ..experiments.spec import RunSpec
-from ..experiments.trial import TrialResult
-from ..runs import admission, store, trials
+from ..results.report import Fold, Report, Training
+from ..runs import admission, finished_trials, store
 from ..runs.summary import summarise
+from ..trials.final import FinalResult
 from ..value import Value
 from ..words import one_line
 
@@ -24,7 +23,7 @@ Tally = tuple[int, int, int, int]
 
 
 class Bundle(Value):
-    # The summary beside these is for people and their scripts.
+    # The file also holds the run's summary, which is for people and their scripts.
     model_config = ConfigDict(extra="ignore")
 
     version: Literal[1]
@@ -35,7 +34,7 @@ class Bundle(Value):
     seconds: float = Field(ge=0)
     spec: RunSpec
     report: Report | None
-    # By trial, as in TrialResult.
+    # Each final trial's tallies are kept under its key.
     tallies: dict[str, tuple[Tally, ...]]
 
 
@@ -44,7 +43,9 @@ def of_run(run: store.Run) -> dict[str, Any]:
     return summarise(run) | {
         "version": 1,
         "report": run.report and run.report.model_dump(mode="json"),
-        "tallies": {key: [[*cell, count] for cell, count in trials.tallies([key]).items()] for key in keys},
+        "tallies": {
+            key: [[*cell, count] for cell, count in finished_trials.tallies([key]).items()] for key in keys
+        },
     }
 
 
@@ -59,7 +60,7 @@ def open_file(content: bytes) -> str:
         raise LabError("This bundle is damaged: its parts do not fit together. Export the run again.")
     run_id = hashlib.sha256(bundle.digest().encode()).hexdigest()[:10]
 
-    # Under keys of their own, so that no run here ever reuses a result that it cannot vouch for.
+    # Its trials get keys of their own, so that no run here reuses a result that it cannot vouch for.
     def own(key: str) -> str:
         return f"{run_id}-{key}"
 
@@ -80,7 +81,7 @@ def open_file(content: bytes) -> str:
         error="",
         report_json=report.model_dump_json(),
     )
-    store.add_finished(run, {own(key): TrialResult(tallies=cells) for key, cells in bundle.tallies.items()})
+    store.add_finished(run, {own(key): FinalResult(tallies=cells) for key, cells in bundle.tallies.items()})
     return run_id
 
 
@@ -97,9 +98,7 @@ def _hangs_together(bundle: Bundle, report: Report) -> bool:
         and all(fold.held_out in (None, *report.domain_names) for fold in report.folds)
         and all(bool(fold.selection) == bundle.spec.selects for fold in report.folds)
         and all(tuple(one.method for one in fold.trainings) == bundle.spec.methods for fold in report.folds)
-        and all(
-            one.method in METHODS and set(one.trials) <= bundle.tallies.keys() for one in _trainings(report)
-        )
+        and all(set(one.trials) <= bundle.tallies.keys() for one in _trainings(report))
         and all(
             domain in domains and label in classes and answer in classes and 0 < count < 2**31
             for cells in bundle.tallies.values()

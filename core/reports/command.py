@@ -6,7 +6,7 @@ from ..experiments.spec import RunSpec
 
 # The data is the command's argument, and a scheduler is a place that the reader may not have.
 NOT_FLAGS = {"version", "data", "scheduler"}
-# Spelt out even at their defaults, which a later release could change.
+# These are spelt out even at their defaults, which a later release could change.
 ALWAYS = {"rule", "effort", "seed"}
 
 

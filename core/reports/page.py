@@ -5,19 +5,21 @@ from typing import Any
 
 import jinja2
 
-from ..charts import runs as charts
 from ..charts.base import PLOTLY_SCRIPT, for_browser
+from ..charts.curves import learning_curves
 from ..charts.pictures import data_address
+from ..charts.selections import CHARTS
 from ..charts.tables import as_html, figure_of
 from ..data.catalogue import BENCHMARKS, family, open_dataset
 from ..data.splits import showcase
 from ..errors import LabError
-from ..experiments import comparison
 from ..experiments.efforts import DESCRIPTIONS
-from ..experiments.methods import METHODS
-from ..experiments.report import Fold, Report
+from ..experiments.methods import method_of
 from ..paths import ASSETS
+from ..results import comparison
+from ..results.report import Fold, Report
 from ..runs.store import Run
+from ..selection.rules import rule_of
 from ..words import duration, listing
 from . import command
 
@@ -39,15 +41,12 @@ def of_run(run: Run) -> str:
         report=report,
         question=_question(run),
         verdicts=_verdicts(report),
-        caveats=[*report.notes, *_caveats(run, report)],
+        caveats=[*report.notes, *_caveats(run)],
         pictures=_pictures(run, report),
         table=table,
         table_html=table and as_html(table),
         table_chart=table and for_browser(figure_of(table, "Held-out domain"), table.measure, 360),
-        folds=[
-            (fold, _charts_of(fold), [comparison.details(one) for one in fold.trainings])
-            for fold in report.folds
-        ],
+        folds=[_about_fold(run, fold) for fold in report.folds],
         took=duration(run.seconds),
         command=command.text(run.spec),
         is_built_in=family(run.spec.data) in BENCHMARKS,
@@ -63,7 +62,7 @@ def _question(run: Run) -> str:
         if run.spec.all_domains
         else "a domain that it has never seen"
     )
-    methods = listing((METHODS[name].subject for name in run.spec.methods), "or")
+    methods = listing((method_of(name).subject for name in run.spec.methods), "or")
     return f"How well does a model do on {where}, when it is trained with {methods}?"
 
 
@@ -73,7 +72,7 @@ def _verdicts(report: Report) -> list[str]:
     return [sentence for sentence in said if sentence]
 
 
-def _caveats(run: Run, report: Report) -> Iterator[str]:
+def _caveats(run: Run) -> Iterator[str]:
     yield f"The effort was “{run.spec.effort}”. {DESCRIPTIONS[run.spec.effort]}"
     yield (
         "With one seed, there is no telling how much of any figure is luck."
@@ -81,29 +80,27 @@ def _caveats(run: Run, report: Report) -> Iterator[str]:
         else "A standard error is over seeds. It does not cover the choice of domains or of images."
     )
     yield "A new domain can differ in ways that none of these domains shows."
-    if any(fold.selection and fold.selection.findings for fold in report.folds):
-        yield "The guarded rule is SDA Lab’s own, and not the paper’s."
 
 
-def _charts_of(fold: Fold) -> dict[str, dict[str, Any]]:
-    found = {}
-    if selection := fold.selection:
-        height = charts.height_for(selection)
-        found["bars"] = for_browser(
-            charts.domain_accuracy(selection), "Domain accuracy under each candidate", height
-        )
-        if selection.findings and selection.findings.alone:
-            description = "Domain signal removed against label signal lost"
-            found["trade_off"] = for_browser(charts.trade_off(selection.findings), description, height)
-    if any(training.curves for training in fold.trainings):
-        found["curves"] = for_browser(
-            charts.learning_curves(fold.trainings), "Accuracy as each model trains", 380
-        )
-    return found
+def _about_fold(run: Run, fold: Fold) -> dict[str, Any]:
+    selection, has_curves = fold.selection, any(training.curves for training in fold.trainings)
+    return {
+        "fold": fold,
+        "evidence": [
+            (one, for_browser(**CHARTS[one.chart].of(selection)) if one.chart else None)
+            for one in rule_of(run.spec.rule).evidence(selection)
+        ]
+        if selection
+        else [],
+        "reasons": selection.reasons_for(run.spec.candidates) if selection else [],
+        "curves": has_curves
+        and for_browser(learning_curves(fold.trainings), "Accuracy as each model trains", 380),
+        "details": [comparison.details(one) for one in fold.trainings],
+    }
 
 
 def _pictures(run: Run, report: Report) -> dict[str, list[str]]:
-    """By domain. There are none if the images have gone or changed since."""
+    """Gives a few pictures of each domain. There are none if the images have gone or changed since."""
     try:
         dataset = open_dataset(run.spec.data, run.spec.seed)
     except LabError:

@@ -10,7 +10,7 @@ from filelock import FileLock
 from ..errors import DISK_FULL, LabError
 from ..paths import home, replacing
 
-# Each takes the store from one version to the next. A released one never changes.
+# Each migration takes the store from one version to the next. A released one never changes.
 MIGRATIONS = (
     """
     CREATE TABLE runs (
@@ -52,7 +52,7 @@ MIGRATIONS = (
     """,
 )
 VERSION = len(MIGRATIONS)
-# On a full disk SQLite cannot even read. Giving this up leaves room to say why a run failed, and to delete.
+# On a full disk SQLite cannot even read. Giving up this reserve leaves room to explain and to delete.
 RESERVE_BYTES = 4 * 2**20
 _NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_SHMSIZE, sqlite3.SQLITE_IOERR_WRITE)
 

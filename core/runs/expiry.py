@@ -15,10 +15,10 @@ def sweep(limits: hosting.Limits) -> None:
     """A data set that a run still needs waits for the next sweep."""
     needed = {run.spec.data for run in store.newest_first() if run.status in store.ACTIVE}
     for entry in library.entries():
-        with suppress(OSError):  # another server on this home was quicker
+        with suppress(OSError):  # Another server on this home folder may have been quicker.
             if entry.owner and entry.id not in needed and quota.expires(entry.folder, limits) < time.time():
                 library.delete(entry)
-    # What a server that was killed in the middle of an upload left behind.
+    # A server that is killed in the middle of an upload leaves files with no entry.
     for files in home("datasets").glob(f"data-*/{library.OWN_FILES}"):
         with suppress(OSError):
             if not files.with_name("entry.json").exists() and files.stat().st_mtime + quota.DAY < time.time():

@@ -15,15 +15,16 @@ from .. import hosting
 from ..data.catalogue import BENCHMARKS, family, open_dataset
 from ..data.images import Dataset
 from ..errors import LabError
+from ..experiments.context import RunContext
 from ..experiments.efforts import plans_for
-from ..experiments.report import Report
-from ..experiments.setting import Setting
+from ..experiments.schedule import Schedule
 from ..experiments.spec import RunSpec
-from ..experiments.study import Study
 from ..paths import home
-from . import admission, owners, store, trials
+from ..results.report import Report
+from ..results.reporter import Reporter
+from . import admission, finished_trials, owners, store
 
-# How long a cancelled run may take to let go of its lock.
+# A cancelled run may take this long to let go of its lock.
 HAND_OVER_SECONDS = 60
 
 _STARTING, _SUBMITTING = threading.Lock(), threading.Lock()
@@ -37,7 +38,7 @@ def worker_lock() -> FileLock:
 def ensure_worker() -> None:
     """Starts the worker unless one is alive. It outlives this process; a second one exits at once."""
     with _STARTING, suppress(Timeout):
-        # A new one takes a moment to reach its lock, in which each visitor would start another.
+        # A new worker takes a moment to reach its lock, during which each visitor would start another.
         if home() not in _started or _started[home()].poll() is not None:
             with worker_lock():
                 pass
@@ -60,24 +61,26 @@ def _start_worker() -> subprocess.Popen[bytes]:
 
 
 def foresee(spec: RunSpec, dataset: Dataset) -> tuple[float, tuple[str, ...]]:
-    """Seconds, and notes on what will be trained. Raises a LabError if the run is impossible."""
-    study = Study(Setting(spec, dataset, spec.device))
-    backbone = study.setting.plans.training.backbone
-    notes = [*study.notes, *([backbone.download_note] if backbone and not backbone.is_here else [])]
+    """Gives the run's seconds, and notes on what it will train. Raises a LabError if it is impossible."""
+    context = RunContext(spec, dataset, spec.device)
+    reporter = Reporter(Schedule(context))
+    backbone = context.plans.training.backbone
+    notes = [*reporter.notes, *([backbone.download_note] if backbone and not backbone.is_here else [])]
     # Only the worker, which has loaded torch, knows what "auto" comes to.
-    if spec.device == "auto" and spec.methods and plans_for(spec, dataset, "cuda") != study.setting.plans:
+    if spec.device == "auto" and spec.methods and plans_for(spec, dataset, "cuda") != context.plans:
         notes.append("On a CUDA graphics card, it is fine-tuned instead.")
-    seconds = study.estimate(trials.speeds(spec.machine))
+    seconds = reporter.estimate(finished_trials.speeds(spec.machine))
     try:
         admission.check_run(spec, seconds)
     except LabError:
-        if not _identical_run(spec):  # which would cost nothing more
+        # Joining an identical run costs nothing more, so no limit applies to that.
+        if not _identical_run(spec):
             raise
     return seconds, tuple(notes)
 
 
 def _identical_run(spec: RunSpec) -> str | None:
-    """Other data than the benchmarks may have changed since a run on it."""
+    """A finished run is reused only on a benchmark, because other data may have changed since."""
     if family(spec.data) in BENCHMARKS:
         return store.find(spec)
     own = store.my_run_of(spec)
@@ -101,11 +104,13 @@ def submit(spec: RunSpec, *, reuse: bool = False) -> str:
 
 def resubmit(run_id: str) -> None:
     owners.check_mine(run_id)
-    if hosting.visitors_limits():  # they may be lower than when it was started
-        spec = store.get(run_id).spec
+    spec = store.get(run_id).spec
+    spec.check_runnable()
+    # The limits are checked again, because they may be lower than when the run was started.
+    if hosting.visitors_limits():
         foresee(spec, open_dataset(spec.data, spec.seed))
     with _submitting():
-        if store.get(run_id).status in store.RESUMABLE:  # another of its owners may have been quicker
+        if store.get(run_id).status in store.RESUMABLE:  # Another owner may have been quicker.
             admission.check_room()
             store.requeue(run_id)
     ensure_worker()
@@ -120,7 +125,7 @@ def _submitting() -> Iterator[None]:
 
 def run_here(spec: RunSpec, on_report: Callable[[Report], None] = lambda _: None) -> store.Run:
     title, run_id = _title(spec), store.new_id()
-    from ..training import devices  # torch loads only once the spec has passed its checks
+    from ..training import devices  # Torch loads only once the spec has passed its checks.
 
     if not spec.scheduler:
         devices.resolve(spec.device)
@@ -133,6 +138,7 @@ def resume_here(run_id: str, on_report: Callable[[Report], None] = lambda _: Non
     run = store.get(run_id)
     if run.status == "finished":
         return run
+    run.spec.check_runnable()
     if run.status != "running":
         with suppress(Timeout), store.lock(run_id, HAND_OVER_SECONDS):
             if store.move(run_id, ["queued", *store.RESUMABLE], "running"):
@@ -154,7 +160,7 @@ def _finish(run_id: str, on_report: Callable[[Report], None]) -> store.Run:
 
 def _title(spec: RunSpec) -> str:
     dataset = open_dataset(spec.data, spec.seed)
-    first, *others = Setting(spec, dataset, spec.device).held_outs  # which refuses an impossible run
+    first, *others = RunContext(spec, dataset, spec.device).held_outs
     if others:
         return f"{dataset.title}, each domain held out in turn"
     if first == dataset.test_domain is not None:

@@ -6,11 +6,9 @@ from concurrent.futures import FIRST_COMPLETED, wait
 from dataclasses import replace
 
 from ..data.images import Dataset
-from ..experiments.hooks import Hooks
-from ..experiments.perform import perform_stack
-from ..experiments.stacks import Stack
-from ..experiments.trial import Underway
 from ..training import devices
+from ..trials.stacks import perform_stack
+from ..trials.trial import Hooks, Stack, Underway
 from .machines import NEWS_EVERY_SECONDS, Finished
 
 
@@ -34,7 +32,8 @@ class ThisComputer:
                 raise _Stopped
             hooks.watch(stack, underway)
 
-        with devices.lanes(self.device, stacks[0][0].plan) as (pool, lanes):
+        takes_one_core = all(stack[0].takes_one_core for stack in stacks)
+        with devices.lanes(self.device, takes_one_core) as (pool, lanes):
             at_once = min(lanes, len(stacks))
             own = replace(
                 hooks, watch=watch, timed=lambda work, seconds: hooks.timed(work, seconds / at_once)

@@ -4,12 +4,12 @@ import sqlite3
 
 from .. import hosting
 from ..errors import LabError
-from . import queue, store, trials
+from . import finished_trials, queue, store
 from .database import transaction
 
 
 def of(run_id: str) -> set[str]:
-    """Empty if there is no such run."""
+    """The set is empty if there is no such run."""
     with transaction() as database:
         return _of(database, run_id)
 
@@ -56,7 +56,7 @@ def delete(run_id: str) -> None:
     with transaction() as database:
         if _is_last_to_leave(database, run_id):
             database.execute("DELETE FROM runs WHERE id = ?", (run_id,))
-            trials.forget_unused(database)
+            finished_trials.forget_unused(database)
 
 
 def _of(database: sqlite3.Connection, run_id: str) -> set[str]:
@@ -64,8 +64,9 @@ def _of(database: sqlite3.Connection, run_id: str) -> set[str]:
 
 
 def _is_last_to_leave(database: sqlite3.Connection, run_id: str) -> bool:
-    """If not, it is no longer this visitor's. The host's word is final."""
-    database.execute("BEGIN IMMEDIATE")  # nobody joins between this look and what follows from it
+    """A visitor who is not the last owner just stops being one. The host always counts as the last."""
+    # The write lock keeps anybody from joining between this look and what follows from it.
+    database.execute("BEGIN IMMEDIATE")
     if (me := hosting.visitor()) == hosting.HOST or _of(database, run_id) == {me}:
         return True
     database.execute("DELETE FROM run_owners WHERE run = ? AND owner = ?", (run_id, me))

@@ -18,11 +18,11 @@ from filelock import FileLock, Timeout
 
 from .. import hosting
 from ..errors import LabError
-from ..experiments.report import Report
 from ..experiments.spec import RunSpec
-from ..experiments.trial import TrialResult
 from ..paths import home
+from ..results.report import Report
 from ..training.plan import ENGINE
+from ..trials.trial import Result
 from . import queue
 from .database import transaction
 
@@ -50,7 +50,7 @@ class Run:
 
 @lru_cache(maxsize=32)
 def _parsed(report_json: str) -> Report:
-    """A whole class may be watching one run."""
+    """Parsed reports are kept, because a whole class may be watching one run."""
     return Report.from_json(report_json)
 
 
@@ -79,8 +79,8 @@ def own(database: sqlite3.Connection, run_id: str) -> None:
     )
 
 
-def add_finished(run: Run, results: Mapping[str, TrialResult]) -> None:
-    """One that was made elsewhere, with its trials by key. All of it or, if it is already here, nothing."""
+def add_finished(run: Run, results: Mapping[str, Result]) -> None:
+    """Adds a run that was made elsewhere, with its trials by key. If it is already here, nothing changes."""
     row = (
         run.id,
         run.title,
@@ -125,13 +125,16 @@ def find(spec: RunSpec) -> str | None:
 
 
 def my_run_of(spec: RunSpec) -> Run | None:
-    """The newest that was made here. A finished one comes before any other."""
+    """Finds the visitor's newest run of this spec that was made here.
+
+    A finished one comes before any other.
+    """
     order = "status != 'finished', created DESC LIMIT 1"
     return next(iter(_my_runs(_MADE_HERE_OF_SPEC, order, spec=spec.model_dump_json())), None)
 
 
 def newest_first() -> list[Run]:
-    """A visitor's own, or all for the host."""
+    """A visitor gets their own runs, and the host gets all."""
     return _my_runs("1", "created DESC")
 
 
@@ -181,7 +184,7 @@ def move(run_id: str, origins: Collection[Status], status: Status, error: str = 
 
 
 def publish(run_id: str, report: Report, seconds: float) -> bool:
-    """False if the run has been cancelled or deleted meanwhile."""
+    """Returns False if the run has been cancelled or deleted meanwhile."""
     with transaction() as database:
         return bool(
             database.execute(

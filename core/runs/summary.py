@@ -3,10 +3,11 @@
 from statistics import fmean
 from typing import Any
 
-from ..experiments.report import Fold, Report, Selection, Training
-from ..experiments.tallies import accuracy_by_class
-from ..selection.guarded.findings import Weighing
-from . import trials
+from ..results.report import Fold, Report, Training
+from ..results.tallies import accuracy_by_class
+from ..selection.rules import rule_of
+from ..selection.selection import Selection
+from . import finished_trials
 from .store import Run
 
 
@@ -26,51 +27,24 @@ def summarise(run: Run) -> dict[str, Any]:
     if (report := run.report) is None:
         return summary
     summary |= {"rule": run.spec.rule, "device": report.device, "notes": list(report.notes)}
-    selections = [_selection(fold.selection, fold.held_out) for fold in report.folds if fold.selection]
+    selections = [
+        _selection(run.spec.rule, fold.selection, fold.held_out) for fold in report.folds if fold.selection
+    ]
     if not run.spec.methods:
         return summary | selections[0]
     results = [result for fold in report.folds for result in _results(report, fold)]
     return summary | {"verdict": report.verdict, "results": results, "selections": selections}
 
 
-def _selection(selection: Selection, held_out: str | None) -> dict[str, Any]:
+def _selection(rule: str, selection: Selection, held_out: str | None) -> dict[str, Any]:
     return {
         "held_out": held_out,
         "selected": [recipe.text for recipe in selection.selected],
         "recipe": selection.recipe and selection.recipe.text,
         "verdict": selection.verdict,
-        "chance": selection.chance,
-        "folds": selection.folds,
-        "paper_selected": [recipe.text for recipe in selection.paper_selected],
-        **_guarded(selection),
         **({} if selection.planted is None else {"planted": list(selection.planted)}),
-        "candidates": [
-            {
-                "name": candidate.recipe.text,
-                "domain_accuracy": score.mean,
-                "standard_error": score.standard_error,
-                "accuracies": list(candidate.accuracies),
-                **_weighed(selection.findings.weighing_of(candidate.recipe) if selection.findings else None),
-                **(
-                    {"reason": selection.reasons[name]}
-                    if (name := candidate.recipe.text) in selection.reasons
-                    else {}
-                ),
-            }
-            for candidate in selection.candidates
-            if (score := candidate.score)
-        ],
+        **rule_of(rule).summary(selection),
     }
-
-
-def _guarded(selection: Selection) -> dict[str, Any]:
-    if not (findings := selection.findings):
-        return {}
-    return {"outcome": findings.outcome, "domain_signal": findings.signal, **_weighed(findings.chosen)}
-
-
-def _weighed(weighing: Weighing | None) -> dict[str, float]:
-    return weighing.model_dump(exclude={"recipe"}) if weighing else {}
 
 
 def _results(report: Report, fold: Fold) -> list[dict[str, Any]]:
@@ -94,6 +68,6 @@ def _results(report: Report, fold: Fold) -> list[dict[str, Any]]:
 
 def _by_class(report: Report, training: Training) -> dict[str, dict[str, float]]:
     found: dict[str, dict[str, float]] = {}
-    for (domain, label), accuracy in accuracy_by_class(trials.tallies(training.trials)).items():
+    for (domain, label), accuracy in accuracy_by_class(finished_trials.tallies(training.trials)).items():
         found.setdefault(report.domain_names[domain], {})[report.class_names[label]] = accuracy
     return found

@@ -5,7 +5,7 @@ from string import ascii_uppercase
 
 from ..data.catalogue import family
 from ..errors import LabError
-from ..experiments import comparison
+from ..results import comparison
 from ..tables import Table
 from .store import Run
 

@@ -13,7 +13,8 @@ POLL_SECONDS = 0.2
 
 
 def work() -> None:
-    from .executor import carry_out  # after taking the lock, so that a spare worker loads no torch
+    # This is imported after the lock is taken, so that a spare worker never loads torch.
+    from .executor import carry_out
 
     idle_since = time.monotonic()
     while time.monotonic() - idle_since < IDLE_SECONDS:

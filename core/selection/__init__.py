@@ -1,1 +1,1 @@
-"""Selection rules, as pure functions of trial results."""
+"""The rules that select an augmentation. `rule.py` holds their contract, and `rules.py` their catalogue."""

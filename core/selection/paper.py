@@ -1,13 +1,19 @@
-"""The paper's rule, and the sentence that explains its pick."""
+"""The paper's rule: select what makes a domain classifier least accurate."""
 
-from collections.abc import Mapping
-from typing import TypeVar
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from statistics import fmean
+from typing import Any, TypeVar
 
 from ..augment.recipe import Recipe
-from ..words import listing
-from .scores import Score, clearly_differ
+from ..scores import Score, clearly_differ
+from ..trials.probe import Probe
+from ..trials.trial import Results, Stage, Trial, Underway
+from ..words import counted, listing
+from .rule import Evidence, Rule
+from .selection import Candidate, Selection
 
-Candidate = TypeVar("Candidate")
+Key = TypeVar("Key")
 
 # Table 6 has a candidate exactly on the boundary, which rounding must not push out.
 ROUNDING = 1e-9
@@ -15,8 +21,114 @@ ROUNDING = 1e-9
 LITTLE_SIGNAL = 0.05
 
 
-def select(scores: Mapping[Candidate, Score]) -> list[Candidate]:
-    """The lowest domain accuracy and all within its standard error, lowest first."""
+class PaperRule(Rule):
+    title = "The paper’s alone"
+    subject = "The paper’s rule"
+
+    def stages(self, results: Results) -> Iterator[Stage]:
+        yield self._probe_stage
+
+    def selection(self, results: Results, underway: Mapping[Trial, Underway]) -> Selection:
+        brief, seeds = self.brief, self.brief.selection_seeds
+        candidates = tuple(
+            Candidate(
+                recipe=recipe,
+                accuracies=tuple(
+                    fmean(results[trial].validation for trial in folds)
+                    for folds in repeats
+                    if all(trial in results for trial in folds)
+                ),
+            )
+            for recipe, repeats in self._probes.items()
+        )
+        sizes = [brief.sampled(fold, brief.plans.selection.images_per_domain) for fold in brief.folds]
+        chance = fmean(max(counts) / sum(counts) for counts in sizes)
+        selection = Selection(candidates=candidates, chance=chance, seeds=seeds, folds=len(sizes))
+        if any(len(candidate.accuracies) < seeds for candidate in candidates):
+            return selection
+        scores = {candidate.recipe: Score.of(candidate.accuracies) for candidate in candidates}
+        unaugmented = scores.pop(Recipe())
+        selected, sentence = select(scores), verdict(scores, unaugmented, chance)
+        return selection.but(
+            selected=selected,
+            recipe=Recipe.joined(selected),
+            verdict=sentence,
+            paper_selected=selected,
+            paper_verdict=sentence,
+        )
+
+    @classmethod
+    def evidence(cls, selection: Selection) -> list[Evidence]:
+        caption = (
+            "Each bar is a classifier that learns to name the domain from augmented images and is tested on "
+            f"untouched ones. Whiskers are one standard error over {counted(selection.seeds, 'seed')}. "
+            "Chance is always guessing the largest domain."
+        )
+        if selection.folds > 1:
+            caption += f" Each bar is a mean over {selection.folds} folds, each without one training domain."
+        heading = "The paper’s rule: what hides the domain?"
+        return [Evidence(heading, "domain_accuracy", selection.paper_verdict, caption)]
+
+    @classmethod
+    def picks(cls, selection: Selection) -> dict[str, tuple[Recipe, ...]]:
+        return {PaperRule.subject: selection.paper_selected}
+
+    @classmethod
+    def summary(cls, selection: Selection) -> dict[str, Any]:
+        return {
+            "chance": selection.chance,
+            "folds": selection.folds,
+            "paper_selected": [recipe.text for recipe in selection.paper_selected],
+            "candidates": [
+                {
+                    "name": candidate.recipe.text,
+                    "domain_accuracy": score.mean,
+                    "standard_error": score.standard_error,
+                    "accuracies": list(candidate.accuracies),
+                }
+                for candidate in selection.candidates
+                if (score := candidate.score)
+            ],
+        }
+
+    @cached_property
+    def _probes(self) -> dict[Recipe, list[list[Probe]]]:
+        """For each recipe and repeat, there is a probe for each fold."""
+        brief = self.brief
+        return {
+            recipe: [
+                [
+                    brief.trial(
+                        Probe,
+                        # A recipe that cannot change a pixel shares the probes of no augmentation.
+                        recipe=Recipe() if recipe.changes_nothing(brief.channels) else recipe,
+                        repeat=repeat,
+                        domains=fold,
+                        plan=brief.plans.selection,
+                    )
+                    for fold in brief.folds
+                ]
+                for repeat in range(brief.selection_seeds)
+            ]
+            for recipe in (Recipe(), *brief.candidates)
+        }
+
+    @cached_property
+    def _probe_stage(self) -> Stage:
+        by_recipe = [[probe for folds in repeats for probe in folds] for repeats in self._probes.values()]
+        # A frozen probe's features are its slow part, so a recipe's repeats go together. Other probes go
+        # repeat by repeat, so that the whole picture shows early and then sharpens.
+        groups = by_recipe if self.brief.plans.selection.network == "frozen" else zip(*by_recipe, strict=True)
+        seeds = self.brief.selection_seeds
+        return {
+            probe: f"Trying {probe.recipe.title.lower()}, seed {probe.repeat + 1} of {seeds}"
+            for group in groups
+            for probe in group
+        }
+
+
+def select(scores: Mapping[Key, Score]) -> list[Key]:
+    """Takes the lowest domain accuracy and all within its standard error, the lowest first."""
     ranked = sorted(scores, key=lambda candidate: scores[candidate].mean)
     lowest = scores[ranked[0]]
     limit = lowest.mean + (lowest.standard_error or 0) + ROUNDING

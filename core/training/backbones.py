@@ -9,10 +9,10 @@ from typing import Any
 
 import torch
 from safetensors.torch import load_file
-from torch import Tensor, nn
-from torch.nn.functional import interpolate
+from torch import nn
 
 from ..errors import LabError
+from .backbone import Backbone
 from .pretrained import ALEXNET, CONFIG, COPIES, PREPROCESSOR, WEIGHTS, Pretrained, missing_files
 
 IMAGENET = {"mean": [0.485, 0.456, 0.406], "std": [0.229, 0.224, 0.225]}
@@ -20,37 +20,11 @@ IMAGENET = {"mean": [0.485, 0.456, 0.406], "std": [0.229, 0.224, 0.225]}
 _LOADING = threading.Lock()
 
 
-class Backbone(nn.Module):
-    """`blueprint` is plain data from which `skeleton` builds the same network, without its weights."""
-
-    mean: Tensor
-    std: Tensor
-
-    def __init__(self, body: nn.Module, blueprint: dict[str, Any], side: int):
-        super().__init__()
-        self.body, self.blueprint, self.side = body, blueprint, side
-        for name in ("mean", "std"):
-            self.register_buffer(name, torch.tensor(blueprint[name], dtype=torch.float32).view(1, -1, 1, 1))
-        with torch.no_grad():
-            self.width = int(self.eval()(torch.zeros(1, 3, side, side)).shape[1])
-
-    def forward(self, images: Tensor) -> Tensor:
-        if images.shape[2] != self.side:
-            images = interpolate(images, size=self.side, mode="bilinear")
-        images = ((images - self.mean) / self.std).contiguous(memory_format=torch.channels_last)
-        if self.blueprint["library"] != "transformers":
-            return self.body(images)
-        states = self.body(pixel_values=images, **self.blueprint["call"])[0]
-        return (
-            states.mean(dim=(2, 3)) if states.ndim == 4 else states[:, 0]
-        )  # a map's mean, or the class token
-
-
 def load(pretrained: Pretrained, side: int) -> Backbone:
-    """A copy of its own, to fine-tune."""
+    """Gives the caller a copy of its own, which it may fine-tune."""
     try:
         if pretrained.source == ALEXNET:
-            return Backbone(_alexnet(with_weights=True), {"library": "torchvision", **IMAGENET}, side)
+            return Backbone(_alexnet(), {"library": "torchvision", **IMAGENET}, side)
         config = json.loads(pretrained.file(CONFIG).read_bytes())
         reader = _from_timm if "architecture" in config else _from_transformers
         return Backbone(*reader(pretrained, config, side), side)
@@ -58,13 +32,13 @@ def load(pretrained: Pretrained, side: int) -> Backbone:
         raise missing_files(pretrained.source) from None
     except (LabError, MemoryError):
         raise
-    except Exception as error:  # each architecture fails in its own way
+    except Exception as error:  # Each architecture fails in its own way.
         reason = str(error).strip().splitlines()[0][:300].rstrip(".") if str(error).strip() else repr(error)
         raise LabError(f"Cannot use {pretrained.source} on images of {side} pixels: {reason}.") from error
 
 
 def shared(pretrained: Pretrained, side: int, device: torch.device) -> Backbone:
-    """One copy for all threads, never to be trained."""
+    """Gives the one copy that all threads use, which must never be trained."""
     with _LOADING:
         return _shared(pretrained, side, device)
 
@@ -75,36 +49,20 @@ def _shared(pretrained: Pretrained, side: int, device: torch.device) -> Backbone
     return backbone.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
 
-def skeleton(blueprint: dict[str, Any], side: int) -> Backbone:
-    match blueprint["library"]:
-        case "torchvision":
-            body = _alexnet(with_weights=False)
-        case "timm":
-            import timm
-
-            body = timm.create_model(blueprint["architecture"], **blueprint["arguments"])
-        case _:
-            from transformers import AutoConfig, AutoModel
-
-            body = AutoModel.from_config(AutoConfig.for_model(**blueprint["config"]))
-    return Backbone(body, blueprint, side)
-
-
-def _alexnet(*, with_weights: bool) -> nn.Module:
+def _alexnet() -> nn.Module:
     from torchvision.models import AlexNet_Weights, alexnet
 
+    try:
+        weights = AlexNet_Weights.IMAGENET1K_V1.get_state_dict(
+            progress=False, weights_only=True, check_hash=True
+        )
+    except OSError:
+        raise LabError(
+            "Cannot download AlexNet: torchvision’s server cannot be reached. Choose another model, or "
+            f"put {AlexNet_Weights.IMAGENET1K_V1.url} into {torch.hub.get_dir()}/checkpoints."
+        ) from None
     network = alexnet()
-    if with_weights:
-        try:
-            weights = AlexNet_Weights.IMAGENET1K_V1.get_state_dict(
-                progress=False, weights_only=True, check_hash=True
-            )
-        except OSError:
-            raise LabError(
-                "Cannot download AlexNet: torchvision’s server cannot be reached. Choose another model, or "
-                f"put {AlexNet_Weights.IMAGENET1K_V1.url} into {torch.hub.get_dir()}/checkpoints."
-            ) from None
-        network.load_state_dict(weights)
+    network.load_state_dict(weights)
     network.classifier[-1] = nn.Identity()
     return network
 

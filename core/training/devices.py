@@ -8,9 +8,8 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 import torch
 
 from ..errors import LabError
-from .plan import Plan
 
-# Beyond this, the lanes wait for Python's interpreter lock.
+# With more threads training at once than this, they would wait for Python's interpreter lock.
 MAX_LANES = 6
 THREADS = torch.get_num_threads()
 
@@ -32,7 +31,7 @@ def describe(device: str) -> str:
 
 
 def free_bytes(device: torch.device) -> int:
-    """On a CUDA card, with what PyTorch holds idle. Zero for devices that share the computer's memory."""
+    """A CUDA card's free memory, with what PyTorch holds idle. Other devices have none of their own."""
     if device.type != "cuda":
         return 0
     idle = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
@@ -40,10 +39,10 @@ def free_bytes(device: torch.device) -> int:
 
 
 def has_fast_bfloat16(device: torch.device) -> bool:
-    """Read from the hardware and never timed: a timing could differ between two runs of one seed."""
+    """This is read from the hardware, because a timing could differ between two runs of one seed."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    # Elsewhere bfloat16 is emulated, and slower than float32.
+    # Other processors emulate bfloat16, which is slower than float32.
     return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
 
 
@@ -53,34 +52,32 @@ def reduced_precision(device: torch.device) -> AbstractContextManager[object]:
 
 @contextmanager
 def seeded(seed: int, device: torch.device) -> Iterator[None]:
-    """Lends out the global generator, the only one that new weights and backbones take, to one thread."""
+    """Lends the global generator to one thread, because new weights and backbones can use no other."""
     gpus = [device] if device.type in ("cuda", "mps") else []
     with _GLOBAL_GENERATOR, torch.random.fork_rng(gpus, device_type=device.type if gpus else "cpu"):
         torch.manual_seed(seed)
         yield
 
 
-def prepare_thread(device: str, plan: Plan) -> None:
-    """Call in a thread before it trains."""
-    torch.set_num_threads(1 if _takes_one_core(device, plan) else THREADS)
+def prepare_thread(device: str, takes_one_core: bool) -> None:
+    """Each thread calls this before it trains."""
+    torch.set_num_threads(1 if device == "cpu" and takes_one_core else THREADS)
     torch.backends.cudnn.benchmark, torch.backends.cudnn.deterministic = False, True
 
 
 @contextmanager
-def lanes(device: str, plan: Plan) -> Iterator[tuple[ThreadPoolExecutor, int]]:
-    """Threads to train in, and how many. Afterwards, torch's settings are as they were."""
+def lanes(device: str, takes_one_core: bool) -> Iterator[tuple[ThreadPoolExecutor, int]]:
+    """Gives a pool of threads to train in, and their number.
+
+    Afterwards, torch's settings are as they were.
+    """
     threads_before = torch.get_num_threads()
-    count = min(THREADS, MAX_LANES) if _takes_one_core(device, plan) else 1
+    count = min(THREADS, MAX_LANES) if device == "cpu" and takes_one_core else 1
     try:
         with (
             torch.backends.cudnn.flags(enabled=True, deterministic=True),
-            ThreadPoolExecutor(count, initializer=prepare_thread, initargs=(device, plan)) as pool,
+            ThreadPoolExecutor(count, initializer=prepare_thread, initargs=(device, takes_one_core)) as pool,
         ):
             yield pool, count
     finally:
         torch.set_num_threads(threads_before)
-
-
-def _takes_one_core(device: str, plan: Plan) -> bool:
-    """A small network gains little from a second core, and stalls whenever another program takes one."""
-    return device == "cpu" and plan.network != "fine-tuned"

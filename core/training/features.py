@@ -12,16 +12,17 @@ import torch
 from filelock import FileLock, Timeout
 from torch import Tensor
 
+from ..augment.apply import Fitted
 from ..augment.recipe import Recipe
 from ..data.images import ImageSet
 from ..errors import LabError
 from ..paths import replacing
 from . import backbones
 from .devices import reduced_precision
-from .feed import ImageFeed
+from .feed import ImageFeed, fitted_to
 from .plan import ENGINE, Plan
 
-# The unit that is cached. A stopped run loses at most this many images' work.
+# Features are cached in blocks of this many images, which is the most work that a stopped run loses.
 BLOCK_IMAGES = 128
 WAIT_SECONDS = 0.05
 
@@ -30,6 +31,7 @@ WAIT_SECONDS = 0.05
 class _Block:
     images: ImageSet
     recipe: Recipe
+    fitted: Fitted
     seed: int
     key: str
 
@@ -46,7 +48,7 @@ class Extractor:
     timed: Callable[[int, float], None]
 
     def extract(self, wanted: Sequence[tuple[ImageSet, Recipe]]) -> list[Tensor]:
-        """(views, N, F) for each. One domain's features never depend on which other domains are there."""
+        """Gives (views, N, F) features for each pair. A fitted recipe is fitted to the images beside it."""
         layouts = [self._layout(images, recipe) for images, recipe in wanted]
         blocks = {block.key: block for views in layouts for view in views for block in view}
         found = self._gather(list(blocks.values()))
@@ -65,14 +67,24 @@ class Extractor:
             for start in range(0, len(one), BLOCK_IMAGES)
         ]
         draws = [(self.seed, view) for view in range(self.plan.views)] if recipe.steps else [None]
-        return [[self._block(part, recipe, draw) for part in parts] for draw in draws]
+        fitted = fitted_to(images, recipe, self.plan.fed_side(images.store.shape[2]))
+        # What was fitted is part of every key. Otherwise features that were made while another domain was a
+        # training domain would be reused while it is held out.
+        learnt = b"".join(hashlib.sha256(table.numpy().tobytes()).digest() for table in fitted.values())
+        return [[self._block(part, recipe, fitted, learnt, draw) for part in parts] for draw in draws]
 
-    def _block(self, images: ImageSet, recipe: Recipe, draw: tuple[int, int] | None) -> _Block:
+    def _block(
+        self, images: ImageSet, recipe: Recipe, fitted: Fitted, learnt: bytes, draw: tuple[int, int] | None
+    ) -> _Block:
         # The draws must not depend on where a model's folder lies.
         drawn = hashlib.sha256(ascii((recipe.text, draw)).encode() + images.rows.tobytes()).digest()
         looker = ascii((ENGINE, self.plan.backbone, self.plan.side, self.device.type)).encode()
         return _Block(
-            images, recipe, int.from_bytes(drawn[:7]), hashlib.sha256(looker + drawn).hexdigest()[:32]
+            images,
+            recipe,
+            fitted,
+            int.from_bytes(drawn[:7]),
+            hashlib.sha256(looker + drawn + learnt).hexdigest()[:32],
         )
 
     def _gather(self, blocks: list[_Block]) -> dict[str, np.ndarray]:
@@ -88,7 +100,7 @@ class Extractor:
                     try:
                         with np.load(path, allow_pickle=False) as archive:
                             found[block.key] = archive["features"]
-                    except Exception:  # it is missing or damaged, and a zip can be that in many ways
+                    except Exception:  # A missing or damaged zip fails in many different ways.
                         found[block.key] = self._compute(block, path, len(found) / len(blocks))
             if len(found) < len(blocks):
                 time.sleep(WAIT_SECONDS)
@@ -100,7 +112,12 @@ class Extractor:
         backbone = backbones.shared(self.plan.backbone, self.plan.side, self.device)
         began, images = time.monotonic(), block.images
         feed = ImageFeed(
-            images, images.labels, [block.recipe], self.plan.fed_side(images.store.shape[2]), self.device
+            images,
+            images.labels,
+            [block.recipe],
+            self.plan.fed_side(images.store.shape[2]),
+            self.device,
+            block.fitted,
         )
         generator, parts = torch.Generator().manual_seed(block.seed), []
         for rows in torch.arange(len(images), device=self.device).split(feed.chunk_size):
@@ -114,7 +131,9 @@ class Extractor:
                 f"{self.plan.backbone.title} gives features that are not numbers. Choose another model."
             )
         with replacing(path) as temporary, temporary.open("wb") as file:
-            np.savez(file, features=features)  # a zip, for its checksum
-        path.with_suffix(".npy").unlink(missing_ok=True)  # an earlier release's, which has no checksum
+            # A zip has a checksum, so a damaged block is noticed and made again.
+            np.savez(file, features=features)
+        # An earlier release kept blocks without a checksum, and those are never read.
+        path.with_suffix(".npy").unlink(missing_ok=True)
         self.timed(len(images), time.monotonic() - began)
         return features

@@ -3,22 +3,25 @@
 from collections.abc import Sequence
 from typing import Protocol
 
+import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import interpolate
 
-from ..augment.apply import apply, draw
+from ..augment.apply import Fitted, apply, draw, fit
 from ..augment.recipe import Recipe
-from ..data.images import ImageSet, Indices, Pixels
+from ..data.images import ImageSet, Indices
+from ..data.splits import sample
 from .devices import free_bytes
+from .preparation import resized
 
-# Values augmented at once. On a CPU that spreads the cost of a call. A GPU gets most epochs whole, because it
-# waits each time that it is sent their draws.
+# This many values are augmented at once. On a CPU that spreads the cost of a call. A GPU gets most epochs
+# whole, because it waits each time that it is sent their draws.
 CHUNK_VALUES, GPU_CHUNK_VALUES = 2**18, 2**26
 LEAST_CHUNK = 16
-# Larger sets are read from their memory-mapped cache as they are needed.
+# Sets of more bytes than this are read from their memory-mapped cache as they are needed.
 RESIDENT_BYTES = 10**9
 IMAGES_READ_AT_ONCE = 512
+FITTED_EXAMPLES = 192
 
 
 class Feed(Protocol):
@@ -28,23 +31,33 @@ class Feed(Protocol):
     chunk_size: int
 
     def inputs(self, rows: Tensor, generators: Sequence[torch.Generator] = ()) -> Tensor:
-        """Augmented with draws from a generator for each recipe, or as they are without any."""
+        """With a generator for each recipe, the inputs are augmented. Without any, they are not."""
 
 
-def resized(pixels: Pixels, side: int) -> Tensor:
-    images = torch.from_numpy(pixels)
-    if images.shape[2:] == (side, side):
-        return images
-    return interpolate(images, size=(side, side), mode="bilinear", antialias=True)
+def fitted_to(images: ImageSet, recipe: Recipe, side: int) -> Fitted:
+    """Fits a recipe's steps to a sample with equally many images of each domain, as far as there are any."""
+    if not recipe.is_fitted:
+        return {}
+    examples = sample(images, -(-FITTED_EXAMPLES // len(np.unique(images.domains))), seed=0)
+    return fit(recipe, resized(examples.pixels(), side) / 255)
 
 
 class ImageFeed:
-    """Images of `side` pixels, augmented as they are taken. Each recipe's copy has channels of its own."""
+    """Images of `side` pixels, augmented as they are taken. Each recipe's copy has channels of its own.
+
+    `fitted` holds what the recipes' fitted steps have learnt.
+    """
 
     def __init__(
-        self, images: ImageSet, targets: Indices, recipes: Sequence[Recipe], side: int, device: torch.device
+        self,
+        images: ImageSet,
+        targets: Indices,
+        recipes: Sequence[Recipe],
+        side: int,
+        device: torch.device,
+        fitted: Fitted | None = None,
     ):
-        self.images, self.recipes, self.side = images, recipes, side
+        self.images, self.recipes, self.side, self.fitted = images, recipes, side, fitted
         self.targets, self.domains = (torch.from_numpy(one).to(device) for one in (targets, images.domains))
         self.domain_count = int(images.domains.max()) + 1
         values = images.store.shape[1] * side * side
@@ -63,7 +76,7 @@ class ImageFeed:
             pixels = self._pixels.index_select(0, rows)
         copies = torch.empty(len(rows), len(self.recipes), *pixels.shape[1:], device=rows.device)
         for place, recipe in enumerate(self.recipes):
-            draws = draw(recipe, pixels.shape, generators[place]) if generators else []
+            draws = draw(recipe, pixels.shape, generators[place], self.fitted) if generators else []
             apply(pixels, draws, out=copies[:, place])
         return copies.flatten(1, 2)
 

@@ -1,6 +1,7 @@
 """The one training loop. It is given training and validation images, and never a held-out domain."""
 
 import copy
+import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
@@ -9,34 +10,32 @@ from statistics import fmean
 import torch
 from torch import Tensor, nn
 
-from . import objectives, optimisers
+from . import algorithms  # noqa: F401 - importing the package registers every algorithm
+from .algorithm import ALGORITHMS, Algorithm, Batch, Phase, Sizes, Workbench
 from .devices import reduced_precision, seeded
 from .feed import Feed
 from .networks import Dropout
-from .plan import Plan
+from .plan import Diverged, Plan
 
-WARM_UP_SHARE = 0.2
 # Without convolutions, casting to bfloat16 costs more than it saves on any smaller batch.
 LARGE_BATCH = 2048
-# Without gradients, this many batches take about the memory of one.
+# Scoring needs no gradients, so this many batches take about the memory of one training batch.
 BATCHES_SCORED_AT_ONCE = 4
-
-
-class Diverged(Exception):
-    """The loss is no longer a number."""
 
 
 @dataclass(frozen=True)
 class Epoch:
     number: int
     of: int
-    loss: Tensor  # left on the device, because reading it makes a GPU wait
+    # The loss stays on the device, because reading it makes a GPU wait.
+    loss: Tensor
+    is_in_last_phase: bool
 
 
 class Trainer:
     """Trains `network` in place. `heartbeat` is called often with the share done, and may raise to stop.
 
-    A stacked network has `copies`, and its feeds a recipe for each.
+    A stacked network holds several `copies`, and its feeds then hold a recipe for each copy.
     """
 
     def __init__(
@@ -64,10 +63,12 @@ class Trainer:
         assert self.copies == 1 or self.plan.checkpoint == "last"
         scores: list[list[float]] = []
         best = None
-        objective = self._objective(train, seed)
+        algorithm = self._algorithm(train, seed)
         with self._dropping(seed + 3):
-            for epoch in self._epochs(train, objective, seed):
-                if self.plan.checkpoint == "best":
+            for epoch in self._epochs(train, algorithm, seed):
+                if not epoch.is_in_last_phase:
+                    pass  # An earlier phase only prepares the last, so none of its weights can be kept.
+                elif self.plan.checkpoint == "best":
                     # Unaugmented images would reward a model that leans on what the recipe removes.
                     scores.append(self.accuracies(validation, self._generators(seed)))
                     if scores[-1] == max(scores):
@@ -103,7 +104,7 @@ class Trainer:
         return [right / len(answers) for right in (answers == feed.targets[:, None]).sum(0).tolist()]
 
     def _dropping(self, seed: int) -> AbstractContextManager[None]:
-        """Seeds dropout. A backbone's own can only take the global generator."""
+        """Seeds dropout. A backbone's own dropout layers can only draw from the global generator."""
         layers = [layer for layer in self.network.modules() if "Drop" in type(layer).__name__]
         for layer in layers:
             if not isinstance(layer, Dropout):
@@ -120,54 +121,53 @@ class Trainer:
             logits = self._classifier(features).float()
         return features if self._learns_features else logits, logits
 
-    def _objective(self, train: Feed, seed: int) -> objectives.Risk:
+    def _algorithm(self, train: Feed, seed: int) -> Algorithm:
         if self.plan.objective is None:
-            return objectives.Risk(self.plan, objectives.Sizes(0, 0, 0, self.copies), seed)
+            return Algorithm(
+                Workbench(self.network, self._forward, self.plan, Sizes(0, 0, 0, self.copies), seed)
+            )
         features, logits = next(self.outputs(train))
-        sizes = objectives.Sizes(features.shape[1], logits.shape[1], train.domain_count)
+        sizes = Sizes(features.shape[1], logits.shape[1], train.domain_count)
         with seeded(seed + 4, self.device):
-            return objectives.build(self.plan, sizes, seed).to(self.device)
+            bench = Workbench(self.network, self._forward, self.plan, sizes, seed)
+            return ALGORITHMS[self.plan.objective.name](bench).to(self.device)
 
-    def _epochs(self, train: Feed, objective: objectives.Risk, seed: int) -> Iterator[Epoch]:
-        plan, count = self.plan, len(train.targets)
-        batch_size = min(plan.batch_size, count)
-        # The odd images out wait for the next shuffle: batch norm cannot learn from a batch of one.
-        steps_per_epoch = count // batch_size
-        epochs = plan.epochs_for(count)
-        steps = epochs * steps_per_epoch
-        chunk_size = max(1, train.chunk_size // batch_size) * batch_size
-        steppers = optimisers.for_network(self.network, plan)
-        # Apart, so that every candidate of one seed sees the same batches.
+    def _epochs(self, train: Feed, algorithm: Algorithm, seed: int) -> Iterator[Epoch]:
+        phases = algorithm.phases()
+        lengths = [math.ceil(phase.length * self.plan.epochs_for(len(train.targets))) for phase in phases]
+        # Shuffling has a generator of its own, so that every candidate of one seed sees the same batches.
         shuffling, augmenting = torch.Generator().manual_seed(seed + 1), self._generators(seed + 2)
+        before, total = 0, sum(lengths)
+        for phase, epochs in zip(phases, lengths, strict=True):
+            phase.begin()
+            for done in range(epochs):
+                self.network.train()
+                losses = self._steps(train, phase, done, epochs, shuffling, augmenting)
+                for share_of_epoch, loss in losses:  # noqa: B007 - the epoch's loss is the last one yielded
+                    self._share_done = (before + done + share_of_epoch) / total
+                    self._heartbeat(self._share_done)
+                yield Epoch(before + done + 1, total, loss, before + epochs == total)
+            before += epochs
 
-        step = 0
-        for number in range(1, epochs + 1):
-            self.network.train()
-            order = torch.randperm(count, generator=shuffling)[: steps_per_epoch * batch_size]
-            total_loss = torch.zeros((), device=self.device)
-            for rows in order.to(self.device).split(chunk_size):
-                chunk = (train.inputs(rows, augmenting), train.targets[rows], train.domains[rows])
-                for batch in map(objectives.Batch, *(part.split(batch_size) for part in chunk)):
-                    share_done = (step + 0.5) / steps
-                    loss = objective(self._forward, batch, share_done)
-                    if plan.l2:
-                        loss = loss + plan.l2 * sum(one.square().sum() for one in self.network.parameters())
-                    if (scale := objective.scale(share_done)) != 1:
-                        loss = loss * scale
-                    loss.backward()
-                    for optimiser, share in steppers:
-                        optimiser.step(share * learning_rate(plan, share_done))
-                        optimiser.clear()
-                    total_loss += loss.detach()
-                    step += 1
-                self._share_done = step / steps
-                self._heartbeat(self._share_done)
-            yield Epoch(number, epochs, total_loss / steps_per_epoch)
-
-
-def learning_rate(plan: Plan, share_done: float) -> float:
-    if plan.schedule == "constant":
-        return plan.learning_rate
-    if plan.schedule == "step":
-        return plan.learning_rate * (1 if share_done < 0.8 else 0.1)
-    return plan.learning_rate * min(share_done / WARM_UP_SHARE, (1 - share_done) / (1 - WARM_UP_SHARE))
+    def _steps(
+        self,
+        train: Feed,
+        phase: Phase,
+        epochs_done: int,
+        epochs: int,
+        shuffling: torch.Generator,
+        augmenting: Sequence[torch.Generator],
+    ) -> Iterator[tuple[float, Tensor]]:
+        """Takes one epoch's steps. Now and then it yields the share taken, and the mean loss so far."""
+        count = len(train.targets)
+        batch_size = min(self.plan.batch_size, count)
+        # The odd images out wait for the next shuffle, because batch norm cannot learn from a batch of one.
+        steps = count // batch_size
+        order = torch.randperm(count, generator=shuffling)[: steps * batch_size]
+        taken, total_loss = 0, torch.zeros((), device=self.device)
+        for rows in order.to(self.device).split(max(1, train.chunk_size // batch_size) * batch_size):
+            chunk = (train.inputs(rows, augmenting), train.targets[rows], train.domains[rows])
+            for batch in map(Batch, *(part.split(batch_size) for part in chunk)):
+                total_loss += phase.step(batch, (epochs_done * steps + taken + 0.5) / (epochs * steps))
+                taken += 1
+            yield taken / steps, total_loss / taken

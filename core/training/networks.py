@@ -1,14 +1,15 @@
-"""The networks. All but a head take (N, C, side, side) floats in 0..1."""
+"""The networks. Each takes (N, C, side, side) floats in 0..1."""
 
 import torch
 from torch import Tensor, nn
 
 from . import backbones
+from .backbone import head
 from .plan import Plan
 
 
 class Halve(nn.Module):
-    """AvgPool2d(2) for even sides, which on few channels is several times slower on a CPU."""
+    """This equals AvgPool2d(2) on even sides, and is several times faster on a CPU when channels are few."""
 
     def forward(self, images: Tensor) -> Tensor:
         rows = images[:, :, ::2] + images[:, :, 1::2]
@@ -16,7 +17,7 @@ class Halve(nn.Module):
 
 
 class Dropout(nn.Dropout):
-    """With a generator of its own, so that networks can train side by side.
+    """This dropout has a generator of its own, so that networks can train side by side.
 
     All copies of a stack drop the same units, so that none depends on how many others there are.
     """
@@ -90,16 +91,8 @@ def wide_mlp(channels: int, side: int, outputs: int, width: int) -> nn.Sequentia
     return nn.Sequential(nn.Flatten(), first, nn.ReLU(inplace=True), second, nn.ReLU(inplace=True), last)
 
 
-def head(features: int, outputs: int) -> nn.Sequential:
-    """Normalising each image's features lets one learning rate suit every backbone."""
-    linear = nn.Linear(features, outputs)
-    nn.init.zeros_(linear.weight)
-    nn.init.zeros_(linear.bias)
-    return nn.Sequential(nn.LayerNorm(features, elementwise_affine=False), linear)
-
-
 def build(plan: Plan, channels: int, outputs: int) -> nn.Sequential:
-    """With fresh weights, but for a backbone's."""
+    """All weights are fresh, apart from those of a pretrained backbone."""
     match plan.network:
         case "mlp":
             return mlp(channels, plan.side, outputs)

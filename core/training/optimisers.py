@@ -72,7 +72,7 @@ class Nesterov(Optimiser):
 
 
 def for_network(network: nn.Module, plan: Plan) -> list[tuple[Optimiser, float]]:
-    """Each with its share of the learning rate."""
+    """Gives each optimiser with its share of the learning rate."""
     if plan.optimiser == "nesterov":
         return [(Nesterov(network.parameters(), plan.weight_decay), 1)]
     parts = [(network, 1.0)]

@@ -1,6 +1,7 @@
 """How one network is trained. Nothing here imports torch."""
 
 import math
+from dataclasses import dataclass
 from typing import Literal
 
 from ..value import Value
@@ -8,21 +9,26 @@ from .pretrained import Pretrained
 
 # Raise this when a change to kernels, networks or the loop alters results: old trials then stop being reused.
 ENGINE = 2
-# A batch size that takes in all the images of a benchmark.
+# This batch size takes in all the images of a benchmark at once.
 WHOLE_BATCH = 50_000
+WARM_UP_SHARE = 0.2
+
+
+class Diverged(Exception):
+    """The loss is no longer a number."""
 
 
 class Objective(Value):
-    """A method's loss, in place of the plain risk."""
+    """The algorithm that replaces plain training, by its registered name, and how strongly it acts."""
 
-    name: Literal["mixup", "irm", "rex", "dann", "cdann"]
-    weight: float  # of the penalty or the adversary; for mixup, the Beta distribution's parameter
-    # The share of the steps before which a penalty's weight is at most 1.
+    name: str
+    weight: float
+    # A penalty's weight is at most 1 until this share of the steps is done.
     switch: float = 0.2
 
 
 class Plan(Value):
-    # The last two put a linear head on `backbone`.
+    # "frozen" and "fine-tuned" put a linear head on `backbone`.
     network: Literal["mlp", "cnn", "wide-cnn", "lenet", "wide-mlp", "frozen", "fine-tuned"]
     backbone: Pretrained | None = None
     side: int
@@ -34,10 +40,10 @@ class Plan(Value):
     schedule: Literal["one-cycle", "constant", "step"] = "one-cycle"
     optimiser: Literal["adamw", "nesterov"] = "adamw"
     weight_decay: float = 0.0
-    # Times the sum of the squared weights, inside the loss.
+    # The loss gains the sum of the squared weights, times this.
     l2: float = 0.0
     objective: Objective | None = None
-    # Units in each layer of "wide-mlp".
+    # Each layer of "wide-mlp" has this many units.
     hidden: int = 256
     label_smoothing: float = 0.0
     # "best" keeps the weights that did best on augmented validation images.
@@ -49,12 +55,24 @@ class Plan(Value):
     max_images_seen: int | None = None
     images_per_domain: int | None = None
     test_images: int | None = None
-    # How many augmented copies of each image a frozen backbone looks at. The head meets them in turn.
+    # A frozen backbone looks at this many augmented copies of each image, and the head draws among them.
     views: int = 1
 
     def fed_side(self, stored_side: int) -> int:
         """A backbone enlarges images by itself, after augmentation, which is cheaper on few pixels."""
         return min(self.side, stored_side) if self.backbone else self.side
+
+    @property
+    def takes_one_core(self) -> bool:
+        """A small network gains little from a second core, and stalls whenever another program takes one."""
+        return self.network != "fine-tuned"
+
+    def rate_at(self, share_done: float) -> float:
+        if self.schedule == "constant":
+            return self.learning_rate
+        if self.schedule == "step":
+            return self.learning_rate * (1 if share_done < 0.8 else 0.1)
+        return self.learning_rate * min(share_done / WARM_UP_SHARE, (1 - share_done) / (1 - WARM_UP_SHARE))
 
     def shortened(self, share: float) -> "Plan":
         return self.but(
@@ -68,3 +86,11 @@ class Plan(Value):
         affordable = max(3, self.max_images_seen // images) if self.max_images_seen else self.epochs
         steps_per_epoch = max(1, images // self.batch_size)
         return max(min(self.epochs, affordable), -(-self.min_steps // steps_per_epoch))
+
+
+@dataclass(frozen=True)
+class Plans:
+    """The domain classifier of the paper's rule, and the final model."""
+
+    selection: Plan
+    training: Plan

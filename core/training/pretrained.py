@@ -29,8 +29,10 @@ KNOWN = {
 
 
 class Pretrained(Value):
-    source: str  # a name on the hub, an absolute path, or ALEXNET
-    stamp: str = ""  # of a folder's weights, so that new weights make new trials
+    # The source is a name on the hub, an absolute path, or ALEXNET.
+    source: str
+    # A folder's weights are stamped with their size and time, so that new weights make new trials.
+    stamp: str = ""
 
     @property
     def known(self) -> Known | None:
@@ -69,12 +71,12 @@ class Pretrained(Value):
             ) from error
 
 
-# On a cluster's worker, the folders that hold what it has been sent.
+# A cluster's worker keeps the models that it has been sent in these folders.
 COPIES: dict[Pretrained, Path] = {}
 
 
 def lasting_name(model: str) -> str:
-    """A folder by its absolute path, so that another process finds it."""
+    """Names a folder by its absolute path, so that another process finds it."""
     is_folder = model not in (*KNOWN, "auto", "scratch") and _is_folder(model)
     return str(Path(model).expanduser().resolve()) if is_folder else model
 

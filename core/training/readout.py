@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor
 
+from .. import ridge
 from .feed import Feed
 from .loop import Trainer
 
@@ -18,10 +19,8 @@ def domain_readout(trainer: Trainer, fitted_on: Feed, scored_on: Feed) -> float 
     balance = (1 / (counts[domains] * len(names)))[:, None].double()
     mean, spread = (balance * known).sum(0), known.std(0).clamp_min(1e-3)
     known, unknown = (known - mean) / spread, (unknown - mean) / spread
-    covariance = known.T @ (balance * known) + RIDGE * torch.eye(known.shape[1])
-    slopes = torch.linalg.solve(
-        covariance, known.T @ (balance * (domains[:, None] == torch.arange(len(names))))
-    )
+    targets = domains[:, None] == torch.arange(len(names))
+    slopes = ridge.slopes(known.T @ (balance * known), known.T @ (balance * targets), RIDGE)
     truth = scored_on.domains.cpu()
     is_right = (names[(unknown @ slopes).argmax(1)] == truth).double()
     return float(torch.stack([is_right[truth == domain].mean() for domain in truth.unique()]).mean())

@@ -22,7 +22,7 @@ class Linears(nn.Module):
 
 
 def stack(network: nn.Sequential, copies: int) -> nn.Sequential:
-    """All start from `network`'s weights."""
+    """All copies start from `network`'s weights."""
     return nn.Sequential(*(_widened(layer, copies) for layer in network))
 
 

@@ -7,7 +7,7 @@ import torch
 from ...core.augment.recipe import Recipe
 from ...core.data.splits import sample
 from ...core.preview import cautions, pictures
-from ...core.training.feed import resized
+from ...core.training.preparation import resized
 from ..parts import gallery, link, recipes
 from ..parts.text import plain
 from . import builder, handover, separation, source
@@ -37,13 +37,15 @@ def render() -> None:
         shown = source.pick()
     recipe, seed = st.session_state[recipes.FIELD.key], st.session_state["draw_seed"]
     with preview:
-        _draws(shown, recipe, seed)  # first, because it is what a moving slider waits for
+        # The draws come first, because they are what a moving slider waits for.
+        _draws(shown, recipe, seed)
     with controls:
         builder.edit()
     link.publish("augmentations", FIELDS)
 
     with preview:
-        with st.container():  # always there, so that what follows keeps its place
+        # This container is always there, so that what follows keeps its place.
+        with st.container():
             for caution in _cautions(shown, recipe):
                 st.warning(plain(caution))
         _sweep(shown, recipe, seed)

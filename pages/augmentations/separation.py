@@ -19,7 +19,7 @@ from ..parts import chart, gallery
 from ..parts.datasets import SHOWN_DOMAINS
 from ..parts.text import plain
 
-# Few and small enough to follow a slider.
+# The images are few and small enough to follow a slider.
 IMAGES, SIDE = 800, 32
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "x", "star", "triangle-down")
 

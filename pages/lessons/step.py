@@ -1,23 +1,28 @@
 """One step of a lesson: predict, find out, and read why."""
 
+from functools import partial
+
 import plotly.graph_objects as go
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from ...core import palette
 from ...core.causal import files
-from ...core.charts import runs as run_charts
 from ...core.charts.base import blank, chart_text
+from ...core.charts.curves import learning_curves
+from ...core.charts.selections import CHARTS
 from ...core.errors import LabError
-from ...core.experiments.report import Report
 from ...core.lessons import answers
 from ...core.lessons.answers import Answer
 from ...core.lessons.lesson import RUN_ASKS, Step
+from ...core.results.report import Report
 from ...core.runs import launch, owners, store
+from ...core.selection.paper import PaperRule
+from ...core.selection.rules import rule_of
 from ...core.words import duration, listing
 from ..parts import chart, datasets, navigation
 from ..parts.graph import charts, editor
-from ..parts.run import run_panel
+from ..parts.run import polling, run_panel
 from ..parts.text import plain
 from . import terms
 
@@ -30,7 +35,8 @@ def show(step: Step, words: DeltaGenerator, pictures: DeltaGenerator) -> bool:
         predictions[key] = st.query_params["prediction"]
     prediction = predictions.get(key)
     with words, st.container():
-        st.markdown(step.text)  # Markdown on purpose: a lesson is its author's page
+        # This is Markdown on purpose, because a lesson is its author's page.
+        st.markdown(step.text)
         terms.show(f"{step.text} {step.question}")
         st.markdown(f"**{plain(step.question)}**")
         if prediction:
@@ -115,17 +121,17 @@ def _on_images(step: Step, key: str, prediction: str | None) -> None:
     runs: dict[str, str] = st.session_state.setdefault("lesson_runs", {})
     if spec.digest() not in runs or not owners.is_mine(runs[spec.digest()]):
         runs[spec.digest()] = launch.submit(spec, reuse=True)
-    run = store.get(runs[spec.digest()])
-    is_active = run.status in store.ACTIVE
-    st.fragment(_watch, run_every=run_panel.poll_seconds() if is_active else None)(
-        step, run.id, prediction, is_active
-    )
+    polling.follow_run(partial(_own_run, runs[spec.digest()]), partial(_watch, step, prediction))
 
 
-def _watch(step: Step, run_id: str, prediction: str, was_active: bool) -> None:
-    if not owners.is_mine(run_id) or ((run := store.get(run_id)).status in store.ACTIVE) != was_active:
-        st.rerun()
-    with st.container():  # always there, so that the chart keeps its place
+def _own_run(run_id: str) -> store.Run:
+    owners.check_mine(run_id)
+    return store.get(run_id)
+
+
+def _watch(step: Step, prediction: str, run: store.Run) -> None:
+    # This container is always there, so that the chart keeps its place.
+    with st.container():
         run_panel.show_state(run)
         if run.status in store.RESUMABLE:
             run_panel.resume_button(run.id)
@@ -145,17 +151,14 @@ def _draw_run(step: Step, report: Report) -> None:
     fold = report.folds[0]
     selection = fold.selection
     if any(training.curves for training in fold.trainings):
-        figure = run_charts.learning_curves(fold.trainings)
+        figure = learning_curves(fold.trainings)
         chart.show(figure, key="lesson_curves", description="Accuracy as each model trains")
         st.caption("Solid: the unseen domain. Dotted: the training domains.")
-    elif selection and selection.findings and step.ask == "selection":
-        description = "Domain signal removed against label signal lost"
-        chart.show(run_charts.trade_off(selection.findings), key="lesson_trade_off", description=description)
-    elif selection:
-        figure, height = run_charts.domain_accuracy(selection), run_charts.height_for(selection)
-        chart.show(
-            figure, key="lesson_bars", description="Domain accuracy under each candidate", height=height
-        )
+    elif selection and step.run:
+        rule = PaperRule if step.ask == "paper-selection" else rule_of(step.run.rule)
+        name = next((one.chart for one in rule.evidence(selection) if one.chart), None)
+        if name:
+            chart.show(**CHARTS[name].of(selection), key=f"lesson_{name}")
 
 
 def _explain(step: Step, answer: Answer, prediction: str) -> None:

@@ -10,7 +10,8 @@ from .text import plain
 FIELD = link.Field(
     "recipe",
     Recipe.parse("rotation"),
-    lambda text: Recipe.parse(text.replace(" ", "+")),  # in an address typed by hand, + means a space
+    # A plus sign in an address that was typed by hand arrives as a space.
+    lambda text: Recipe.parse(text.replace(" ", "+")),
     lambda recipe: recipe.text,
 )
 

@@ -8,12 +8,13 @@ from streamlit.delta_generator import DeltaGenerator
 
 from ...core import hosting
 from ...core.experiments.efforts import DESCRIPTIONS
-from ...core.experiments.spec import DEVICES, EFFORTS, MAX_SEED, MAX_SEEDS, RULES, Effort
+from ...core.experiments.spec import DEVICES, EFFORTS, MAX_SEED, MAX_SEEDS, Effort
 from ...core.runs import admission
+from ...core.selection.rules import DEFAULT_RULE, RULES
 from . import link
 
 FIELDS = {
-    "rule": link.Field("rule", RULES[0], link.one_of(*RULES)),
+    "rule": link.Field("rule", DEFAULT_RULE, link.one_of(*RULES)),
     "effort": link.Field("effort", "quick", link.one_of(*EFFORTS)),
     "seed": link.Field("run_seed", 0, link.whole_number(0, MAX_SEED)),
     "seeds": link.Field("run_seeds", None, link.whole_number(1, MAX_SEEDS)),
@@ -36,7 +37,9 @@ def pick_effort(descriptions: Mapping[Effort, str] = DESCRIPTIONS) -> str:
             persist_state="session",
         )
     effort = st.session_state["effort"]
-    st.caption(f"{effort.capitalize()} effort. " * (len(allowed) == 1) + descriptions[effort])
+    st.caption(
+        descriptions[effort] if len(allowed) > 1 else f"{effort.capitalize()} effort. {descriptions[effort]}"
+    )
     return effort
 
 
@@ -47,10 +50,7 @@ def pick_others() -> dict[str, Any]:
         "rule": first.selectbox(
             "Rule that decides",
             RULES,
-            format_func={
-                "guarded": "Guarded (ours), beside the paper’s",
-                "paper": "The paper’s alone",
-            }.__getitem__,
+            format_func=lambda name: RULES[name].title,
             key="rule",
             persist_state="session",
             help=(
@@ -80,7 +80,7 @@ def _pick_machine(place: DeltaGenerator) -> dict[str, str | None]:
     device = place.selectbox(
         "Device", DEVICES, key="device", persist_state="session", help="Auto takes a GPU if there is one."
     )
-    # Never part of a link: whoever runs a scheduler is sent the images, and can run code here.
+    # The address is never part of a link: whoever runs a scheduler gets the images, and can run code here.
     st.session_state.setdefault("scheduler", admission.hosts_scheduler() or "")
     address = st.text_input(
         "Train on a cluster",

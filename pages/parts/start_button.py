@@ -12,7 +12,7 @@ from .text import plain
 
 
 def offer(spec: RunSpec, dataset: Dataset, label: str, note: str, *, key: str, primary: bool = True) -> None:
-    """With the time that it will take or, if it cannot be done, the reason in its place."""
+    """Shows the button with the time that the run will take or, if it is impossible, the reason."""
     try:
         seconds, notes = launch.foresee(spec, dataset)
     except LabError as error:

@@ -8,37 +8,35 @@ from scipy.stats import ttest_ind
 
 from sda_lab import LabError
 from sda_lab.core import tables
-from sda_lab.core.experiments import comparison, verdicts
 from sda_lab.core.experiments.arguments import make_spec
-from sda_lab.core.experiments.contest import Contest
+from sda_lab.core.experiments.context import RunContext
 from sda_lab.core.experiments.methods import METHODS
-from sda_lab.core.experiments.setting import Setting
-from sda_lab.core.experiments.trial import TrialResult
-from sda_lab.core.selection.scores import Score, clearly_differ
+from sda_lab.core.experiments.schedule import Schedule
+from sda_lab.core.results import comparison, verdicts
+from sda_lab.core.scores import Score, clearly_differ
 from sda_lab.core.tables import Cell, Row, Table
-from sda_lab.core.training import objectives
-from tests.experiments.studies import carry_out
+from sda_lab.core.training.algorithms.rex import Rex
+from sda_lab.core.trials.network_trial import Accuracy
+from tests.experiments.short_runs import carry_out
 from tests.planted import tinted_digits
 
 
-def contest(**settings):
-    return Contest(Setting(make_spec("tinted", hold_out="red", **settings), tinted_digits(20), "cpu"), "red")
+def stages(results=None, **settings):
+    spec = make_spec("tinted", hold_out="red", **{"rule": "paper"} | settings)
+    return [[*stage] for stage in Schedule(RunContext(spec, tinted_digits(20), "cpu")).stages(results or {})]
 
 
 def test_methods_share_network_data_and_budget_unless_their_settings_are_published():
-    finals = contest(methods=[name for name in METHODS if "published" not in name], recipe="hue").final_stage(
-        None, {}
-    )
+    finals = stages(methods=[name for name in METHODS if "published" not in name], recipe="hue")[-1]
     assert len({(one.plan.but(objective=None), one.domains, one.fingerprint) for one in finals}) == 1
 
 
 def test_the_weight_with_the_best_validation_accuracy_is_trained():
-    irm = contest(methods="irm")
     results = {
-        trial: TrialResult(validation=score)
-        for trial, score in zip(irm.tuning_stage, (0.7, 0.9, 0.8), strict=True)
+        trial: Accuracy(validation=score)
+        for trial, score in zip(stages(methods="irm")[0], (0.7, 0.9, 0.8), strict=True)
     }
-    assert {trial.plan.objective.weight for trial in irm.final_stage(None, results)} == {
+    assert {trial.plan.objective.weight for trial in stages(results, methods="irm")[-1]} == {
         METHODS["irm"].weights[1]
     }
 
@@ -56,21 +54,19 @@ def test_the_held_out_domain_has_no_say_in_any_weight():
 
 def test_published_settings_switch_at_their_own_step():
     for name, step in (("irm-published", 190), ("rex-published", 100)):
-        plan = contest(methods=name).final_stage(None, {})[0].plan
+        plan = stages(methods=name)[-1][0].plan
         assert plan.epochs_for(50_000) == 501
         assert sum((done + 0.5) / 501 < plan.objective.switch for done in range(501)) == step
 
 
 def test_the_authors_train_with_gentler_colour_than_they_select_with():
-    recipes = [
-        contest(methods="all", authors_ranges=flag).final_stage(None, {})[0].recipe for flag in (False, True)
-    ]
+    recipes = [stages(methods="all", authors_ranges=flag)[-1][0].recipe for flag in (False, True)]
     assert [len(recipe.steps) for recipe in recipes] == [10, 10]
     assert [recipe.steps[1].range for recipe in recipes] == [(0, 11), (0, 2)]
 
 
 def test_a_diverged_method_is_reported_and_the_others_go_on(monkeypatch):
-    monkeypatch.setattr(objectives.Rex, "penalty", lambda _, logits, *__: logits.sum() * float("nan"))
+    monkeypatch.setattr(Rex, "penalty", lambda _, logits, *__: logits.sum() * float("nan"))
     report = carry_out(tinted_digits(40), methods="erm,rex", seeds=1)
     erm, rex = comparison.of_run("", report).rows
     assert [cell.remark for cell in rex.cells] == ["diverged"] * 3 + [""] * 2
@@ -83,7 +79,7 @@ def test_methods_that_compare_domains_need_two():
     three = tinted_digits(20)
     two = replace(three, domain_names=three.domain_names[:2], pool=three.pool[:40], test=three.pool[:40])
     with pytest.raises(LabError, match=r"Only one domain.*IRM"):
-        Setting(make_spec("tinted", hold_out="red", methods="erm,mixup,irm"), two, "cpu")
+        RunContext(make_spec("tinted", hold_out="red", methods="erm,mixup,irm"), two, "cpu")
 
 
 def test_within_the_noise_is_welchs_test():

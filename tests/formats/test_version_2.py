@@ -1,9 +1,20 @@
+import json
+import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import pytest
+
 from sda_lab.core.data.imports.library import Entry
-from sda_lab.core.runs import owners, queue, store
+from sda_lab.core.models.predictor import predict
+from sda_lab.core.reports import bundle, page
+from sda_lab.core.runs import launch, local, owners, queue, store
+from sda_lab.core.runs.summary import summarise
+from sda_lab.core.training.plan import ENGINE
+from tests.files import tinted_files
+from tests.formats import stored
+from tests.formats.test_version_1 import holds
 
 STORED = Path(__file__).with_name("version-2")
 
@@ -18,3 +29,32 @@ def test_a_shared_queue_keeps_its_order_and_its_owners(home):
 
 def test_an_upload_keeps_its_owner():
     assert Entry.from_json((STORED / "entry.json").read_bytes()).owner == "cy"
+
+
+def test_an_interrupted_run_keeps_its_finished_trials_and_their_model(home, monkeypatch):
+    shutil.copytree(stored.STORED / "home/datasets", home / "datasets")
+    shutil.copytree(STORED / "interrupted/models", home / "models")
+    with closing(sqlite3.connect(home / "runs.sqlite")) as connection:
+        connection.executescript((STORED / "interrupted/runs.sql").read_text(encoding="utf-8"))
+    performed, perform = [], local.perform_stack
+    monkeypatch.setattr(local, "perform_stack", lambda *given: performed.extend(given[0]) or perform(*given))
+
+    (run,) = store.newest_first()
+    assert run.status == "interrupted"
+    resumed = launch.resume_here(run.id)
+    # It had finished its search, its probes, its tuning and the first of three final trainings.
+    assert ENGINE > 2 or [type(trial).__name__ for trial in performed] == ["Final", "Final"]
+    undisturbed = json.loads((STORED / "bundle.json").read_text(encoding="utf-8"))
+    assert holds(summarise(resumed)["selections"], undisturbed["selections"])
+    accuracies = [one["accuracy"] for one in summarise(resumed)["results"]]
+    assert accuracies[:2] == pytest.approx([one["accuracy"] for one in undisturbed["results"][:2]], abs=0.1)
+    for training in resumed.report.folds[0].trainings:
+        name, content = [*tinted_files(20, 16).items()][-1]
+        assert predict(training.model, content)[1][name.split("/")[1]] > 0.5
+
+
+def test_a_bundle_of_the_guarded_rule_opens_whole():
+    content = (STORED / "bundle.json").read_bytes()
+    run, old = store.get(bundle.open_file(content)), json.loads(content)
+    assert holds(summarise(run), {key: old[key] for key in ("spec", "results", "selections", "verdict")})
+    assert "The guarded rule selected" in page.of_run(run)

@@ -1,10 +1,10 @@
 import pytest
 
-from sda_lab.core.experiments.report import Fold, Progress, Report, Training
 from sda_lab.core.lessons import answers, shelf
 from sda_lab.core.lessons.lesson import ALWAYS
 from sda_lab.core.paths import ASSETS
 from sda_lab.core.preview import teaser
+from sda_lab.core.results.report import Fold, Progress, Report, Training
 from sda_lab.core.runs import launch, owners
 from tests.formats.stored import STORED
 

@@ -7,9 +7,9 @@ import pytest
 from PIL import Image
 
 from sda_lab import compare
-from sda_lab.core.experiments import tallies
 from sda_lab.core.models import predictor, stored
-from sda_lab.core.runs import owners, store, trials
+from sda_lab.core.results import tallies
+from sda_lab.core.runs import finished_trials, owners, store
 
 ODD_NAME = "o'ne\" $x {y}"
 
@@ -58,7 +58,7 @@ def test_a_mislabelled_image_is_the_worst_mistake(images):
     ones, zeros = (len(list(images.glob(f"red/{name}/*"))) for name in ("one", "zero"))
 
     assert stored.read(training.model).card.mistakes[0].file == "red/one/wrong.png"
-    matrix = tallies.confusion(trials.tallies(training.trials), 2, report.domain_names.index("red"))
+    matrix = tallies.confusion(finished_trials.tallies(training.trials), 2, report.domain_names.index("red"))
     assert matrix.tolist() == [[ones - 1, 1], [0, zeros]]
     assert run["results"][0]["by_class"]["red"] == {"one": (ones - 1) / ones, "zero": 1}
 

@@ -6,10 +6,10 @@ import pytest
 from sda_lab.core.augment.recipe import Recipe
 from sda_lab.core.data import pacs
 from sda_lab.core.errors import LabError
-from sda_lab.core.experiments.report import Fold, Progress, Report, Training
 from sda_lab.core.paper import assemble
 from sda_lab.core.paper.exhibits import EXHIBITS, Reproduction
 from sda_lab.core.paper.published import published
+from sda_lab.core.results.report import Fold, Progress, Report, Training
 
 
 @pytest.mark.parametrize("name", ["1", "2"])

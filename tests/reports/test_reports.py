@@ -8,7 +8,7 @@ from sda_lab.core.cli import build_parser
 from sda_lab.core.experiments.arguments import make_spec
 from sda_lab.core.experiments.spec import RunSpec
 from sda_lab.core.reports import bundle, command, page
-from sda_lab.core.runs import owners, store, trials
+from sda_lab.core.runs import finished_trials, owners, store
 from sda_lab.core.runs.summary import summarise
 from tests.formats.stored import STORED, install
 
@@ -63,10 +63,10 @@ def test_a_bundle_opens_whole_in_another_installation_and_only_once(exported, cl
 def test_a_bundles_results_are_never_reused_and_go_with_its_run(exported):
     run = opened(exported)
     keys = run.report.folds[0].trainings[0].trials
-    assert trials.tallies(keys) and not trials.tallies(exported["tallies"])
+    assert finished_trials.tallies(keys) and not finished_trials.tallies(exported["tallies"])
     assert store.find(run.spec) is None
     owners.delete(run.id)
-    assert not trials.tallies(keys)
+    assert not finished_trials.tallies(keys)
 
 
 def test_the_first_releases_bundle_opens():

@@ -1,9 +1,6 @@
 """A real scheduler and two worker processes on loopback. They share no folder with the run."""
 
-import json
-import os
 import socket
-import subprocess
 import sys
 import threading
 
@@ -12,48 +9,15 @@ import pytest
 
 from sda_lab import LabError
 from sda_lab.core.api import find_data
-from sda_lab.core.experiments import efforts, setting
+from sda_lab.core.experiments import context, efforts
 from sda_lab.core.experiments.arguments import make_spec
 from sda_lab.core.models import stored
-from sda_lab.core.runs import launch, owners, store, trials
+from sda_lab.core.runs import finished_trials as stored_trials
+from sda_lab.core.runs import launch, owners, store
 from sda_lab.core.runs.cluster import client, remote
 from tests.files import tinted_files, write_folder
+from tests.runs.cluster import Dask
 from tests.runs.test_queue import eventually, finished_trials
-
-
-class Dask:
-    def __init__(self, folder):
-        self.folder, self.processes = folder, []
-        file = folder / "scheduler.json"
-        self.scheduler = self._start(
-            "scheduler", "--port", "0", "--dashboard-address", "127.0.0.1:0", "--scheduler-file", file
-        )
-        eventually(lambda: file.exists() and file.read_text().endswith("}"))
-        self.address = json.loads(file.read_text())["address"]
-        self.client = distributed.Client(self.address, set_as_default=False)
-
-    def _start(self, *arguments):
-        home = self.folder / f"home-{len(self.processes)}"
-        home.mkdir()
-        command = [sys.executable, "-m", "dask", *arguments, "--host", "127.0.0.1", "--no-dashboard"]
-        environment = os.environ | {
-            "SDA_LAB_HOME": str(home),
-            "DASK_TEMPORARY_DIRECTORY": str(home),
-            "HF_HUB_OFFLINE": "1",
-        }
-        self.processes.append(subprocess.Popen(command, cwd=home, env=environment, stderr=subprocess.DEVNULL))
-        return self.processes[-1]
-
-    def add_worker(self):
-        return self._start(
-            "worker", self.address, "--nthreads", "1", "--no-nanny", "--dashboard-address", "127.0.0.1:0"
-        )
-
-    def close(self):
-        self.client.close(timeout=2)
-        for process in self.processes:
-            process.kill()
-            process.wait()
 
 
 @pytest.fixture(scope="module")
@@ -139,7 +103,7 @@ def test_curves_arrive_live_and_cancelling_frees_the_workers(dask, tints, monkey
             assert report.progress.activity.startswith("Training with no augmentation") and busy(dask)
             owners.cancel(store.with_status("running")[0])
 
-    monkeypatch.setattr(setting, "plans_for", endless)
+    monkeypatch.setattr(context, "plans_for", endless)
     spec = make_spec(tints, hold_out="red", methods="erm", scheduler=dask.address)
     with pytest.raises(LabError, match="was cancelled"):
         launch.run_here(spec, cancel_at_the_first_curve)
@@ -161,7 +125,7 @@ def test_a_device_that_the_workers_lack_is_refused(dask, tints):
 
 def test_a_killed_worker_loses_nothing_and_a_stopped_run_resumes(dask, locally, monkeypatch):
     spec = make_spec("rotated-mnist", candidates="rotation", rule="paper", seeds=8, scheduler=dask.address)
-    save = trials.save
+    save = stored_trials.save
 
     def save_and_make_trouble(finished):
         save(finished)
@@ -169,10 +133,10 @@ def test_a_killed_worker_loses_nothing_and_a_stopped_run_resumes(dask, locally, 
         if finished_trials() == 14:
             raise LabError("Stopped by the test.")
 
-    monkeypatch.setattr(trials, "save", save_and_make_trouble)
+    monkeypatch.setattr(stored_trials, "save", save_and_make_trouble)
     with pytest.raises(LabError, match="Stopped by the test"):
         launch.run_here(spec)
-    monkeypatch.setattr(trials, "save", save)
+    monkeypatch.setattr(stored_trials, "save", save)
     assert launch.resume_here(store.newest_first()[0].id).report.folds == locally(spec).folds
 
 

@@ -2,8 +2,8 @@ import pytest
 
 from sda_lab.core.augment.recipe import Recipe
 from sda_lab.core.paper.published import published
+from sda_lab.core.scores import Score
 from sda_lab.core.selection import paper
-from sda_lab.core.selection.scores import Score
 
 
 @pytest.mark.parametrize(

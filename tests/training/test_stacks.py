@@ -8,15 +8,15 @@ from sda_lab.core.augment.apply import augment
 from sda_lab.core.augment.catalogue import CATALOGUE
 from sda_lab.core.augment.recipe import Recipe
 from sda_lab.core.data.mnist import rotated_mnist
-from sda_lab.core.experiments import probes, stacks
 from sda_lab.core.experiments.arguments import make_spec
-from sda_lab.core.experiments.hooks import Hooks
-from sda_lab.core.experiments.ranking import Ranking
-from sda_lab.core.experiments.setting import Setting
+from sda_lab.core.experiments.context import RunContext
+from sda_lab.core.experiments.schedule import Schedule
 from sda_lab.core.training import networks, optimisers, stacked
 from sda_lab.core.training.feed import ImageFeed
 from sda_lab.core.training.loop import Trainer
 from sda_lab.core.training.plan import Plan
+from sda_lab.core.trials import stacked_probes, stacks
+from sda_lab.core.trials.trial import Hooks
 from tests.planted import tinted_digits
 
 PLAN = Plan(network="mlp", side=28, epochs=2, batch_size=16, learning_rate=0.01, validation_share=0.2)
@@ -24,8 +24,8 @@ CPU = torch.device("cpu")
 
 
 def stage(dataset, device="cpu", **settings):
-    setting = Setting(make_spec("any", **{"rule": "paper", "seeds": 1} | settings), dataset, device)
-    return Ranking(setting, setting.domains(None)).stage
+    spec = make_spec("any", **{"rule": "paper", "seeds": 1} | settings)
+    return [*next(Schedule(RunContext(spec, dataset, device)).stages({}))]
 
 
 @pytest.mark.parametrize("name", ["mlp", "wide-mlp", "cnn", "wide-cnn", "lenet"])
@@ -59,7 +59,7 @@ def test_a_stack_holds_the_candidates_of_one_seed():
 def test_a_stack_that_runs_out_of_memory_goes_on_in_smaller_ones(monkeypatch):
     dataset = tinted_digits(20)
     trials = tuple(trial.but(plan=PLAN) for trial in stage(dataset))
-    expected, sizes, stack = probes.accuracies(trials, dataset, Hooks()), [], stacked.stack
+    expected, sizes, stack = stacked_probes.accuracies(trials, dataset, Hooks()), [], stacked.stack
 
     def stack_in_little_memory(network, copies):
         sizes.append(copies)
@@ -69,18 +69,18 @@ def test_a_stack_that_runs_out_of_memory_goes_on_in_smaller_ones(monkeypatch):
 
     monkeypatch.setattr(stacked, "stack", stack_in_little_memory)
     room = 2
-    assert probes.accuracies(trials, dataset, Hooks()) == pytest.approx(expected, abs=0.1)
+    assert stacked_probes.accuracies(trials, dataset, Hooks()) == pytest.approx(expected, abs=0.1)
     assert sizes[0] == 11 and sum(size for size in sizes if size <= room) == 11
     room = 0
     with pytest.raises(torch.OutOfMemoryError):
-        probes.accuracies(trials, dataset, Hooks())
+        stacked_probes.accuracies(trials, dataset, Hooks())
 
 
 def test_a_stack_is_sized_to_the_free_memory(monkeypatch):
     dataset = tinted_digits(20)
     trials, sizes = tuple(trial.but(plan=PLAN) for trial in stage(dataset)), set()
-    monkeypatch.setattr(probes, "free_bytes", lambda _: 100_000_000)
-    probes.accuracies(trials, dataset, Hooks(watch=lambda part, _: sizes.add(len(part))))
+    monkeypatch.setattr(stacked_probes, "free_bytes", lambda _: 100_000_000)
+    stacked_probes.accuracies(trials, dataset, Hooks(watch=lambda part, _: sizes.add(len(part))))
     assert sizes == {2, 3}
 
 

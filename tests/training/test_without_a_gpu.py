@@ -7,7 +7,9 @@ from torch.utils._pytree import tree_leaves
 
 from sda_lab.core.augment.catalogue import CATALOGUE
 from sda_lab.core.augment.recipe import Recipe
+from sda_lab.core.experiments.methods import METHODS
 from sda_lab.core.training import networks, stacked
+from sda_lab.core.training.backbone import head
 from sda_lab.core.training.feed import FeatureFeed, ImageFeed
 from sda_lab.core.training.loop import Trainer
 from sda_lab.core.training.plan import Objective, Plan
@@ -36,9 +38,9 @@ class Watch(TorchDispatchMode):
 
 def transfers_in_an_epoch(network, plan, feed, copies=1):
     trainer = Trainer(network, plan, META, lambda _: None, copies)
-    objective = trainer._objective(feed, 0)
+    algorithm = trainer._algorithm(feed, 0)
     with Watch() as watch:
-        (epoch,) = trainer._epochs(feed, objective, 0)
+        (epoch,) = trainer._epochs(feed, algorithm, 0)
         assert epoch.loss.is_meta and trainer.logits(feed).is_meta
     return watch.transfers
 
@@ -62,7 +64,7 @@ def test_a_stack_sends_nothing_for_each_step(name):
     assert len(counts) == 1 and counts != {0}
 
 
-@pytest.mark.parametrize("method", ["mixup", "irm", "rex", "dann", "cdann"])
+@pytest.mark.parametrize("method", sorted({method.algorithm for method in METHODS.values()} - {None}))
 def test_a_method_is_sent_only_the_order_of_the_images(method):
     plan = PLAN.but(objective=Objective(name=method, weight=1), l2=0.1)
     feed = image_feed("none")
@@ -72,7 +74,7 @@ def test_a_method_is_sent_only_the_order_of_the_images(method):
 def test_a_head_on_frozen_features_sends_nothing_for_each_step():
     features = torch.zeros(2, len(IMAGES), 8, device=META)
     feed = FeatureFeed(features, features[0], IMAGES.labels, IMAGES.domains)
-    assert transfers_in_an_epoch(networks.head(8, 2), PLAN.but(network="frozen", batch_size=4), feed) == 2
+    assert transfers_in_an_epoch(head(8, 2), PLAN.but(network="frozen", batch_size=4), feed) == 2
 
 
 @pytest.mark.parametrize("name", CATALOGUE)

@@ -13,9 +13,8 @@ from distributed import Client, Future, KilledWorker
 from ... import hosting
 from ...data.images import Dataset
 from ...errors import LabError
-from ...experiments.hooks import Hooks
-from ...experiments.stacks import Stack
 from ...training.pretrained import ALEXNET
+from ...trials.trial import Hooks, Stack, Underway
 from ...words import counted, listing
 from ..machines import NEWS_EVERY_SECONDS, Finished
 from . import parcels, remote
@@ -24,10 +23,10 @@ CONNECT_SECONDS = 10
 FIRST_WORKER_SECONDS = 30
 # Once a run is under way, a batch system gets this long to replace the last worker.
 NEXT_WORKER_SECONDS = 600
-# Handed over ahead of time, so that no worker waits and trials still end in about their order.
+# A few tasks are handed over early, so that no worker waits and trials still end in about their order.
 TASKS_PER_THREAD = 2
 
-# The stacks of one task.
+# A job is the stacks that one Dask task carries out.
 Job = list[Stack]
 
 
@@ -63,8 +62,9 @@ class Cluster:
 
     def perform(self, stacks: list[Stack], dataset: Dataset, hooks: Hooks) -> Generator[Finished]:
         data = parcels.of_dataset(dataset)
-        backbone = stacks[0][0].plan.backbone
-        model = parcels.of_backbone(backbone) if backbone and backbone.source != ALEXNET else None
+        # Each worker downloads AlexNet by itself, because it comes from torchvision and not from a folder.
+        backbones = {one for stack in stacks if (one := stack[0].backbone) and one.source != ALEXNET}
+        models = {backbone: parcels.of_backbone(backbone) for backbone in backbones}
         waiting = deque(_jobs(stacks))
         running: dict[str, tuple[Future, Job]] = {}
         try:
@@ -73,13 +73,14 @@ class Cluster:
                     threads = self._threads(NEXT_WORKER_SECONDS)
                     while waiting and len(running) < TASKS_PER_THREAD * threads:
                         key, job = f"trials-{secrets.token_hex(8)}", waiting.popleft()
+                        model = models.get(backbone) if (backbone := job[0][0].backbone) else None
                         future = self._client.submit(
                             remote.work, key, job, data.name, model and model.name, key=key
                         )
                         future.add_done_callback(lambda _: self._inbox.put(None))
                         running[key] = future, job
                     if self._pass_on_news(running, hooks):
-                        for parcel in filter(None, (data, model)):
+                        for parcel in (data, *models.values()):
                             yield from self._supply(parcel)
                     for key in [key for key, (future, _) in running.items() if future.done()]:
                         yield _collect(*running.pop(key), hooks, min(threads, len(stacks)) or 1)
@@ -116,7 +117,7 @@ class Cluster:
             self._welcomed[worker] = answer[1:]
 
     def _agree_on(self, requested: str) -> tuple[str, str]:
-        """One device for all, so that a result does not depend on who made it."""
+        """All workers use one kind of device, so that a result does not depend on who made it."""
         best, names = (sorted(set(column)) for column in zip(*self._welcomed.values(), strict=True))
         device = (best[0] if len(best) == 1 else "cpu") if requested == "auto" else requested
         if device != "cpu" and best != [device]:
@@ -125,24 +126,29 @@ class Cluster:
         return device, f"cluster ({counted(len(self._welcomed), 'worker')}, {kind})"
 
     def _pass_on_news(self, running: dict[str, tuple[Future, Job]], hooks: Hooks) -> bool:
-        """Waits briefly for some, and says whether a worker asks for files."""
+        """Waits briefly for news, and says whether a worker asks for files."""
         messages, is_asked = [], False
         with suppress(queue.Empty):
             messages.append(self._inbox.get(timeout=NEWS_EVERY_SECONDS))
             while True:
                 messages.append(self._inbox.get_nowait())
         for news in map(remote.News.from_json, filter(None, messages)):
-            if news.task not in running:  # another run's, or too late
+            if news.task not in running:  # This news is of another run, or comes too late.
                 continue
-            if news.underway is None:
+            if not news.trials:
                 is_asked = True
             else:
                 trials = (trial for stack in running[news.task][1] for trial in stack)
-                hooks.watch(tuple(trial for trial in trials if trial.digest() in news.trials), news.underway)
+                stack = tuple(trial for trial in trials if trial.digest() in news.trials)
+                so_far = stack[0].result_type.from_json(news.so_far) if news.so_far else None
+                hooks.watch(stack, Underway(news.share_done, so_far))
         return is_asked
 
     def _supply(self, parcel: parcels.Parcel) -> Iterator[Finished]:
-        """To all workers that lack it, at once. It yields between pieces, so that a cancel is noticed."""
+        """Sends a parcel to all workers that lack it.
+
+        It yields between pieces, so that a cancel is noticed.
+        """
         answers = self._client.run(remote.has, parcel.name, on_error="ignore")
         lacking = [worker for worker, has_it in answers.items() if not has_it]
         for piece in parcel.pieces() if lacking else ():
@@ -166,9 +172,8 @@ def _jobs(stacks: list[Stack]) -> list[Job]:
     """A frozen backbone's features stay with the worker that made them, so all their users go there."""
     jobs: dict[Hashable, Job] = {}
     for stack in stacks:
-        first = stack[0]
-        shares_features = first.plan.network == "frozen" and not first.guard
-        jobs.setdefault(first.recipe if shares_features else stack, []).append(stack)
+        cache_key = stack[0].cache_key
+        jobs.setdefault(stack if cache_key is None else (cache_key, stack[0].backbone), []).append(stack)
     return list(jobs.values())
 
 

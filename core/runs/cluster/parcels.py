@@ -16,7 +16,7 @@ from ...value import Value
 
 PIECE_BYTES = 2**25
 COLUMNS = ("rows", "labels", "domains", "groups")
-# Written last, so that half a parcel is never opened.
+# This file is written last, so that half a parcel is never opened.
 SEAL = "whole"
 
 
@@ -24,7 +24,7 @@ class _About(Value):
     class_names: tuple[str, ...]
     domain_names: tuple[str, ...]
     fingerprint: str
-    # The pool's store, and the test images' if they have their own.
+    # The first shape is that of the pool's store. The test images may have a second store of their own.
     shapes: tuple[tuple[int, ...], ...]
     files: tuple[str, ...]
 
@@ -32,11 +32,11 @@ class _About(Value):
 @dataclass(frozen=True)
 class Parcel:
     name: str
-    # Arrays of bytes. They may be memory-mapped, and far larger than memory.
+    # The files are arrays of bytes, which may be memory-mapped, and far larger than memory.
     files: dict[str, Pixels]
 
     def pieces(self) -> Iterator[tuple[str, int, bytes]]:
-        """(file, offset, content)."""
+        """Each piece is (file, offset, content)."""
         for file, array in self.files.items():
             row_bytes = array[:1].nbytes
             rows = max(PIECE_BYTES // row_bytes, 1)
@@ -68,7 +68,7 @@ def of_dataset(dataset: Dataset) -> Parcel:
 
 @lru_cache(maxsize=2)
 def open_dataset(folder: Path) -> Dataset:
-    """With what trials read, and no more."""
+    """The data set holds what trials read, and no more."""
     about = _About.from_json((folder / "about.json").read_bytes())
     stores = [
         np.memmap(folder / f"pixels-{number}", np.uint8, "r", shape=shape)
@@ -78,7 +78,7 @@ def open_dataset(folder: Path) -> Dataset:
         pool, test = (
             ImageSet(store, *np.load(columns, allow_pickle=False)) for store in (stores[0], stores[-1])
         )
-    # As an import, it keeps its features beside its pixels.
+    # It is marked as an import, so that its cached features lie beside its pixels.
     files = about.files or [""] * max(map(len, stores))
     imported = Imported(files, np.empty(0, np.uint64), np.empty(0, np.float32), False, (), (), folder)
     return Dataset(

@@ -7,12 +7,10 @@ from pathlib import Path
 
 from distributed import Reschedule, Worker, get_worker
 
-from ...experiments.cost import Work
-from ...experiments.hooks import Hooks
-from ...experiments.stacks import Stack
-from ...experiments.trial import TrialResult, Underway
 from ...training import pretrained
 from ...training.plan import ENGINE
+from ...trials.cost import Work
+from ...trials.trial import Hooks, Result, Stack, Underway
 from ...value import Value
 from ..machines import NEWS_EVERY_SECONDS
 from . import parcels
@@ -21,16 +19,18 @@ TOPIC = "sda-lab"
 
 
 class News(Value):
-    """How far some of a task's trials have come. Without `underway`, it asks for files."""
+    """How far some of a task's trials have come. News of no trials asks for files."""
 
     task: str
     trials: tuple[str, ...] = ()
-    underway: Underway | None = None
+    share_done: float = 0
+    # The result so far travels as JSON, because only its trial knows its type.
+    so_far: str = ""
 
 
 @dataclass
 class Outcome:
-    results: list[TrialResult] = field(default_factory=list)
+    results: list[Result] = field(default_factory=list)
     models: dict[str, bytes] = field(default_factory=dict)
     timings: list[tuple[Work, float]] = field(default_factory=list)
 
@@ -40,7 +40,7 @@ def edition() -> str:
 
 
 def introduce() -> tuple[str, str, str]:
-    """Its edition, its best device, and that device's name."""
+    """Gives the worker's edition, its best device, and that device's name."""
     from ...training import devices
 
     device = devices.resolve("auto")
@@ -55,7 +55,7 @@ def receive(parcel: str, file: str, offset: int, content: bytes, dask_worker: Wo
     path = _folder(dask_worker, parcel) / file
     path.parent.mkdir(parents=True, exist_ok=True)
     path.touch()
-    # Never cut short: another run may be sending the same bytes.
+    # The file is never truncated, because another run may be sending the same bytes.
     with path.open("r+b") as target:
         target.seek(offset)
         target.write(content)
@@ -63,8 +63,8 @@ def receive(parcel: str, file: str, offset: int, content: bytes, dask_worker: Wo
 
 def work(key: str, stacks: list[Stack], data: str, backbone: str | None) -> Outcome:
     """`data` and `backbone` name parcels. It asks for those that it lacks, and waits for them."""
-    from ...experiments.perform import perform_stack
     from ...training import devices
+    from ...trials.stacks import perform_stack
 
     worker, outcome, next_news = get_worker(), Outcome(), 0.0
 
@@ -75,18 +75,22 @@ def work(key: str, stacks: list[Stack], data: str, backbone: str | None) -> Outc
             raise Reschedule
         if time.monotonic() >= next_news:
             next_news = time.monotonic() + NEWS_EVERY_SECONDS
-            news = News(task=key, trials=tuple(trial.digest() for trial in stack), underway=underway)
+            news = News(task=key)
+            if underway:
+                so_far = underway.so_far.model_dump_json() if underway.so_far else ""
+                trials = [trial.digest() for trial in stack]
+                news = news.but(trials=trials, share_done=underway.share_done, so_far=so_far)
             worker.log_event(TOPIC, news.model_dump_json())
 
     while not all(has(parcel, worker) for parcel in (data, backbone) if parcel):
         tell()
         time.sleep(0.05)
     first = stacks[0][0]
-    if backbone and first.plan.backbone:
-        pretrained.COPIES[first.plan.backbone] = _folder(worker, backbone)
+    if backbone and first.backbone:
+        pretrained.COPIES[first.backbone] = _folder(worker, backbone)
     dataset = parcels.open_dataset(_folder(worker, data))
     hooks = Hooks(tell, lambda *timing: outcome.timings.append(timing), outcome.models.__setitem__)
-    devices.prepare_thread(first.device, first.plan)
+    devices.prepare_thread(first.device, first.takes_one_core)
     for stack in stacks:
         outcome.results += perform_stack(stack, dataset, hooks)
     return outcome

@@ -18,21 +18,24 @@ from ...augment.apply import Draw, apply, draw
 from ...augment.catalogue import CATALOGUE
 from ...augment.kernel import KERNELS
 from ...augment.recipe import Recipe, Step
-from .descriptors import FLOOR
+from ...preview.descriptors import FLOOR
+from .constants import (
+    FINALISTS,
+    HANDICAP,
+    IMAGES_PER_SIDE,
+    LEAST_SHARE,
+    LEAST_SPARE_IMAGES,
+    MAX_PARTS,
+    PAIRS,
+    PROMISING,
+    REFINEMENTS,
+    SHARES,
+    SMALL_GAP,
+)
 from .sample import Sample
 from .signal import within_class
 
-PAIRS, IMAGES_PER_SIDE, MAX_PARTS = 3, 160, 3
-# Settings to try, as shares of an augmentation's reach. The best is then refined.
-SHARES = (0.035, 0.08, 0.17, 0.33, 0.5, 0.75, 1)
-PROMISING = 0.95
-# Gaps count on a log scale above this, so that a glaring one does not drown the rest.
-SMALL_GAP = 0.3
-# A part must close this share of the gap.
-LEAST_SHARE = 0.12
-# In a near tie, one without a setting wins: a photograph upside down also looks turned by half a circle.
-HANDICAP = 0.05
-# The order of a camera: scene, lens, sensor.
+# These come last because a camera blurs the scene with its lens, and then adds its sensor's noise.
 LAST = ("blur", "noise")
 RESAMPLING, SOFTEN = ("rotation", "scale", "shear", "crop"), "soften"
 
@@ -53,9 +56,9 @@ class _Pair:
     """Two domains, with as many images of each class on both sides."""
 
     def __init__(
-        self, sample: Sample, domains: tuple[int, int], scales: list[Tensor], generator: torch.Generator
+        self, sample: Sample, domains: tuple[int, int], spreads: list[Tensor], generator: torch.Generator
     ):
-        self.sample, self.scales = sample, scales
+        self.sample, self.spreads = sample, spreads
         order = torch.randperm(len(sample), generator=generator)
         twins = []
         for label in sample.labels.unique():
@@ -66,7 +69,7 @@ class _Pair:
                 (place, *rows)
                 for place, rows in enumerate(zip(first.tolist(), second.tolist(), strict=False))
             ]
-        # Two of each class at a time, because it takes two to tell a gap from chance.
+        # Classes take turns to give two images each, because it takes two to tell a gap from chance.
         chosen = sorted(twins, key=lambda twin: twin[0] // 2)[:IMAGES_PER_SIDE]
         self.rows = torch.tensor([twin[1:] for twin in chosen], dtype=torch.long).view(-1, 2).T
         self.labels = sample.labels[self.rows[0]].unique(return_inverse=True)[1]
@@ -75,7 +78,7 @@ class _Pair:
 
     @property
     def is_usable(self) -> bool:
-        return len(self.labels) > 0 and int((self.labels.bincount() - 1).sum()) >= 5
+        return len(self.labels) > 0 and int((self.labels.bincount() - 1).sum()) >= LEAST_SPARE_IMAGES
 
     def gap(self, moves: Moves) -> float:
         if moves not in self._gaps:
@@ -90,12 +93,12 @@ class _Pair:
 
     def _between(self, first: list[Tensor], second: list[Tensor]) -> float:
         sizes, total = self.labels.bincount(), 0.0
-        for ours, theirs, scale in zip(first, second, self.scales, strict=True):
-            differences = (ours - theirs) / scale
-            sums = torch.zeros(len(sizes), len(scale)).index_add_(0, self.labels, differences)
-            # Products of different images' differences: the squared gap between class means, with no bias.
+        for ours, theirs, spread in zip(first, second, self.spreads, strict=True):
+            differences = (ours - theirs) / spread
+            sums = torch.zeros(len(sizes), len(spread)).index_add_(0, self.labels, differences)
+            # Multiplying only different images' differences gives the squared gap of the means without bias.
             squared = (
-                (sums.square().sum() - differences.square().sum()) / (sizes * (sizes - 1)).sum() / len(scale)
+                (sums.square().sum() - differences.square().sum()) / (sizes * (sizes - 1)).sum() / len(spread)
             )
             total += math.log1p(max(float(squared), 0) / SMALL_GAP)
         return total
@@ -107,7 +110,7 @@ class _Pair:
         return self._described[side, moves]
 
     def fit(self, name: str, moves: Moves) -> Moves:
-        """`moves` with the best setting of this augmentation, which may be none."""
+        """Gives `moves` with the best setting of this augmentation, which may be none."""
         others = tuple(move for move in moves if move.name != name)
         strength, count = CATALOGUE[name].strength, KERNELS[name].values
         if strength is None:
@@ -123,7 +126,7 @@ class _Pair:
             best = Move(name, side, (0.0,) * count)
             for place in range(count):
                 best = min((best, *_with(best, place, tries)), key=lambda move: self.gap((*others, move)))
-            for step in (0.8, 0.9) if self.gap((*others, best)) < PROMISING * self.gap(others) else ():
+            for step in REFINEMENTS if self.gap((*others, best)) < PROMISING * self.gap(others) else ():
                 for place in range(count):
                     near = [best.shares[place] * step, min(max(best.shares[place] / step, -1), 1)]
                     best = min((best, *_with(best, place, near)), key=lambda move: self.gap((*others, move)))
@@ -154,7 +157,7 @@ def _moved(moves: Moves, images: Tensor) -> Tensor:
 
 
 def _softened(images: Tensor) -> Tensor:
-    """As much as bilinear resampling does on average: a variance of a sixth of a pixel on each axis."""
+    """Softens as bilinear resampling does on average, by a variance of a sixth of a pixel on each axis."""
     padded = pad(images, (1, 1, 1, 1), mode="replicate")
     rows = padded[:, :, 1:-1].lerp((padded[:, :, 2:] + padded[:, :, :-2]) / 2, 1 / 6)
     return rows[..., 1:-1].lerp((rows[..., 2:] + rows[..., :-2]) / 2, 1 / 6)
@@ -167,9 +170,9 @@ def match(
 
     Gives for each the distance between the furthest domains, as a share of its reach.
     """
-    scales = [within_class(features, sample.labels).std(dim=0) + FLOOR for features in untouched]
+    spreads = [within_class(features, sample.labels).std(dim=0) + FLOOR for features in untouched]
     pairs = [
-        _Pair(sample, domains, scales, generator) for domains in _likely_pairs(sample, untouched, scales)
+        _Pair(sample, domains, spreads, generator) for domains in _likely_pairs(sample, untouched, spreads)
     ]
     pairs = sorted((pair for pair in pairs if pair.is_usable), key=lambda pair: -pair.gap(()))[:PAIRS]
 
@@ -185,10 +188,10 @@ def match(
     state: list[Moves] = [() for _ in pairs]
     whole, parts = gap(state), list[str]()
     while len(parts) < min(MAX_PARTS, len(names)) and gap(state) > LEAST_SHARE * whole:
-        # The pair that is still furthest apart picks two finalists, for all pairs to judge.
+        # The pair that is still furthest apart picks the finalists, for all pairs to judge.
         widest, so_far = max(zip(pairs, state, strict=True), key=lambda one: one[0].gap(one[1]))
         tried = {name: widest.gap(widest.fit(name, so_far)) for name in names if name not in parts}
-        options = {name: fitted(name, state) for name in sorted(tried, key=tried.__getitem__)[:2]}
+        options = {name: fitted(name, state) for name in sorted(tried, key=tried.__getitem__)[:FINALISTS]}
         best = min(
             options, key=lambda name: gap(options[name]) + HANDICAP * whole * bool(CATALOGUE[name].strength)
         )
@@ -212,10 +215,10 @@ def match(
     }
 
 
-def _likely_pairs(sample: Sample, untouched: list[Tensor], scales: list[Tensor]) -> list[tuple[int, int]]:
-    """Of many domains, those that lie furthest apart at a glance."""
+def _likely_pairs(sample: Sample, untouched: list[Tensor], spreads: list[Tensor]) -> list[tuple[int, int]]:
+    """Picks the pairs of domains that lie furthest apart at a glance."""
     features = torch.cat(
-        [within_class(one, sample.labels) / scale for one, scale in zip(untouched, scales, strict=True)],
+        [within_class(one, sample.labels) / spread for one, spread in zip(untouched, spreads, strict=True)],
         dim=1,
     )
     means = [

@@ -8,8 +8,9 @@ import torch
 from torch import Tensor
 
 from ...data.images import ImageSet
-from ...training.feed import CHUNK_VALUES, resized
-from .descriptors import describe
+from ...preview.descriptors import describe
+from ...training.feed import CHUNK_VALUES, FITTED_EXAMPLES
+from ...training.preparation import resized
 
 Change = Callable[[Tensor], Tensor]
 
@@ -22,7 +23,8 @@ class Sample:
     labels: Tensor
     domains: Tensor
     groups: Tensor
-    heartbeat: Callable[[], None]  # called often, and may raise to stop
+    # The heartbeat is called often, and may raise to stop the search.
+    heartbeat: Callable[[], None]
 
     @classmethod
     def of(cls, images: ImageSet, side: int, heartbeat: Callable[[], None]) -> "Sample":
@@ -35,6 +37,11 @@ class Sample:
 
     def __len__(self) -> int:
         return len(self.pixels)
+
+    @property
+    def examples(self) -> Tensor:
+        """Evenly spaced images, to which a recipe's steps can be fitted."""
+        return self.pixels[:: -(-len(self) // FITTED_EXAMPLES)] / 255
 
     def described(self, change: Change, rows: Tensor | None = None) -> list[Tensor]:
         self.heartbeat()

@@ -11,31 +11,30 @@ from ...augment.catalogue import CATALOGUE
 from ...augment.recipe import Recipe, Step
 from ...data import splits
 from ...data.images import ImageSet
-from .descriptors import ASPECTS
-from .findings import Findings, Outcome, Part, Weighing
-from .matching import match
-from .sample import Sample
-from .scales import Scales
-from .signal import within_class
-from .thresholds import (
+from ...preview.descriptors import ASPECTS
+from ..findings import Findings, Outcome, Part, Weighing
+from .constants import (
     AS_GOOD,
     CHEAP,
     ENOUGH_IMAGES,
+    FAINT,
     FALSE_ALARM,
+    HOPEFULS,
     LEAST_ADDED,
+    LEAST_PER_DOMAIN,
     LEAST_REMOVED,
     LEAST_SIGNAL,
+    MAX_UNMATCHED,
+    MORE_IMAGES,
     PLAINLY_WORTH_IT,
+    WIDTHS,
 )
+from .matching import match
+from .sample import Sample
+from .signal import within_class
+from .weigher import Weigher
 
-# A faint signal gets this many times more images, if there are any.
-MORE_IMAGES, FAINT = 6, 10
-# Ranges to try, as multiples of the distance between the furthest domains. The first is the gentlest that
-# reaches a new domain beyond them, and stays unless another is clearly better.
-WIDTHS = (1.5, 1, 2.5)
-MAX_UNMATCHED = 2
-
-# For each candidate that is in, the strength at which it is.
+# A choice maps each candidate that is kept to the strength at which it is kept.
 Choice = dict[Recipe, Recipe]
 
 
@@ -52,34 +51,35 @@ def search(
     domains = len(np.unique(images.domains))
     tests = len(ASPECTS) + len(candidates) * (2 + len(WIDTHS))
     for size in (count, MORE_IMAGES * count):
-        chosen = splits.sample(images, max(size // domains, 30), seeds[0])
-        scales = Scales(Sample.of(chosen, side, lambda: watch(None)), seeds)
-        if len(chosen) == len(images) or any(one.exceeds(0, FAINT) for one in scales.by_aspect()):
+        chosen = splits.sample(images, max(size // domains, LEAST_PER_DOMAIN), seeds[0])
+        weigher = Weigher(Sample.of(chosen, side, lambda: watch(None)), seeds)
+        if len(chosen) == len(images) or any(one.exceeds(0, FAINT) for one in weigher.by_aspect()):
             break
-    # Student's t, because a few groups, such as slides, give a poor idea of their own spread.
+    # The bar comes from Student's t, because a few groups, such as slides, give a poor idea of their own
+    # spread.
     bar = float(stdtrit(max(len(np.unique(chosen.groups)) - domains, 1), 1 - FALSE_ALARM / tests))
-    return _Search(scales, candidates, bar, watch).run()
+    return _Search(weigher, candidates, bar, watch).run()
 
 
 class _Search:
     def __init__(
-        self, scales: Scales, candidates: Sequence[Recipe], bar: float, watch: Callable[[Findings], None]
+        self, weigher: Weigher, candidates: Sequence[Recipe], bar: float, watch: Callable[[Findings], None]
     ):
-        self.scales, self.candidates, self.bar, self.watch = scales, candidates, bar, watch
-        signal = dict(zip(ASPECTS, scales.by_aspect(), strict=True))
+        self.weigher, self.candidates, self.bar, self.watch = weigher, candidates, bar, watch
+        signal = dict(zip(ASPECTS, weigher.by_aspect(), strict=True))
         self.findings = Findings(
-            images=len(scales.sample),
+            images=len(weigher.sample),
             signal={aspect: one.mean for aspect, one in signal.items()},
             marked_aspects=tuple(aspect for aspect, one in signal.items() if one.exceeds(LEAST_SIGNAL, bar)),
             bar=bar,
         )
-        scales.on_weighing = self._record
+        weigher.on_weighing = self._record
 
     def run(self) -> Findings:
         if not self.findings.marked_aspects:
             return self._ended("alike" if self._has_enough_images() else "too-few")
         for candidate in self.candidates:
-            self.scales.weigh(candidate)
+            self.weigher.weigh(candidate)
         matches = self._matches()
         choice = self._pruned(self._tuned(matches))
         if not self._is_worth_it(choice):
@@ -94,7 +94,7 @@ class _Search:
                 candidate=candidate,
                 tuned=tuned,
                 imitates=len(candidate.steps) == 1 and candidate.steps[0].name in matches,
-                adds=self.scales.further_removed(_recipe(_without(choice, candidate)), _recipe(choice)).mean,
+                adds=self.weigher.further_removed(_recipe(_without(choice, candidate)), _recipe(choice)).mean,
             )
             for candidate, tuned in choice.items()
         ]
@@ -110,25 +110,28 @@ class _Search:
         return self.findings.but(outcome=outcome, **fields)
 
     def _weigh(self, choice: Choice) -> Weighing:
-        return self.scales.weigh(_recipe(choice))
+        return self.weigher.weigh(_recipe(choice))
 
     def _has_enough_images(self) -> bool:
         """An image counts as far as its class occurs in other domains too, and a group counts once."""
-        sample = self.scales.sample
+        sample = self.weigher.sample
         domains = one_hot(sample.domains).float()
         informative = within_class(domains, sample.labels).square().sum() / (1 - 1 / domains.shape[1])
         return min(float(informative), int(sample.groups.max()) + 1) >= ENOUGH_IMAGES
 
     def _matches(self) -> dict[str, float]:
+        # A fitted step has no one setting at which it could imitate a domain.
         active = [
-            one for one in self.candidates if len(one.steps) == 1 and not self.scales.weigh(one).is_idle
+            one
+            for one in self.candidates
+            if len(one.steps) == 1 and not one.is_fitted and not self.weigher.weigh(one).is_idle
         ]
         names = list(dict.fromkeys(one.steps[0].name for one in active))
-        generator = torch.Generator().manual_seed(self.scales.seeds[0])
-        return match(self.scales.sample, self.scales.untouched, names, generator)
+        generator = torch.Generator().manual_seed(self.weigher.seeds[0])
+        return match(self.weigher.sample, self.weigher.untouched, names, generator)
 
     def _tuned(self, matches: dict[str, float]) -> Choice:
-        """For each part in turn, the first strength that is about as good as the best."""
+        """Takes, for each part in turn, the first strength that is about as good as the best."""
         ladders = {name: _ladder(name, distance, self.candidates) for name, distance in matches.items()}
         rungs = {name: ladder[0] for name, ladder in ladders.items()}
         for name, ladder in ladders.items():
@@ -139,14 +142,14 @@ class _Search:
         return dict(rungs.values())
 
     def _extended(self, choice: Choice) -> Choice:
-        """For domains that differ in spread, or in what goes with each label, which no setting imitates."""
+        """Adds what no setting imitates, for domains that differ in spread or in what goes with a label."""
         for _ in range(MAX_UNMATCHED):
             now = self._weigh(choice)
             used = {step.name for step in now.recipe.steps}
             unused = [one for one in self.candidates if not used & {step.name for step in one.steps}]
             if not unused or 1 - now.removed < PLAINLY_WORTH_IT:
                 break
-            hopeful = sorted(unused, key=lambda one: -self.scales.weigh(one).worth)[:4]
+            hopeful = sorted(unused, key=lambda one: -self.weigher.weigh(one).worth)[:HOPEFULS]
             best = max((choice | {one: one} for one in hopeful), key=lambda option: self._weigh(option).worth)
             if self._weigh(best).worth - now.worth < PLAINLY_WORTH_IT:
                 break
@@ -157,7 +160,7 @@ class _Search:
         """Every part must pull its weight beside the others."""
         while choice:
             added = {
-                one: self.scales.further_removed(_recipe(_without(choice, one)), _recipe(choice))
+                one: self.weigher.further_removed(_recipe(_without(choice, one)), _recipe(choice))
                 for one in choice
             }
             if not (idle := [one for one in choice if not added[one].exceeds(LEAST_ADDED, self.bar)]):
@@ -180,7 +183,7 @@ def _without(choice: Choice, candidate: Recipe) -> Choice:
 
 
 def _ladder(name: str, distance: float, candidates: Sequence[Recipe]) -> list[tuple[Recipe, Recipe]]:
-    """Candidates, each with a strength. Only one that was listed without a strength gets new ones."""
+    """Pairs candidates with strengths to try. Only one that was listed without a strength gets new ones."""
     listed = [(one, one) for one in candidates if [step.name for step in one.steps] == [name]]
     plain, strength = Recipe.parse(name), CATALOGUE[name].strength
     if strength is None or plain not in candidates:

@@ -9,21 +9,28 @@ import torch
 from torch import Tensor
 from torch.nn.functional import one_hot
 
-from .descriptors import FLOOR
+from ... import ridge
+from ...preview.descriptors import FLOOR
+from .constants import (
+    FOLDS,
+    LABEL_PENALTY,
+    OWN_SLOPES,
+    OWN_SLOPES_FROM,
+    PENALTY_PER_FEATURE,
+    PENALTY_PER_IMAGE,
+    RANDOM_FEATURES,
+)
 from .sample import Sample
-
-FOLDS = 5
-# The largest classes each get slopes of their own, which is how a colour that follows the label is seen.
-OWN_SLOPES, OWN_SLOPES_FROM = 20, 20
-RANDOM_FEATURES = 256
 
 
 @dataclass(frozen=True)
 class Signals:
     """Each image's part in each figure, so that two recipes can be compared image by image."""
 
-    domain: Tensor  # (aspects, N): means are the shares of variance explained, from 0 to 1
-    label: Tensor  # (N,): the mean is accuracy beyond always guessing the largest class
+    # This is (aspects, N), and each row's mean is a share of variance explained, from 0 to 1.
+    domain: Tensor
+    # This is (N,), and its mean is the accuracy beyond always guessing the largest class.
+    label: Tensor
 
 
 def measure(sample: Sample, aspects: list[Tensor], generator: torch.Generator) -> Signals:
@@ -45,13 +52,12 @@ def _standardised(features: Tensor) -> Tensor:
     return (features - features.mean(dim=0)) / (features.std(dim=0) + FLOOR)
 
 
-def _ridge(features: Tensor, targets: Tensor, folds: Tensor, penalty: float) -> Tensor:
+def _cross_validated(features: Tensor, targets: Tensor, folds: Tensor, penalty: float) -> Tensor:
     """Each fold's guesses, from a fit to the other folds."""
     rows = [(folds == fold).nonzero()[:, 0] for fold in range(FOLDS)]
     grams = torch.stack([features[some].T @ features[some] for some in rows])
     products = torch.stack([features[some].T @ targets[some] for some in rows])
-    others = grams.sum(dim=0) - grams + penalty * torch.eye(features.shape[1])
-    weights = torch.cholesky_solve(products.sum(dim=0) - products, torch.linalg.cholesky(others))
+    weights = ridge.slopes(grams.sum(dim=0) - grams, products.sum(dim=0) - products, penalty)
     guesses = torch.empty_like(targets)
     for some, fitted in zip(rows, weights, strict=True):
         guesses[some] = features[some] @ fitted
@@ -60,19 +66,19 @@ def _ridge(features: Tensor, targets: Tensor, folds: Tensor, penalty: float) -> 
 
 def _domain_guesses(sample: Sample, features: Tensor, surprise: Tensor, folds: Tensor) -> list[Tensor]:
     features = _standardised(within_class(features, sample.labels))
-    penalty = 1.0 * features.shape[1] + 1e-3 * len(features)
-    shared = _ridge(features, surprise, folds, penalty)
+    penalty = PENALTY_PER_FEATURE * features.shape[1] + PENALTY_PER_IMAGE * len(features)
+    shared = _cross_validated(features, surprise, folds, penalty)
     own = shared.clone()
     sizes = sample.labels.bincount()
     for label in sizes.argsort(descending=True, stable=True)[:OWN_SLOPES]:
         if sizes[label] >= OWN_SLOPES_FROM:
             rows = sample.labels == label
-            own[rows] = _ridge(features[rows], surprise[rows], folds[rows], penalty)
+            own[rows] = _cross_validated(features[rows], surprise[rows], folds[rows], penalty)
     return [shared, own]
 
 
 def _explained(guesses: list[Tensor], surprise: Tensor) -> Tensor:
-    """By the better of the guesses, rescaled to fit, so that no penalty needs tuning."""
+    """Uses the better of the guesses, and rescales it to fit, so that no penalty needs tuning."""
     total = surprise.square().sum(dim=1).mean().clamp_min(1e-9)
     parts = []
     for guess in guesses:
@@ -86,7 +92,7 @@ def _label_hits(sample: Sample, aspects: list[Tensor], folds: Tensor, generator:
     mixing = torch.randn(features.shape[1], RANDOM_FEATURES, generator=generator) / features.shape[1] ** 0.5
     features = torch.cat([features / 2, (features @ mixing).abs_()], dim=1)
     targets = one_hot(sample.labels).float()
-    guesses = _ridge(
-        features - features.mean(dim=0), targets - targets.mean(dim=0), folds, 30.0
+    guesses = _cross_validated(
+        features - features.mean(dim=0), targets - targets.mean(dim=0), folds, LABEL_PENALTY
     ) + targets.mean(dim=0)
     return (guesses.argmax(dim=1) == sample.labels).float() - targets.mean(dim=0).max()

@@ -2,8 +2,8 @@
 
 from ...augment.recipe import Recipe
 from ...words import listing
-from .findings import Findings, Weighing
-from .thresholds import LEAST_ADDED, LEAST_REMOVED
+from ..findings import Findings, Weighing
+from .constants import CHEAP, LEAST_ADDED, LEAST_REMOVED, MOSTLY_REMOVED
 
 ASPECT_WORDS = {
     "colour": "colour",
@@ -18,7 +18,7 @@ def verdict(findings: Findings) -> str:
     marks = listing(ASPECT_WORDS[aspect] for aspect in findings.marked_aspects)
     nothing = "The guarded rule selected nothing:"
     if chosen := findings.chosen:
-        rest = " Much of what marks the domain is still there." if chosen.removed < 0.6 else ""
+        rest = " Much of what marks the domain is still there." if chosen.removed < MOSTLY_REMOVED else ""
         return (
             f"The guarded rule selected {listing(step.title.lower() for step in chosen.recipe.steps)}. "
             f"Within a class, the domains differ in {marks}. This {_trade(chosen, with_errors=True)}.{rest}"
@@ -61,7 +61,7 @@ def reason(findings: Findings, candidate: Recipe) -> str:
         return f"Dropped: it removes only {_share(alone.removed)} of the domain signal."
     if findings.chosen:
         return f"Dropped: alone it {_trade(alone)}, but it adds too little to the selection."
-    if alone.lost > alone.removed / 3:
+    if alone.lost > CHEAP * alone.removed:
         return f"Dropped: it {_trade(alone)}, which is too high a price."
     return f"Dropped: it {_trade(alone)}, but was not found to make one domain look like another."
 

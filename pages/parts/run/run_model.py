@@ -8,11 +8,11 @@ import streamlit as st
 from ....core import palette
 from ....core.data.decode import SUFFIXES
 from ....core.errors import LabError
-from ....core.experiments import tallies
-from ....core.experiments.methods import METHODS
-from ....core.experiments.report import Fold, Report, Training
+from ....core.experiments.methods import method_of
 from ....core.models import stored
-from ....core.runs import trials
+from ....core.results import tallies
+from ....core.results.report import Fold, Report, Training
+from ....core.runs import finished_trials
 from ....core.words import counted
 from .. import chart, gallery, grids, uploads
 from ..text import plain
@@ -29,15 +29,15 @@ def show(report: Report, fold: Fold) -> None:
         method = st.segmented_control(
             "Model",
             finished,
-            default="sda" if "sda" in finished else [*finished][-1],
-            format_func=lambda name: METHODS[name].title,
+            default=next((name for name in finished if method_of(name).selects), [*finished][-1]),
+            format_func=lambda name: plain(method_of(name).title),
             required=True,
             label_visibility="collapsed",
         )
         training = finished[method]
         if training.model:
             _downloads(training)
-    counts = trials.tallies(training.trials)
+    counts = finished_trials.tallies(training.trials)
     held_out = None if fold.held_out is None else report.domain_names.index(fold.held_out)
     where = plain(f"on {fold.held_out_title or 'the validation images'}")
 
@@ -51,10 +51,9 @@ def show(report: Report, fold: Fold) -> None:
     st.caption(
         f"Summed over {counted(len(training.trials), 'seed')}. The training domains are scored on a few "
         "images set aside from them, so their cells are rough."
-        + " The download and what follows are the first seed’s model."
-        * bool(training.model)
+        + (" The download and what follows are the first seed’s model." if training.model else "")
     )
-    if not training.model:  # a bundle holds none
+    if not training.model:  # A bundle holds no model.
         return
     try:
         _mistakes(stored.read(training.model), where)
@@ -65,7 +64,7 @@ def show(report: Report, fold: Fold) -> None:
 
 def _downloads(training: Training) -> None:
     def pack() -> bytes:
-        from ....core.models.bundle import pack  # torch loads only for those who ask
+        from ....core.models.bundle import pack  # Torch loads only for those who ask.
 
         return pack(training.model or "")
 
@@ -80,7 +79,7 @@ def _by_class(report: Report, counts: tallies.Tallies, held_out: int | None) -> 
     for (domain, label), value in tallies.accuracy_by_class(counts).items():
         accuracy[label, domain] = value
     titles = [
-        f"{name}{report.domain_unit}{' (unseen)' * (domain == held_out)}"
+        f"{name}{report.domain_unit}{' (unseen)' if domain == held_out else ''}"
         for domain, name in enumerate(report.domain_names)
     ]
     texts = [["" if np.isnan(value) else f"{value:.0%}" for value in row] for row in accuracy]

@@ -13,9 +13,7 @@ from ....core.runs import launch, owners, queue, store
 from ....core.words import counted, duration
 from .. import navigation
 from ..text import plain
-from . import run_model, run_report
-
-POLL_SECONDS, SHARED_POLL_SECONDS = 0.8, 2
+from . import polling, run_model, run_report
 
 BADGES: dict[store.Status, str] = {
     "queued": ":blue-badge[Waiting]",
@@ -32,31 +30,22 @@ STOPPED = {
 }
 
 
-def poll_seconds() -> float:
-    return SHARED_POLL_SECONDS if hosting.limits() else POLL_SECONDS
-
-
 def show(run: store.Run) -> None:
     st.title(plain(run.title), anchor=False)
+    polling.follow_run(partial(store.get, run.id), _panel)
+
+
+def _panel(run: store.Run) -> None:
     is_active = run.status in store.ACTIVE
-    st.fragment(_panel, run_every=poll_seconds() if is_active else None)(run.id, is_active)
-
-
-def _panel(run_id: str, was_active: bool) -> None:
-    try:
-        run = store.get(run_id)
-    except LabError:
-        st.rerun()  # it was deleted, and the page explains that
-    if (run.status in store.ACTIVE) != was_active:
-        st.rerun()  # to start or stop the polling
     _controls(run)
-    with st.container():  # always there, so that the charts below keep their place and do not remount
+    # This container is always there, so that the charts below keep their place and do not remount.
+    with st.container():
         show_state(run)
         if run.status == "finished" and run.report and len(run.spec.methods) == run_report.FEW_METHODS:
             st.markdown(f"**In short.** {plain(run.report.verdict)}")
     if run.report:
-        fold = run_report.show(run.title, run.report, run.spec, was_active)
-        if not was_active:
+        fold = run_report.show(run.title, run.report, run.spec, is_active)
+        if not is_active:
             run_model.show(run.report, fold)
     if run.status == "finished" and run.report and not run.report.is_imported:
         _lead_on(run)
@@ -94,7 +83,8 @@ def _controls(run: store.Run) -> None:
 
 
 def _downloads(run: store.Run) -> None:
-    if hosting.limits():  # whoever knows a scheduler's address can run code on it
+    # The scheduler's address is left out, because whoever knows it can run code there.
+    if hosting.limits():
         run = replace(run, spec=run.spec.but(scheduler=None))
     button = partial(st.download_button, icon=":material/download:", on_click="ignore")
     button(

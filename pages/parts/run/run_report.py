@@ -3,13 +3,13 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from ....core.charts import runs as run_charts
-from ....core.experiments import comparison
-from ....core.experiments.methods import METHODS
-from ....core.experiments.report import Fold, Report, Selection
+from ....core.charts.curves import learning_curves
+from ....core.experiments.methods import method_of
 from ....core.experiments.spec import RunSpec
+from ....core.results import comparison
+from ....core.results.report import Fold, Report
 from ....core.tables import Cell, Table
-from ....core.words import counted, listing
+from ....core.words import counted
 from .. import chart, figures_table
 from ..text import plain
 from . import run_selection
@@ -20,10 +20,11 @@ FEW_METHODS = 2
 
 def show(title: str, report: Report, spec: RunSpec, is_active: bool) -> Fold:
     """Gives the fold on show."""
-    is_comparison = len(spec.methods) > FEW_METHODS or any(METHODS[name].objective for name in spec.methods)
+    is_comparison = len(spec.methods) > FEW_METHODS or any(method_of(name).algorithm for name in spec.methods)
     table = comparison.of_run(title, report)
     if len(report.folds) > 1:
-        with st.container():  # always there, so that what follows keeps its place
+        # This container is always there, so that what follows keeps its place.
+        with st.container():
             _summary(table)
     fold = _pick_fold(report, is_active) if len(report.folds) > 1 else report.folds[0]
     if is_comparison:
@@ -48,16 +49,12 @@ def show(title: str, report: Report, spec: RunSpec, is_active: bool) -> Fold:
 
 def _selection(fold: Fold, spec: RunSpec, *, beside: bool) -> DeltaGenerator:
     """Gives the place for the training: `beside` the selection, if there is room."""
-    if fold.selection and spec.rule == "guarded":
-        _both_rules(fold.selection, spec.data)
-    elif fold.selection:
-        left, right = st.columns(2, gap="large") if beside else (st.container(), st.container())
-        with left:
-            st.subheader("What hides the domain?", anchor=False)
-            run_selection.bars(fold.selection)
-            run_selection.outcome(fold.selection, spec.data)
-        return right
-    return st.container()
+    if not fold.selection:
+        return st.container()
+    left, right = st.columns(2, gap="large") if beside else (st.container(), st.container())
+    with left:
+        run_selection.show(fold.selection, spec)
+    return right
 
 
 def _summary(table: Table) -> None:
@@ -72,8 +69,8 @@ def _summary(table: Table) -> None:
 def _curves(fold: Fold) -> None:
     st.subheader("How each method learns", anchor=False)
     if not any(training.curves for training in fold.trainings):
-        first = ["the selection, below, is made"] * bool(fold.selection) + ["any strengths are chosen"]
-        st.caption(f"The learning curves start here when {listing(first)}.")
+        selected = "the selection, below, is made and " if fold.selection else ""
+        st.caption(f"The learning curves start here when {selected}any strengths are chosen.")
         return
     views = {True: plain(f"On the unseen domain {fold.held_out_title}"), False: "On the training domains"}
     unseen = fold.held_out is not None and st.segmented_control(
@@ -84,7 +81,7 @@ def _curves(fold: Fold) -> None:
         required=True,
         label_visibility="collapsed",
     )
-    figure = run_charts.learning_curves(fold.trainings, unseen=unseen, seen=not unseen)
+    figure = learning_curves(fold.trainings, unseen=unseen, seen=not unseen)
     chart.show(figure, key="learning_curves", description="Accuracy of each method as it trains", height=400)
     st.caption(
         "Lines are means over seeds, in a band of one standard error. The unseen domain’s curves are drawn "
@@ -121,18 +118,6 @@ def _pick_fold(report: Report, is_active: bool) -> Fold:
     return report.folds[titles.index(chosen)]
 
 
-def _both_rules(selection: Selection, data: str) -> None:
-    left, right = st.columns(2, gap="large")
-    with left:
-        st.subheader("The paper’s rule: what hides the domain?", anchor=False)
-        run_selection.bars(selection)
-    with right:
-        st.subheader("The guarded rule: at what cost?", anchor=False)
-        run_selection.weighing(selection)
-    with st.container():  # always there, so that the curves below keep their place
-        run_selection.outcome(selection, data)
-
-
 def _training(fold: Fold) -> None:
     if not any(training.curves for training in fold.trainings):
         st.caption(
@@ -143,11 +128,11 @@ def _training(fold: Fold) -> None:
     for column, training in zip(st.columns(len(fold.trainings)), fold.trainings, strict=True):
         seeds = f"{len(training.accuracies)} of {counted(training.seeds, 'seed')}"
         column.metric(
-            METHODS[training.method].title,
+            plain(method_of(training.method).title),
             comparison.DIVERGED if training.diverged else str(training.score or "…"),
             help=plain(f"Accuracy ± one standard error, from {seeds}."),
         )
-    figure = run_charts.learning_curves(fold.trainings)
+    figure = learning_curves(fold.trainings)
     chart.show(figure, key="learning_curves", description="Accuracy after each epoch", height=337)
     if fold.verdict:
         st.info(plain(fold.verdict))

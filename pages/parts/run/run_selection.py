@@ -1,65 +1,46 @@
-"""A selection on the page: the paper's bars, the guarded rule's weighing, and both picks."""
+"""A selection on the page: what decided, and folded away below it, what led up to that."""
 
 import streamlit as st
 
-from ....core.charts import runs as run_charts
-from ....core.experiments.report import Selection
-from ....core.words import counted, listing
+from ....core.charts.selections import CHARTS
+from ....core.experiments.spec import RunSpec
+from ....core.selection.rule import Evidence
+from ....core.selection.rules import rule_of
+from ....core.selection.selection import Selection
+from ....core.words import listing
 from .. import chart, navigation
 from ..text import plain
 
 
-def bars(selection: Selection) -> None:
-    chart.show(
-        run_charts.domain_accuracy(selection),
-        key="domain_accuracy",
-        description="Domain accuracy under each candidate augmentation",
-        height=run_charts.height_for(selection),
-    )
-    if selection.paper_verdict:
-        st.info(plain(selection.paper_verdict))
-    st.caption(
-        "Each bar is a classifier that learns to name the domain from augmented images and is tested on "
-        f"untouched ones. Whiskers are one standard error over {counted(selection.seeds, 'seed')}. "
-        "Chance is always guessing the largest domain."
-        + f" Each bar is a mean over {selection.folds} folds, which leave out one training domain in turn."
-        * (selection.folds > 1)
-    )
+def show(selection: Selection, spec: RunSpec) -> None:
+    decided, *others = rule_of(spec.rule).evidence(selection)
+    st.subheader(decided.heading, anchor=False)
+    _evidence(decided, selection)
+    # This container is always there, so that what follows keeps its place while the run goes on.
+    with st.container():
+        _outcome(selection, spec.data)
+    for place, other in enumerate(others):
+        box = st.expander(other.heading, key=f"evidence_{place}", on_change="rerun")
+        if box.open:
+            with box:
+                _evidence(other, selection)
+    if reasons := selection.reasons_for(spec.candidates):
+        with st.expander("Why each candidate was kept or dropped", key="reasons"):
+            st.markdown("\n".join(f"- **{plain(one.title)}**. {plain(reason)}" for one, reason in reasons))
 
 
-def weighing(selection: Selection) -> None:
-    findings = selection.findings
-    if findings is None or findings.alone or not selection.verdict:
-        description = "Domain signal removed against label signal lost"
-        chart.show(
-            run_charts.trade_off(findings),
-            key="trade_off",
-            description=description,
-            height=run_charts.height_for(selection),
-        )
-    if selection.verdict:
-        st.success(plain(selection.verdict))
-    if findings is None or findings.alone:
-        st.caption(
-            "Top left is best: the domain is hidden and the label is kept. Whiskers are one standard error, "
-            "over images and seeds. This rule is SDA Lab’s own, and not the paper’s."
-        )
+def _evidence(evidence: Evidence, selection: Selection) -> None:
+    with st.container():
+        if evidence.verdict:
+            st.info(plain(evidence.verdict))
+    if evidence.chart:
+        chart.show(**CHARTS[evidence.chart].of(selection), key=evidence.chart)
+        st.caption(plain(evidence.caption))
 
 
-def outcome(selection: Selection, data: str) -> None:
+def _outcome(selection: Selection, data: str) -> None:
     if selection.against_truth:
         st.container(key="against_truth").info(plain(selection.against_truth), icon=":material/flag:")
-    if selection.findings and selection.reasons:
-        kept = [one.text for one in selection.selected]
-        with st.expander("Why each candidate was kept or dropped", key="reasons"):
-            recipes = sorted(
-                (one.recipe for one in selection.candidates[1:]), key=lambda one: one.text not in kept
-            )
-            st.markdown(
-                "\n".join(
-                    f"- **{plain(one.title)}**. {plain(selection.reasons[one.text])}" for one in recipes
-                )
-            )
     if selection.recipe and selection.recipe.steps:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.download_button(

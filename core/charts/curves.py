@@ -1,0 +1,63 @@
+"""The learning curves of a run."""
+
+from collections.abc import Sequence
+from statistics import fmean
+
+import plotly.graph_objects as go
+
+from .. import palette
+from ..experiments.methods import method_of
+from ..results.report import Training
+from ..scores import Score
+from ..trials.final import CurvePoint
+from .base import blank
+
+
+def learning_curves(trainings: Sequence[Training], *, unseen: bool = True, seen: bool = True) -> go.Figure:
+    """Means over seeds, on the unseen domain, the training domains, or both, with their standard error."""
+    lengths = {point.epochs for training in trainings for curve in training.curves for point in curve}
+    in_epochs = len(lengths) == 1
+    across = "Epoch (one pass over the training images)" if in_epochs else "Share of the training done"
+    figure = blank(across, "Accuracy on the label")
+    for training in trainings:
+        at: dict[float, list[CurvePoint]] = {}
+        for point in sorted(
+            (point for curve in training.curves for point in curve), key=lambda one: one.epoch
+        ):
+            at.setdefault(point.epoch if in_epochs else point.epoch / point.epochs, []).append(point)
+        steps, colour = list(at), method_of(training.method).colour
+        main = [
+            Score.of([one.held_out if unseen else one.validation for one in points]) for points in at.values()
+        ]
+        upper, lower = ([one.mean + sign * (one.standard_error or 0) for one in main] for sign in (1, -1))
+        line = {"mode": "lines", "yhoverformat": ".1%", "legendgroup": training.method}
+        figure.add_scatter(
+            x=steps + steps[::-1],
+            y=upper + lower[::-1],
+            fill="toself",
+            fillcolor=palette.faded(colour, 0.22),
+            mode="none",
+            hoverinfo="skip",
+            showlegend=False,
+            legendgroup=training.method,
+        )
+        figure.add_scatter(
+            **line,
+            x=steps,
+            y=[one.mean for one in main],
+            name=method_of(training.method).title,
+            line={"color": colour, "width": 3.5},
+        )
+        if unseen and seen:
+            figure.add_scatter(
+                **line,
+                x=steps,
+                y=[fmean(point.validation for point in points) for points in at.values()],
+                name="on the training domains",
+                line={"color": colour, "width": 2, "dash": "dot"},
+                showlegend=False,
+            )
+    figure.update_layout(showlegend=True, hovermode="x unified")
+    figure.update_yaxes(tickformat=".0%", autorangeoptions={"maxallowed": 1.005})
+    figure.update_xaxes(rangemode="tozero", tickformat="" if in_epochs else ".0%")
+    return figure

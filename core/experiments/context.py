@@ -1,0 +1,104 @@
+"""A spec joined with its data and its device, and the checks that the run is possible."""
+
+import numpy as np
+
+from ..data.images import Dataset
+from ..errors import LabError
+from ..trials.brief import Brief
+from ..trials.trial import DomainSizes
+from ..words import counted, listing
+from .efforts import SELECTION_SEEDS, TRAINING_SEEDS, plans_for
+from .methods import METHODS
+from .spec import MIN_IMAGES_PER_DOMAIN, RunSpec
+
+MAX_TRIALS = 50_000
+
+
+class RunContext:
+    """Raises a LabError at once if the spec cannot be carried out on the data."""
+
+    def __init__(self, spec: RunSpec, dataset: Dataset, device: str):
+        spec.check_runnable()
+        self.spec, self.dataset, self.device = spec, dataset, device
+        self.methods = {name: METHODS[name] for name in spec.methods}
+        self.plans = plans_for(spec, dataset, device)
+        self.sizes = DomainSizes(
+            *(
+                dict(zip(dataset.domain_names, np.bincount(part.domains).tolist(), strict=True))
+                for part in (dataset.pool, dataset.test)
+            )
+        )
+        self.held_outs: tuple[str | None, ...] = (spec.hold_out,)
+        if spec.methods and spec.hold_out is None and not spec.all_domains:
+            self.held_outs = (dataset.test_domain,) if dataset.test_domain else dataset.domain_names
+        self._check()
+
+    def domains(self, held_out: str | None) -> tuple[str, ...]:
+        return tuple(
+            name for name in self.dataset.domain_names if name not in (held_out, self.dataset.test_domain)
+        )
+
+    def brief(self, held_out: str | None) -> Brief:
+        spec, dataset = self.spec, self.dataset
+        return Brief(
+            sizes={name: self.sizes.training[name] for name in self.domains(held_out)},
+            channels=dataset.channels,
+            side=dataset.side,
+            candidates=spec.candidates,
+            plans=self.plans,
+            effort=spec.effort,
+            selection_seeds=spec.seeds or SELECTION_SEEDS,
+            training_seeds=spec.seeds or TRAINING_SEEDS[spec.effort],
+            images_per_domain=spec.images_per_domain,
+            wants_folds=spec.folds,
+            fingerprint=dataset.fingerprint,
+            seed=spec.seed,
+            device=self.device,
+        )
+
+    def _check(self) -> None:
+        dataset, spec = self.dataset, self.spec
+        if spec.hold_out is not None:
+            dataset.domain_index(spec.hold_out)
+        left = len(self.domains(self.held_outs[0]))
+        if spec.selects and left < 2:
+            raise LabError(
+                "SDA needs at least two domains to train on, because it works by telling them apart. "
+                f"{dataset.title} has {counted(len(self.domains(None)), 'training domain')}"
+                + (", and one is held out." if left < len(self.domains(None)) else ".")
+            )
+        if not left:
+            raise LabError(f"{dataset.title} has one domain, so holding it out leaves nothing to train on.")
+        if spec.selects and spec.folds and left < 3:
+            raise LabError(
+                "Selecting across folds leaves out one more domain, so it needs three to train on."
+            )
+        if left < 2 and (
+            needy := [method.title for method in self.methods.values() if method.compares_domains]
+        ):
+            raise LabError(
+                f"Only one domain is left to train on, and comparing domains is how {listing(needy)} would "
+                "learn."
+            )
+        if self.plans.training.network == "frozen" and (
+            needy := [method.title for method in self.methods.values() if method.needs_pixels]
+        ):
+            raise LabError(
+                f"A frozen model sees only stored features, and {listing(needy)} would need the pixels. "
+                "Fine-tune the model, or train from scratch."
+            )
+        if spec.methods and len(dataset.class_names) < 2:
+            raise LabError(f"{dataset.title} has one class, so a model has nothing to learn.")
+        for name in sorted({name for held_out in self.held_outs for name in self.domains(held_out)}):
+            if self.sizes.training[name] < MIN_IMAGES_PER_DOMAIN:
+                raise LabError(
+                    f"The domain “{name}” has only {counted(self.sizes.training[name], 'image')}. "
+                    f"Training needs at least {MIN_IMAGES_PER_DOMAIN} in each."
+                )
+        brief = self.brief(self.held_outs[0])
+        probes = len(spec.candidates) * brief.selection_seeds * len(brief.folds) if spec.selects else 0
+        if (trials := len(self.held_outs) * (probes + len(spec.methods) * brief.training_seeds)) > MAX_TRIALS:
+            raise LabError(
+                f"That would be {trials:,} trainings, and the limit is {MAX_TRIALS:,}. "
+                "Hold out one domain, or use fewer candidates or seeds."
+            )

@@ -1,0 +1,140 @@
+"""The Method contract: a title, what it assumes, and the trials that it needs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from ..augment.recipe import Recipe
+from ..selection.selection import Selection
+from ..training.plan import WHOLE_BATCH, Objective, Plan
+from ..trials.brief import Brief
+from ..trials.final import Final
+from ..trials.trial import Results
+from ..trials.tuning import Tuning
+
+# A strength is tried for this share of the final training's length.
+TUNING_SHARE = 0.25
+AUTHORS_RANGES = {"contrast": (0, 2), "saturation": (0, 2)}
+PUBLISHED_STEPS, PUBLISHED_SIDE = 501, 14
+QUICK_PUBLISHED_IMAGES = 5000
+
+CHANGES_IMAGES, CHANGES_LEARNING = "Change the images", "Change what is learnt"
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """What a method is asked to train, for one held-out domain.
+
+    Only its final trials are told that domain.
+    """
+
+    brief: Brief
+    held_out: str | None
+    plan: Plan
+    selection: Selection | None
+    users_recipe: Recipe | None
+    authors_ranges: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Method:
+    """It trains with a recipe, an algorithm or both. A method that needs other trials is a subclass."""
+
+    title: str
+    # This is its name in a sentence.
+    subject: str
+    assumes: str
+    colour: str
+    group: str = CHANGES_IMAGES
+    # Verdicts compare the other methods with the baseline.
+    is_baseline: bool = False
+    recipe: Callable[[Assignment], Recipe] = field(default=lambda _: Recipe())
+    selects: bool = False
+    takes_users_recipe: bool = False
+    # The algorithm is given by its registered name. Its strength is chosen among `weights`, gentlest first.
+    algorithm: str | None = None
+    weights: tuple[float, ...] = ()
+    compares_domains: bool = False
+    # A method that needs pixels or inner layers cannot work on a frozen backbone's cached features.
+    needs_pixels: bool = False
+
+    def tuning_trials(self, assignment: Assignment) -> dict[float, Tuning]:
+        return {
+            weight: assignment.brief.trial(
+                Tuning, recipe=Recipe(), repeat=0, plan=self.plan(assignment, weight).shortened(TUNING_SHARE)
+            )
+            for weight in self.weights
+        }
+
+    def tried(self, assignment: Assignment, results: Results) -> dict[float, float]:
+        """The validation accuracy of each strength whose trial has finished."""
+        trials = self.tuning_trials(assignment)
+        return {weight: results[trial].validation for weight, trial in trials.items() if trial in results}
+
+    def final_trials(self, assignment: Assignment, results: Results) -> list[Final]:
+        brief, tried = assignment.brief, self.tried(assignment, results)
+        # Of equally good strengths the gentlest wins. Until results are in, it serves to estimate the time.
+        weight = max(self.weights, key=lambda one: tried.get(one, 0), default=0)
+        recipe, plan = self.recipe(assignment), self.plan(assignment, weight)
+        if assignment.authors_ranges:
+            recipe = recipe.but(
+                steps=[step.but(range=AUTHORS_RANGES.get(step.text, step.range)) for step in recipe.steps]
+            )
+        return [
+            brief.trial(Final, recipe=recipe, plan=plan, repeat=repeat, held_out=assignment.held_out)
+            for repeat in range(brief.training_seeds)
+        ]
+
+    def plan(self, assignment: Assignment, weight: float) -> Plan:
+        if self.algorithm is None:
+            return assignment.plan
+        return assignment.plan.but(objective=Objective(name=self.algorithm, weight=weight))
+
+    def note(self, assignment: Assignment) -> str:
+        """What a reader must know about this method's figures, if anything."""
+        return ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Published(Method):
+    """A method with the network and settings that its authors tuned on Colored MNIST's test domain."""
+
+    weight: float
+    switch_step: int
+    hidden: int
+    learning_rate: float
+    l2: float
+
+    def plan(self, assignment: Assignment, weight: float) -> Plan:
+        usual, switch = assignment.plan, self.switch_step / PUBLISHED_STEPS
+        objective = Objective.checked(name=self.algorithm, weight=self.weight, switch=switch)
+        # Their small network would learn nothing from photographs, so a backbone gets only their penalty.
+        if usual.backbone:
+            return usual.but(objective=objective)
+        most = QUICK_PUBLISHED_IMAGES if assignment.brief.effort == "quick" else None
+        return Plan(
+            network="wide-mlp",
+            side=min(usual.side, PUBLISHED_SIDE),
+            epochs=PUBLISHED_STEPS,
+            batch_size=WHOLE_BATCH,
+            schedule="constant",
+            validation_share=0.02,
+            images_per_domain=min(filter(None, (most, usual.images_per_domain)), default=None),
+            objective=objective,
+            hidden=self.hidden,
+            learning_rate=self.learning_rate,
+            l2=self.l2,
+        )
+
+    def note(self, assignment: Assignment) -> str:
+        plan = self.plan(assignment, self.weight)
+        sentences = [
+            "The published settings were tuned on Colored MNIST’s test domain, which a real user never has.",
+            "Here only their penalty is used."
+            if plan.backbone
+            else "They bring their own network and schedule.",
+        ]
+        if plan.images_per_domain:
+            sentences.append(
+                f"At this effort they see at most {plan.images_per_domain:,} images of each domain."
+            )
+        return " ".join(sentences)

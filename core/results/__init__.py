@@ -1,0 +1,1 @@
+"""The results of trials become a report, with its figures, cautions and sentences."""

@@ -1,0 +1,73 @@
+"""What a reader should know about how a run's figures were made."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..experiments.context import RunContext
+from ..experiments.schedule import Schedule
+from ..training.plan import Plan
+from ..words import counted, listing
+
+FEW_GROUPS = 5
+
+
+def of_run(schedule: Schedule) -> tuple[str, ...]:
+    context = schedule.context
+    used = [("select by the paper’s rule", context.plans.selection)] if context.spec.selects else []
+    if context.methods:
+        used.append(("train", context.plans.training))
+    return (*_model(context, used), *_sampling(context, used), *_few_groups(context), *_methods(schedule))
+
+
+def _model(context: RunContext, used: list[tuple[str, Plan]]) -> Iterator[str]:
+    if backbone := used[0][1].backbone:
+        uses = listing(f"{plan.network} at {plan.side} pixels to {purpose}" for purpose, plan in used)
+        yield f"The model is the pretrained {backbone.title}, {uses}."
+    elif (side := used[0][1].side) < context.dataset.side:
+        yield f"The model is a small network trained from scratch, on images reduced to {side} pixels."
+
+
+def _sampling(context: RunContext, used: list[tuple[str, Plan]]) -> Iterator[str]:
+    largest = max(
+        size
+        for name, size in context.sizes.training.items()
+        if name in context.domains(context.spec.hold_out)
+    )
+    limits = [(plan.images_per_domain, largest, purpose) for purpose, plan in used]
+    if context.spec.methods and context.held_outs != (None,):
+        tested = max(size for name, size in context.sizes.test.items() if name in context.held_outs)
+        limits.append((context.plans.training.test_images, tested, "test"))
+    if samples := [f"{limit:,} to {purpose}" for limit, size, purpose in limits if limit and limit < size]:
+        yield f"To save time, it takes a random sample of each domain’s images: at most {listing(samples)}."
+
+
+def _few_groups(context: RunContext) -> Iterator[str]:
+    dataset = context.dataset
+    if dataset.imported and dataset.imported.has_groups:
+        names = context.domains(context.spec.hold_out)
+        fewest = min(len(np.unique(dataset.training_images([name]).groups)) for name in names)
+        if fewest < FEW_GROUPS:
+            yield (
+                f"One domain has only {counted(fewest, 'group')}, and a group is never split, so the "
+                "validation images are a poor sample. Do not trust the domain accuracies."
+            )
+
+
+def _methods(schedule: Schedule) -> Iterator[str]:
+    context = schedule.context
+    methods, plan = context.methods.values(), context.plans.training
+    if tuned := [method.title for method in methods if method.weights]:
+        yield (
+            f"The strength of {listing(tuned)} is chosen by short trainings, on images set aside from the "
+            "training domains."
+        )
+    assignment = schedule.folds[0].assignment({})
+    yield from dict.fromkeys(note for method in methods if (note := method.note(assignment)))
+    if plan.network == "frozen" and any(method.algorithm for method in methods):
+        yield (
+            "A frozen model learns only its last layer, so an adversary can act on that layer’s outputs "
+            "alone, and mixup blends features. Fine-tune to see these methods in full."
+        )
+    if context.spec.authors_ranges and methods:
+        yield "As in the authors’ code, final models train with contrast and saturation in 0 to 2."

@@ -1,0 +1,75 @@
+"""Everything a run has found so far. Pages and commands read this and compute nothing of their own."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from ..augment.recipe import Recipe
+from ..scores import Score
+from ..selection.selection import Selection
+from ..trials.final import CurvePoint
+from ..value import Value
+
+
+class Training(Value):
+    """One method's final trials for one held-out domain. Each list has an entry for each finished seed."""
+
+    method: str
+    recipe: Recipe
+    seeds: int
+    # These are on the held-out domain or, if there is none, on the validation images.
+    accuracies: tuple[float, ...]
+    # These keys name the seeds' stored results, and `model` names the first seed's stored model.
+    trials: tuple[str, ...] = ()
+    model: str | None = None
+    validation: tuple[float, ...]
+    # A seed has a curve as soon as it has begun.
+    curves: tuple[tuple[CurvePoint, ...], ...]
+    # This many seeds diverged, and the lists leave them out.
+    diverged: int = 0
+    # `weight` is the strength that was chosen, and `tried` pairs each strength with its validation accuracy.
+    weight: float | None = None
+    tried: tuple[tuple[float, float], ...] = ()
+    domain_readouts: tuple[float, ...] = ()
+
+    @property
+    def is_done(self) -> bool:
+        return len(self.accuracies) + self.diverged == self.seeds
+
+    @property
+    def score(self) -> Score | None:
+        """There is none once a seed has diverged, because the mean of the others would flatter the method."""
+        return Score.of(self.accuracies) if self.accuracies and not self.diverged else None
+
+
+class Fold(Value):
+    """The work for one held-out domain, or for none."""
+
+    held_out: str | None
+    held_out_title: str = ""
+    selection: Selection | None = None
+    trainings: tuple[Training, ...] = ()
+    verdict: str = ""
+
+
+class Progress(Value):
+    activity: str
+    share_done: float
+    seconds_left: float
+
+
+class Report(Value):
+    version: Literal[1] = 1
+    device: str
+    notes: tuple[str, ...] = ()
+    class_names: tuple[str, ...] = ()
+    domain_names: tuple[str, ...] = ()
+    domain_unit: str = ""
+    domain_sizes: tuple[int, ...] = ()
+    fingerprint: str = ""
+    versions: dict[str, str] = Field(default_factory=dict)
+    # A report from a bundle is marked, so that it is never taken for one that was computed here.
+    is_imported: bool = False
+    folds: tuple[Fold, ...]
+    verdict: str = ""
+    progress: Progress

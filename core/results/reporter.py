@@ -1,0 +1,100 @@
+"""Puts a run's report together from the results so far."""
+
+from collections.abc import Mapping
+
+from ..experiments.method import Assignment, Method
+from ..experiments.schedule import FoldSchedule, Schedule
+from ..trials.cost import START_UP_SECONDS, Speeds
+from ..trials.final import FinalResult
+from ..trials.trial import Results, Trial, Underway
+from ..versions import versions
+from . import notes, progress, verdicts
+from .report import Fold, Report, Training
+
+
+class Reporter:
+    def __init__(self, schedule: Schedule):
+        self.schedule, self.context, self.dataset = schedule, schedule.context, schedule.context.dataset
+        self.notes = notes.of_run(schedule)
+
+    def estimate(self, speeds: Speeds) -> float:
+        """The run takes about this many seconds if no trial can be reused."""
+        return START_UP_SECONDS + progress.measure(self.schedule, {}, {}, speeds).seconds_left
+
+    def report(
+        self, results: Results, underway: Mapping[Trial, Underway], speeds: Speeds, device: str
+    ) -> Report:
+        folds = tuple(self._fold(fold, results, underway) for fold in self.schedule.folds)
+        return Report(
+            device=device,
+            notes=self.notes,
+            class_names=self.dataset.class_names,
+            domain_names=self.dataset.domain_names,
+            domain_unit=self.dataset.domain_unit,
+            domain_sizes=tuple(self.context.sizes.training.values()),
+            fingerprint=self.dataset.fingerprint,
+            versions=versions(),
+            folds=folds,
+            verdict=verdicts.of_all(folds) if all(fold.verdict for fold in folds) else "",
+            progress=progress.measure(self.schedule, results, underway, speeds),
+        )
+
+    def _fold(self, schedule: FoldSchedule, results: Results, underway: Mapping[Trial, Underway]) -> Fold:
+        held_out, selection, planted = (
+            schedule.held_out,
+            schedule.selection(results, underway),
+            self.dataset.planted,
+        )
+        if selection and selection.verdict and planted is not None:
+            sentence = verdicts.against_truth(
+                schedule.rule.picks(selection), schedule.brief.candidates, planted
+            )
+            selection = selection.but(planted=planted, against_truth=sentence)
+        title = "" if held_out is None else self.dataset.domain_title(held_out)
+        fold = Fold(held_out=held_out, held_out_title=title, selection=selection)
+        if not self.context.methods or (selection and not selection.verdict):
+            return fold
+        assignment = schedule.assignment(results)
+        trainings = [
+            _training(name, method, assignment, results, underway)
+            for name, method in self.context.methods.items()
+        ]
+        is_done = all(training.is_done for training in trainings)
+        return fold.but(
+            trainings=trainings,
+            verdict=verdicts.of_fold(title, trainings, self._scored(held_out)) if is_done else "",
+        )
+
+    def _scored(self, held_out: str | None) -> int:
+        """About how many images a model is scored on."""
+        sizes, plan = self.context.sizes, self.context.plans.training
+        if held_out is None:
+            pool = sum(sizes.sampled(self.context.domains(None), plan.images_per_domain))
+            return max(round(pool * plan.validation_share), 1)
+        return min(sizes.test[held_out], plan.test_images or sizes.test[held_out])
+
+
+def _training(
+    name: str, method: Method, assignment: Assignment, results: Results, underway: Mapping[Trial, Underway]
+) -> Training:
+    trials, tried = method.final_trials(assignment, results), method.tried(assignment, results)
+    ended: dict[str, FinalResult] = {trial.digest(): results[trial] for trial in trials if trial in results}
+    finished = {key: result for key, result in ended.items() if not result.diverged}
+    begun = [*finished.values(), *(underway[trial].so_far for trial in trials if trial in underway)]
+    objective = trials[0].plan.objective
+    return Training(
+        method=name,
+        recipe=trials[0].recipe,
+        seeds=len(trials),
+        accuracies=tuple(result.held_out or 0 for result in finished.values()),
+        trials=tuple(finished),
+        model=key if (key := trials[0].digest()) in finished else None,
+        validation=tuple(result.validation for result in finished.values()),
+        curves=tuple(result.curve for result in begun if isinstance(result, FinalResult) and result.curve),
+        diverged=len(ended) - len(finished),
+        weight=objective.weight if objective and len(tried) == len(method.weights) else None,
+        tried=tuple(tried.items()),
+        domain_readouts=tuple(
+            one.domain_readout for one in finished.values() if one.domain_readout is not None
+        ),
+    )

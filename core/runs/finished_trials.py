@@ -1,0 +1,85 @@
+"""Finished trials, shared by all runs, and how fast this computer did them."""
+
+import sqlite3
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+
+from ..models import stored
+from ..results.tallies import Tallies
+from ..training.plan import Plans
+from ..trials.cost import Speeds
+from ..trials.final import FinalResult
+from ..trials.trial import Result, Trial
+from . import released_trials
+from .database import transaction
+
+# This share of the earlier timings survives each new one.
+MEMORY = 0.8
+
+
+def claim(run_id: str, needed: Iterable[Trial], plans: Plans) -> dict[Trial, Result]:
+    """Records that the run needs these trials, and gives the results of those that any run has finished."""
+    finished = {}
+    with transaction() as database:
+        for trial in needed:
+            key = trial.digest()
+            database.execute(
+                "INSERT OR IGNORE INTO run_trials SELECT id, ? FROM runs WHERE id = ?", (key, run_id)
+            )
+            if text := _result(database, key) or _adopt(database, released_trials.key(trial, plans), key):
+                finished[trial] = trial.result_type.from_json(text)
+    return finished
+
+
+def _result(database: sqlite3.Connection, key: str | None) -> str | None:
+    row = database.execute("SELECT result FROM trials WHERE key = ?", (key,)).fetchone()
+    return row[0] if row else None
+
+
+def _adopt(database: sqlite3.Connection, old_key: str | None, key: str) -> str | None:
+    """The result and its model are copied and not moved, because older reports still name the old key."""
+    if old_key is None or (text := _result(database, old_key)) is None:
+        return None
+    with suppress(FileNotFoundError):
+        stored.write(key, stored.path_of(old_key).read_bytes())
+    database.execute("INSERT INTO trials VALUES (?, ?)", (key, text))
+    return text
+
+
+def save(finished: Mapping[Trial, Result]) -> None:
+    rows = [(trial.digest(), result.model_dump_json()) for trial, result in finished.items()]
+    with transaction() as database:
+        database.executemany("INSERT OR REPLACE INTO trials VALUES (?, ?)", rows)
+
+
+def forget_unused(database: sqlite3.Connection) -> None:
+    database.execute("DELETE FROM trials WHERE key NOT IN (SELECT trial FROM run_trials)")
+    stored.keep_only({row[0] for row in database.execute("SELECT trial FROM run_trials")})
+
+
+def tallies(keys: Iterable[str]) -> Tallies:
+    """Sums the tallies of these final trials."""
+    total: Tallies = Counter()
+    with transaction() as database:
+        for key in keys:
+            for (result,) in database.execute("SELECT result FROM trials WHERE key = ?", (key,)):
+                total.update({tally[:3]: tally[3] for tally in FinalResult.from_json(result).tallies})
+    return total
+
+
+def record_speed(device: str, work: str, seconds: float, reference_seconds: float) -> None:
+    with transaction() as database:
+        database.execute(
+            "INSERT INTO speeds VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE"
+            " SET seconds = seconds * ?5 + ?3, reference_seconds = reference_seconds * ?5 + ?4",
+            (device, work, seconds, reference_seconds, MEMORY),
+        )
+
+
+def speeds(device: str) -> Speeds:
+    with transaction() as database:
+        rows = database.execute(
+            "SELECT work, seconds / reference_seconds FROM speeds WHERE device = ?", (device,)
+        )
+        return dict(map(tuple, rows))

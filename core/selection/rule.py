@@ -1,0 +1,61 @@
+"""The Rule contract: the trials that a rule wants next, given the results so far, and then its decision."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from ..augment.recipe import Recipe
+from ..trials.brief import Brief
+from ..trials.trial import Results, Stage, Trial, Underway
+from .selection import Selection
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """One thing that a rule looked at. `chart` names a chart in `charts.selections`, or is empty."""
+
+    heading: str
+    chart: str = ""
+    verdict: str = ""
+    caption: str = ""
+
+
+class Rule:
+    """A rule is built anew from the same brief when a run resumes, so it must keep no state but its brief.
+
+    The class methods explain a stored selection, for which there is no brief any more.
+    """
+
+    title: ClassVar[str] = "A rule that this version lacks"
+    # This is its name in a sentence.
+    subject: ClassVar[str] = "The rule"
+
+    def __init__(self, brief: Brief):
+        self.brief = brief
+
+    def stages(self, results: Results) -> Iterator[Stage]:
+        """A stage's results are in `results` before the next stage is taken.
+
+        The time estimate takes all stages at once. Where results are missing, yield trials like the real
+        ones.
+        """
+        raise NotImplementedError
+
+    def selection(self, results: Results, underway: Mapping[Trial, Underway]) -> Selection:
+        """This is asked for often. The selection is final once it has a verdict and a recipe."""
+        raise NotImplementedError
+
+    @classmethod
+    def evidence(cls, selection: Selection) -> list[Evidence]:
+        """What decided comes first. Pages fold the rest away."""
+        return [Evidence("What was selected?", verdict=selection.verdict)]
+
+    @classmethod
+    def picks(cls, selection: Selection) -> dict[str, tuple[Recipe, ...]]:
+        """What this rule selected, and what each rule that it builds on did, by their names in a sentence."""
+        return {cls.subject: selection.selected}
+
+    @classmethod
+    def summary(cls, selection: Selection) -> dict[str, Any]:
+        """The keys that this rule adds to a selection's JSON."""
+        return {}

@@ -1,0 +1,130 @@
+"""The Algorithm contract. The loop hands out batches, and an algorithm decides what is learnt from them.
+
+A step must not read a value back from the device, because that makes a GPU wait.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy
+
+from . import optimisers
+from .plan import Plan
+
+
+class Batch(NamedTuple):
+    inputs: Tensor
+    labels: Tensor
+    domains: Tensor
+
+
+class Sizes(NamedTuple):
+    features: int
+    classes: int
+    domains: int
+    copies: int = 1
+
+
+@dataclass(frozen=True)
+class Workbench:
+    """What an algorithm works with.
+
+    `forward` gives the last learnt features and the logits of some inputs.
+    """
+
+    network: nn.Module
+    forward: Callable[[Tensor], tuple[Tensor, Tensor]]
+    plan: Plan
+    sizes: Sizes
+    seed: int
+
+
+class Phase(NamedTuple):
+    """`step` learns from one batch, given the share of the phase that is done, and returns its loss.
+
+    A phase lasts `length` times the plan's epochs, and `begin` is called before its first step.
+    """
+
+    step: Callable[[Batch, float], Tensor]
+    length: float = 1
+    begin: Callable[[], None] = lambda: None
+
+
+ALGORITHMS: dict[str, type["Algorithm"]] = {}
+
+
+class Algorithm(nn.Module):
+    """Ordinary training (ERM). A subclass overrides `loss`, `step` or `phases`, whichever is the smallest.
+
+    `class Mine(Algorithm, name="mine")` registers it. Extra heads and state are its own modules and buffers,
+    which are made under the trial's seed and moved to the device.
+    """
+
+    def __init_subclass__(cls, name: str | None = None):
+        super().__init_subclass__()
+        if name:
+            ALGORITHMS[name] = cls
+
+    def __init__(self, bench: Workbench):
+        super().__init__()
+        self.bench, self.plan, self.sizes = bench, bench.plan, bench.sizes
+        self.weight: float = bench.plan.objective.weight if bench.plan.objective else 0
+
+    def phases(self) -> Sequence[Phase]:
+        return [Phase(self.step)]
+
+    def step(self, batch: Batch, share_done: float) -> Tensor:
+        loss = self.loss(batch, share_done)
+        if self.plan.l2:
+            loss = loss + self.plan.l2 * sum(one.square().sum() for one in self.bench.network.parameters())
+        if (scale := self.scale(share_done)) != 1:
+            loss = loss * scale
+        loss.backward()
+        self.descend(share_done)
+        return loss.detach()
+
+    def loss(self, batch: Batch, share_done: float) -> Tensor:
+        """A stack's loss is the sum of its copies' risks, so that each copy learns as it would alone."""
+        count, copies = len(batch.labels), self.sizes.copies
+        logits = self.bench.forward(batch.inputs)[1].view(count * copies, -1)
+        return self.losses(logits, batch.labels[:, None].expand(-1, copies).flatten(), "sum") / count
+
+    def scale(self, share_done: float) -> float:
+        """The whole loss is multiplied by this, so that a huge penalty weight need not mean huge steps."""
+        return 1
+
+    @cached_property
+    def steppers(self) -> list[tuple[optimisers.Optimiser, float]]:
+        """The optimisers that `descend` moves, each with its share of the learning rate."""
+        return optimisers.for_network(self.bench.network, self.plan)
+
+    def descend(self, share_done: float) -> None:
+        """Moves the weights along the gradients that they hold, and clears those gradients."""
+        for optimiser, share in self.steppers:
+            optimiser.step(share * self.plan.rate_at(share_done))
+            optimiser.clear()
+
+    def losses(self, logits: Tensor, labels: Tensor, reduction: str = "none") -> Tensor:
+        return cross_entropy(logits, labels, label_smoothing=self.plan.label_smoothing, reduction=reduction)
+
+
+def members(groups: Tensor, count: int) -> Tensor:
+    """A (count, N) matrix with ones where an image is in a group. `one_hot` would make a GPU wait."""
+    return (groups == torch.arange(count, device=groups.device)[:, None]).float()
+
+
+class ByDomain:
+    """Takes means over each domain's images in a batch. A domain that the batch lacks counts for nothing."""
+
+    def __init__(self, domains: Tensor, count: int):
+        self.members = members(domains, count)
+        self.counts = self.members.sum(1)
+        self.present = (self.counts > 0).float()
+        self._averaging = self.members / self.counts.clamp_min(1)[:, None]
+
+    def means(self, values: Tensor) -> Tensor:
+        return self._averaging @ values

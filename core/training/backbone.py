@@ -1,0 +1,61 @@
+"""A pretrained network with the normalisation that it expects.
+
+Downloaded models carry this file's source, so it must import nothing from SDA Lab.
+"""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import interpolate
+
+
+class Backbone(nn.Module):
+    """`blueprint` is plain data from which `skeleton` builds the same network, without its weights."""
+
+    mean: Tensor
+    std: Tensor
+
+    def __init__(self, body: nn.Module, blueprint: dict[str, Any], side: int):
+        super().__init__()
+        self.body, self.blueprint, self.side = body, blueprint, side
+        for name in ("mean", "std"):
+            self.register_buffer(name, torch.tensor(blueprint[name], dtype=torch.float32).view(1, -1, 1, 1))
+        with torch.no_grad():
+            self.width = int(self.eval()(torch.zeros(1, 3, side, side)).shape[1])
+
+    def forward(self, images: Tensor) -> Tensor:
+        if images.shape[2] != self.side:
+            images = interpolate(images, size=self.side, mode="bilinear")
+        images = ((images - self.mean) / self.std).contiguous(memory_format=torch.channels_last)
+        if self.blueprint["library"] != "transformers":
+            return self.body(images)
+        states = self.body(pixel_values=images, **self.blueprint["call"])[0]
+        # A convolutional network gives a map to average, and a transformer gives its class token first.
+        return states.mean(dim=(2, 3)) if states.ndim == 4 else states[:, 0]
+
+
+def head(features: int, outputs: int) -> nn.Sequential:
+    """Normalising each image's features lets one learning rate suit every backbone."""
+    linear = nn.Linear(features, outputs)
+    nn.init.zeros_(linear.weight)
+    nn.init.zeros_(linear.bias)
+    return nn.Sequential(nn.LayerNorm(features, elementwise_affine=False), linear)
+
+
+def skeleton(blueprint: dict[str, Any], side: int) -> Backbone:
+    match blueprint["library"]:
+        case "torchvision":
+            from torchvision.models import alexnet
+
+            body = alexnet()
+            body.classifier[-1] = nn.Identity()
+        case "timm":
+            import timm
+
+            body = timm.create_model(blueprint["architecture"], **blueprint["arguments"])
+        case _:
+            from transformers import AutoConfig, AutoModel
+
+            body = AutoModel.from_config(AutoConfig.for_model(**blueprint["config"]))
+    return Backbone(body, blueprint, side)

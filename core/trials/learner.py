@@ -1,0 +1,109 @@
+"""Trains one trial's network, and questions it afterwards."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from ..data.images import Dataset, ImageSet, Indices
+from ..data.splits import sample
+from ..models import predictor
+from ..models.stored import Card, Mistake
+from ..training import networks
+from ..training.backbone import head
+from ..training.devices import seeded
+from ..training.feed import Feed
+from ..training.loop import Epoch, Trainer
+from ..training.readout import domain_readout
+from . import cost
+from .feeding import Feeder, Predicts
+from .network_trial import NetworkTrial
+from .trial import Hooks, Result, Underway
+
+KEPT_MISTAKES = 16
+
+
+@dataclass(frozen=True)
+class Answers:
+    """The class that a network gave each of some images, and the probability that it gave that class."""
+
+    images: ImageSet
+    predicted: Indices
+    confidence: NDArray[np.float32]
+
+    @property
+    def is_right(self) -> NDArray[np.bool_]:
+        return self.predicted == self.images.labels
+
+    @property
+    def cells(self) -> list[tuple[int, int, int]]:
+        columns = (self.images.domains, self.images.labels, self.predicted)
+        return list(zip(*(column.tolist() for column in columns), strict=True))
+
+
+class Learner:
+    """Whatever is put in `so_far` is passed on to those who watch the trial."""
+
+    def __init__(self, trial: NetworkTrial, dataset: Dataset, hooks: Hooks, predicts: Predicts = "label"):
+        self.trial, self.dataset, self.hooks = trial, dataset, hooks
+        self.so_far: Result | None = None
+        plan, device = trial.plan, torch.device(trial.device)
+        self._report(0)
+        self.feeder = Feeder((trial,), dataset, predicts, self._report, hooks.timed)
+        self._seed, self.training_images, self.validation_images = self.feeder.seed_and_split()
+        self.validation = self.feeder.for_training(self.validation_images)
+        outputs = len(dataset.domain_names if predicts == "domain" else dataset.class_names)
+        width = self.feeder.feature_width
+        with seeded(self._seed, device):
+            self.network = head(width, outputs) if width else networks.build(plan, dataset.channels, outputs)
+        # Nearly all of a frozen trial's time has gone into its features by now.
+        self.trainer = Trainer(self.network, plan, device, lambda share: self._report(1 if width else share))
+
+    def fit(self, on_epoch: Callable[[Epoch], None] = lambda _: None) -> float:
+        """Gives the accuracy on the validation images, or raises Diverged."""
+        train, began = self.feeder.for_training(self.training_images), time.monotonic()
+        (score,) = self.trainer.fit(train, self.validation, self._seed, on_epoch)
+        self.hooks.timed(cost.of_training(self.trial.plan, len(self.feeder.pool)), time.monotonic() - began)
+        return score
+
+    def accuracy(self, feed: Feed) -> float:
+        return self.trainer.accuracies(feed)[0]
+
+    def answers(self, images: ImageSet, feed: Feed) -> Answers:
+        logits = self.trainer.logits(feed).cpu()
+        return Answers(images, logits.argmax(1).numpy(), logits.softmax(1).amax(1).numpy())
+
+    def domain_readout(self, images_per_domain: int) -> float | None:
+        read_from = self.feeder.for_training(sample(self.training_images, images_per_domain, self.trial.seed))
+        return domain_readout(self.trainer, read_from, self.validation)
+
+    def model_file(self, answers: Answers) -> bytes:
+        """The file holds the weights, and the most confident of the mistakes among these answers."""
+        dataset, images, wrong = self.dataset, answers.images, np.flatnonzero(~answers.is_right)
+        worst = wrong[np.argsort(-answers.confidence[wrong], kind="stable")[:KEPT_MISTAKES]]
+        mistakes = [
+            Mistake(
+                file=dataset.imported.files[images.rows[place]] if dataset.imported else "",
+                domain=images.domains[place],
+                label=images.labels[place],
+                predicted=answers.predicted[place],
+                confidence=answers.confidence[place],
+            )
+            for place in worst
+        ]
+        card = Card.checked(
+            plan=self.trial.plan,
+            recipe=self.trial.recipe,
+            class_names=dataset.class_names,
+            channels=dataset.channels,
+            stored_side=dataset.side,
+            blueprint=getattr(self.network[0], "blueprint", None),
+            mistakes=mistakes,
+        )
+        return predictor.as_file(self.network, card, images[worst].pixels())
+
+    def _report(self, share_done: float) -> None:
+        self.hooks.watch((self.trial,), Underway(share_done, self.so_far))
