@@ -11,7 +11,7 @@ VIEWS = ["Test error", "The data", "Strength", "What the model uses", "Equivaria
 def visit(address, query=None, **state):
     script = f"""
 import streamlit as st
-from sda_lab.pages.ui import navigation
+from sda_lab.pages.parts import navigation
 pages = navigation.pages()
 st.navigation(pages)
 from sda_lab.pages.{address} import render
