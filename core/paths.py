@@ -1,7 +1,9 @@
 """Where the product's own files are, and where users' work is kept."""
 
+import errno
 import os
 import secrets
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -31,14 +33,98 @@ def home(*subfolders: str) -> Path:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Gives a path to write to, which then takes the place of `path`: a reader never sees half a file."""
-    temporary = path.with_name(f".{secrets.token_hex(6)}.part")
+    """Gives a path to write to, which then takes the place of `path`.
+
+    A reader never sees half a file, and a write that fails leaves the old file whole.
+    """
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        yield temporary
-        temporary.replace(path)
+        with _draft_of(path) as draft:
+            yield draft
     except OSError as error:
         raise cannot_write(path, error) from None
+
+
+def write_users_file(path: Path, content: bytes) -> None:
+    """Writes to a path that the user named. A write that fails leaves the old file whole."""
+    try:
+        if _is_stream(path):
+            with path.open("ab") as stream:
+                stream.write(content)
+            return
+        if exists := path.exists():
+            path.open("ab").close()  # Renaming would replace even a read-only file, so this checks first.
+        try:
+            with _draft_of(path) as draft, draft.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())  # Some file systems report a full disk only now.
+        except OSError as error:
+            # A file in a read-only folder, or one mounted into a container, can be written but not replaced.
+            if not (exists and (isinstance(error, PermissionError) or error.errno == errno.EBUSY)):
+                raise
+            _overwrite(path, content)
+    except OSError as error:
+        raise LabError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+@contextmanager
+def _draft_of(path: Path) -> Iterator[Path]:
+    """The draft replaces the file that a symbolic link leads to, and takes its permissions and owner."""
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".{secrets.token_hex(6)}.part")
+    try:
+        if old := _status(target):
+            draft.touch(0o600)  # The old file may be private, so nobody else may read its draft.
+        yield draft
+        if old:
+            _copy_access(old, draft)
+        draft.replace(target)
     finally:
         with suppress(OSError):
-            temporary.unlink()
+            draft.unlink()
+
+
+def _status(path: Path) -> os.stat_result | None:
+    try:
+        return path.stat()
+    except FileNotFoundError:
+        return None
+
+
+def _copy_access(old: os.stat_result, draft: Path) -> None:
+    # Only root may give a file away, and some file systems have neither owners nor permissions.
+    if hasattr(os, "chown"):
+        for owner, group in ((-1, old.st_gid), (old.st_uid, -1)):
+            with suppress(OSError):
+                os.chown(draft, owner, group)
+    with suppress(OSError):
+        draft.chmod(stat.S_IMODE(old.st_mode))
+
+
+def _is_stream(path: Path) -> bool:
+    """Whether the path is a pipe, a device or an open descriptor such as /dev/stdout."""
+    if not (status := _status(path)):
+        return False
+    if not stat.S_ISREG(status.st_mode):
+        return True
+    # A redirected /dev/stdout leads to an ordinary file, which the shell holds open and would lose track of.
+    while os.path.realpath(path.parent) != os.path.realpath("/dev/fd"):
+        if not path.is_symlink():
+            return False
+        path = path.parent / path.readlink()
+    return True
+
+
+def _overwrite(path: Path, content: bytes) -> None:
+    """The file grows to its new size first, so that a full disk shows before any old byte has changed."""
+    size = path.stat().st_size
+    try:
+        with path.open("ab") as file:
+            file.write(content[size:])
+    except OSError:
+        os.truncate(path, size)
+        raise
+    with path.open("r+b") as file:
+        file.write(content)
+        file.truncate()

@@ -2,10 +2,13 @@
 
 import argparse
 import json
+import os
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import Any, TypeAlias
 
 from .. import tables
+from ..paths import write_users_file
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
@@ -21,6 +24,20 @@ def add_command(
 
 def emit(options: argparse.Namespace, result: Mapping[str, Any], text: str) -> None:
     print(json.dumps(result, indent=2, allow_nan=False) if options.json else text)
+
+
+def emit_file(options: argparse.Namespace, result: Mapping[str, Any], content: bytes) -> None:
+    """Writes the file that `--output` names, and says so unless the message would end up inside it."""
+    write_users_file(options.output, content)
+    if not _is_standard_output(options.output):
+        emit(options, {**result, "file": str(options.output)}, f"Wrote {options.output}.")
+
+
+def _is_standard_output(path: Path) -> bool:
+    try:
+        return os.path.samestat(path.stat(), os.fstat(1))
+    except OSError:
+        return False
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:

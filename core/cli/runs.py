@@ -11,7 +11,7 @@ from ..runs.launch import resume_here
 from ..runs.summary import heading
 from ..runs.tables import table_of
 from ..tables import as_json
-from .output import Commands, add_command, add_format, emit, table, written
+from .output import Commands, add_command, add_format, emit, emit_file, table, written
 from .progress import progress_bar
 from .run_text import show_run
 
@@ -127,11 +127,7 @@ def _model(options: argparse.Namespace) -> None:
 
 
 def _write(options: argparse.Namespace, content: bytes) -> None:
-    try:
-        options.output.write_bytes(content)
-    except OSError as error:
-        raise LabError(f"Cannot write {options.output}: {error.strerror}.") from None
-    emit(options, {"id": options.id, "file": str(options.output)}, f"Wrote {options.output}.")
+    emit_file(options, {"id": options.id}, content)
 
 
 def _delete(options: argparse.Namespace) -> None:
