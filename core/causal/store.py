@@ -14,6 +14,7 @@ from .graph import Graph
 
 RESCUED = "Unsaved drawing"
 MAX_RESCUED = 10
+_RESCUED_NAME = re.compile(rf"{RESCUED} (\d+)")
 
 
 def current() -> Graph | None:
@@ -59,13 +60,22 @@ def delete(name: str) -> None:
 def rescue(graph: Graph) -> None:
     """Keep a drawing that is about to be replaced, unless it can be had elsewhere."""
     kept = saved()
-    known = [(one.nodes, one.edges) for one in (*presets().values(), *kept.values())]
-    if not graph.nodes or (graph.nodes, graph.edges) in known:
+    if not graph.nodes or any(_looks_same(graph, one) for one in (*presets().values(), *kept.values())):
         return
-    numbers = sorted(int(match[1]) for name in kept if (match := re.fullmatch(rf"{RESCUED} (\d+)", name)))
+    numbers = sorted(int(match[1]) for name in kept if (match := _RESCUED_NAME.fullmatch(name)))
     save(graph, f"{RESCUED} {max(numbers, default=0) + 1}")
     for number in numbers[: 1 - MAX_RESCUED]:
         delete(f"{RESCUED} {number}")
+
+
+def rescued_as(graph: Graph) -> str | None:
+    """The name that `rescue` keeps this drawing under, unless the user has also saved it by name."""
+    names = [name for name, one in saved().items() if _looks_same(graph, one)]
+    return names[0] if names and all(map(_RESCUED_NAME.fullmatch, names)) else None
+
+
+def _looks_same(one: Graph, other: Graph) -> bool:
+    return (one.nodes, one.edges) == (other.nodes, other.edges)
 
 
 def _path(name: str) -> Path:

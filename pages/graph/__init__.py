@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from ..parts import navigation
+from ..parts import link, navigation
 from ..parts.graph import drawing as shared
 from ..parts.graph import editor, graph_files
 from ..parts.graph.columns import wide_and_narrow
@@ -30,6 +30,7 @@ def render() -> None:
     problems = st.container()
     with problems:
         graph_files.follow_link()
+        link.adopt("graph", world.FIELDS)
         drawing = shared.current()
     graph = drawing.graph
 
@@ -45,6 +46,7 @@ def render() -> None:
         st.markdown("[Generate images ↓](#images)", width="content")
     with problems:
         shared.show_problem()
+        shared.show_set_aside(drawing)
 
     canvas, side = wide_and_narrow(0.65)
     with canvas:
@@ -57,3 +59,4 @@ def render() -> None:
             st.caption(plain(graph.note))
         answer.independence_question(graph)
     world.show(graph)
+    link.publish("graph", world.FIELDS)

@@ -12,17 +12,36 @@ from ...core.data.worlds.looks import LOOKS
 from ...core.data.worlds.world import World
 from ...core.errors import LabError
 from ...core.words import listing
-from ..parts import datasets, gallery, navigation
+from ..parts import datasets, gallery, link, navigation
 from ..parts.graph import drawing as shared
 from ..parts.text import plain
 
 NOTHING = "nothing"
+# Each slider has a label, a lowest value, a highest value and a step.
+SLIDERS: dict[str, tuple[str, Any, Any, Any]] = {
+    "confounding": ("Confounding", 0.0, 1.0, 0.01),
+    "effect": ("How different the looks are", 0.1, 1.5, 0.05),
+    "classes": ("Kinds of digit", 2, 10, 1),
+    "images_per_domain": ("Images in each domain", 10, 2000, 10),
+}
+HELP = {
+    "confounding": (
+        "How closely the domain and the label follow their causes. At 0, every domain has the same digits."
+    )
+}
+FIELDS = {
+    name: link.Field(f"world_{name}", type(step)(World.model_fields[name].default), link.number(low, high))
+    for name, (_, low, high, step) in SLIDERS.items()
+}
 
 
 def show(graph: Graph) -> None:
     st.subheader("What would its images look like?", anchor="images")
     box = st.expander(
         "Let this graph generate a data set",
+        expanded=st.session_state.setdefault(
+            "world_in_link", any(name in st.query_params for name in FIELDS)
+        ),
         icon=":material/image:",
         key="world_open",
         on_change="rerun",
@@ -75,20 +94,11 @@ def _bind(node: Node, key: str) -> None:
 
 
 def _settings() -> dict[str, Any]:
-    def slider(name: str, label: str, low: Any, high: Any, step: Any, about: str | None = None) -> Any:
-        default = type(step)(World.model_fields[name].default)
-        return st.slider(
-            label, low, high, default, step, key=f"world_{name}", persist_state="session", help=about
-        )
-
-    about = (
-        "How closely the domain and the label follow their causes. At 0, every domain has the same digits."
-    )
     return {
-        "confounding": slider("confounding", "Confounding", 0.0, 1.0, 0.01, about),
-        "effect": slider("effect", "How different the looks are", 0.1, 1.5, 0.05),
-        "classes": slider("classes", "Kinds of digit", 2, 10, 1),
-        "images_per_domain": slider("images_per_domain", "Images in each domain", 10, 2000, 10),
+        name: st.slider(
+            label, low, high, step=step, key=FIELDS[name].key, persist_state="session", help=HELP.get(name)
+        )
+        for name, (label, low, high, step) in SLIDERS.items()
     }
 
 

@@ -1,6 +1,7 @@
 """Keeps a page's settings in its address, so that a refresh or a shared link brings them back."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -29,6 +30,20 @@ def whole_number(least: int, most: int) -> Callable[[str], int]:
     return read
 
 
+def number(least: float, most: float) -> Callable[[str], float]:
+    """Reads whole numbers only, if the limits are whole numbers."""
+    if isinstance(least, int) and isinstance(most, int):
+        return whole_number(least, most)
+
+    def read(text: str) -> float:
+        with suppress(ValueError):
+            if least <= (value := float(text)) <= most:
+                return value
+        raise LabError(f"“{text}” is not a number from {least:g} to {most:g}.")
+
+    return read
+
+
 def one_of(*choices: str) -> Callable[[str], str]:
     def read(text: str) -> str:
         if text not in choices:
@@ -43,6 +58,7 @@ def adopt(page: str, fields: Mapping[str, Field]) -> None:
     address = {name: value for name, value in st.query_params.items() if name in fields}
     is_new = bool(address) and address != st.session_state.get(f"{page}_address")
     has_arrived, st.session_state["linked_page"] = st.session_state.get("linked_page") != page, page
+    warnings = st.container()  # It is always there, so that a warning does not move and reset what follows.
     for name, field in fields.items():
         if has_arrived and field.key in st.session_state:
             # Or a widget that the last page had too, and that nobody touched, falls back to its default.
@@ -53,7 +69,7 @@ def adopt(page: str, fields: Mapping[str, Field]) -> None:
             try:
                 st.session_state[field.key] = field.read(address[name])
             except LabError as error:
-                st.warning(plain(f"Part of this link ({name}) was left out. {error}"))
+                warnings.warning(plain(f"Part of this link ({name}) was left out. {error}"))
     st.session_state[f"{page}_address"] = address
 
 

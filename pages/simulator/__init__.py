@@ -1,14 +1,31 @@
 """Simulate the drawn graph, and watch what augmenting does to a model's error."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
+from ...core.causal.graph import Graph
+from ...core.causal.scm import Settings
 from ...core.errors import LabError
-from ..parts import navigation
+from ..parts import link, navigation
 from ..parts.graph import drawing as shared
 from ..parts.graph import editor, graph_files
 from ..parts.graph.columns import wide_and_narrow
 from ..parts.text import plain
 from . import appendix, controls, results
+
+VIEWS: dict[str, Callable[[Graph, Settings], None]] = {
+    "Test error": results.figure_5,
+    "The data": results.data,
+    "Strength": results.strength,
+    "What the model uses": results.reliance,
+    "Equivariance": lambda _, settings: appendix.equivariance(settings.seed),
+    "Cost of invariance": lambda *_: appendix.invariance_bound(),
+}
+FIELDS = controls.LINKED | {
+    "view": link.Field("view", next(iter(VIEWS)), link.one_of(*VIEWS)),
+    "exact": link.Field("show_exact", True, lambda text: link.one_of("0", "1")(text) == "1", "{:d}".format),
+}
 
 
 def render() -> None:
@@ -16,8 +33,10 @@ def render() -> None:
     with st.container():
         if linked := graph_files.follow_link():
             controls.use(linked)
+        link.adopt("simulator", FIELDS)
         drawing = shared.current()
         shared.show_problem()
+        shared.show_set_aside(drawing)
     graph = drawing.graph
 
     main, side = wide_and_narrow(0.72)
@@ -30,19 +49,13 @@ def render() -> None:
             st.page_link(navigation.page("graph"), label="Edit the graph", icon=":material/edit:")
             graph_files.share_menu(graph, settings)
 
-    views = {
-        "Test error": lambda: results.figure_5(graph, settings),
-        "The data": lambda: results.data(graph, settings),
-        "Strength": lambda: results.strength(graph, settings),
-        "What the model uses": lambda: results.reliance(graph, settings),
-        "Equivariance": lambda: appendix.equivariance(settings.seed),
-        "Cost of invariance": appendix.invariance_bound,
-    }
+    link.publish("simulator", FIELDS)
+
     # Only the open tab is computed.
-    for tab, view in zip(main.tabs(list(views), key="view", on_change="rerun"), views.values(), strict=True):
+    for tab, view in zip(main.tabs(list(VIEWS), key="view", on_change="rerun"), VIEWS.values(), strict=True):
         if tab.open:
             with tab:
                 try:
-                    view()
+                    view(graph, settings)
                 except LabError as error:
                     st.error(plain(str(error)), icon=":material/error:")

@@ -1,4 +1,4 @@
-"""The simulator's settings. The arrows' strengths belong to the graph, and the rest to the browser tab."""
+"""The simulator's settings. The arrows' strengths belong to the graph, and the rest to the page's address."""
 
 from typing import Any
 
@@ -8,6 +8,7 @@ from ...core.causal.edits import set_strength
 from ...core.causal.features import features
 from ...core.causal.graph import MAX_STRENGTH, Edge, Graph
 from ...core.causal.scm import Settings
+from ..parts import link
 from ..parts.graph import drawing as shared
 from ..parts.text import plain
 
@@ -41,8 +42,19 @@ IN_VIEW = ("augmentation_range", "weight_scale", "noise")
 TYPED = ("samples", "repeats", "seed")
 
 
+def _limits(name: str) -> tuple[float, float]:
+    field = Settings.model_fields[name]
+    number, (lowest, highest) = type(field.default), field.metadata
+    return number(lowest.ge), number(highest.le)
+
+
+LINKED = {
+    name: link.Field(f"setting_{name}", default, link.number(*_limits(name))) for name, default in Settings()
+}
+
+
 def use(settings: Settings) -> None:
-    st.session_state.update({f"setting_{name}": value for name, value in settings})
+    st.session_state.update({LINKED[name].key: value for name, value in settings})
 
 
 def settings(graph: Graph) -> Settings:
@@ -58,19 +70,9 @@ def settings(graph: Graph) -> Settings:
 
 def _field(name: str) -> Any:
     label, step, meaning = FIELDS[name]
-    field, key = Settings.model_fields[name], f"setting_{name}"
-    number = type(field.default)
-    lowest, highest = field.metadata
-    st.session_state.setdefault(key, field.default)
     widget: Any = st.number_input if name in TYPED else st.slider
     return widget(
-        label,
-        number(lowest.ge),
-        number(highest.le),
-        step=step,
-        key=key,
-        help=meaning,
-        persist_state="session",
+        label, *_limits(name), step=step, key=LINKED[name].key, help=meaning, persist_state="session"
     )
 
 

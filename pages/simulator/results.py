@@ -49,14 +49,14 @@ def _footer(file_name: str, rows: list[dict[str, Any]]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         _download("Curves as CSV", file_name, lambda: pd.DataFrame(rows, dtype=object))
         meaning = "What endless data would give with the same matrices, computed from the covariances."
-        st.toggle("Show the exact answer", True, key="show_exact", help=meaning, persist_state="session")
+        st.toggle("Show the exact answer", key="show_exact", help=meaning, persist_state="session")
 
 
 def figure_5(graph: Graph, settings: Settings) -> None:
     if not (simulation := _simulation(graph, settings)):
         return
     sentence = findings.about_grid(simulation)
-    figure = charts.figure_5(simulation, exact=st.session_state.get("show_exact", True))
+    figure = charts.figure_5(simulation, exact=st.session_state["show_exact"])
     chart.show(figure, key="figure_5", description=sentence, height=420)
     _say(sentence)
     st.caption(
@@ -80,7 +80,7 @@ def strength(graph: Graph, settings: Settings) -> None:
     if not (simulation := _simulation(graph, settings, needs_augmentation=True)):
         return
     sentence = findings.about_strength(simulation)
-    figure = charts.by_strength(simulation, exact=st.session_state.get("show_exact", True))
+    figure = charts.by_strength(simulation, exact=st.session_state["show_exact"])
     chart.show(figure, key="strength", description=sentence, height=420)
     _say(sentence)
     st.caption(

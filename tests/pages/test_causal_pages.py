@@ -59,7 +59,7 @@ def test_a_link_opens_its_graph_and_settings_and_keeps_the_old_drawing():
     assert store.current() == figure_1(d="noise")
     assert (app.number_input(key="setting_repeats").value, app.slider(key="setting_noise").value) == (7, 0.3)
     assert [graph.edges for graph in store.saved().values()] == [mine.edges]
-    assert not app.query_params
+    assert set(app.query_params) == {"repeats", "noise"}
 
 
 @pytest.mark.parametrize(
@@ -72,6 +72,13 @@ def test_a_bad_link_leaves_the_drawing_alone(query, cause):
     assert store.current() == drawn("a -> b")
 
 
+@pytest.mark.parametrize("noise", ["-1", "nan", "loud"])
+def test_a_bad_setting_in_the_address_is_named_and_the_others_are_used(noise):
+    app = visit("simulator", {"noise": noise, "repeats": "7"})
+    assert "(noise) was left out" in words(app.warning)
+    assert (app.number_input(key="setting_repeats").value, app.slider(key="setting_noise").value) == (7, 0.1)
+
+
 def test_an_arrows_strength_is_saved_with_the_graph_and_changes_the_result():
     app = visit("simulator")
     before = finding(app)
@@ -79,7 +86,7 @@ def test_an_arrows_strength_is_saved_with_the_graph_and_changes_the_result():
     assert store.current().edges[0].strength == 0
     assert store.current().note == ""  # the example's note is no longer true
     assert finding(app) != before
-    assert app.session_state["drawing"].past == [figure_1()]
+    assert app.session_state["drawing"].past[0].graph == figure_1()
 
 
 @pytest.mark.parametrize(

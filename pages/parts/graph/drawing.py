@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import streamlit as st
 
@@ -18,12 +18,31 @@ UNDO_STEPS = 200
 LOCK = threading.RLock()
 
 
+class Step(NamedTuple):
+    """One state in the undo history."""
+
+    graph: Graph
+    versions: set[Graph]
+
+
+class SetAside(NamedTuple):
+    """An unsaved drawing that another graph replaced, and the name that it is kept under."""
+
+    step: Step
+    name: str
+
+
 @dataclass
 class Drawing:
     graph: Graph
-    past: list[Graph] = field(default_factory=list)
-    future: list[Graph] = field(default_factory=list)
-    receipt: dict[str, Any] = field(default_factory=lambda: {"client": "", "count": 0})  # of the last edit
+    # These are the states in which this graph was opened or saved. Its edits share the set, and opening
+    # another graph starts a new one, so the set tells this graph from another of the same name.
+    versions: set[Graph] = field(default_factory=set)
+    past: list[Step] = field(default_factory=list)
+    future: list[Step] = field(default_factory=list)
+    set_aside: SetAside | None = None
+    # The receipt tells the browser which of its edits was applied last.
+    receipt: dict[str, Any] = field(default_factory=lambda: {"client": "", "count": 0})
 
     def edit(self, graph: Graph) -> None:
         if graph == self.graph:
@@ -31,31 +50,72 @@ class Drawing:
         # An example's name and note would be wrong about a graph that has since changed.
         if is_example(graph) and _meaning(graph) != _meaning(self.graph):
             graph = graph.but(title="", note="")
-        self._commit(graph)
+        # Whatever is drawn after the last node has been deleted is another graph.
+        self._commit(Step(graph, self.versions if graph.nodes else set()))
 
     def open(self, graph: Graph) -> None:
-        if graph != self.graph:
-            store.rescue(self.graph)
-            self._commit(graph)
-
-    def undo(self) -> None:
-        self._step(self.past, self.future)
-
-    def redo(self) -> None:
-        self._step(self.future, self.past)
-
-    def adopt(self, graph: Graph) -> None:
-        self.past, self.future, self.graph = [*self.past, self.graph][-UNDO_STEPS:], [], graph
-
-    def _commit(self, graph: Graph) -> None:
+        if graph == self.graph:
+            self.versions.add(graph)
+            return
+        store.rescue(self.graph)
         store.set_current(graph)
         self.adopt(graph)
 
-    def _step(self, source: list[Graph], other: list[Graph]) -> None:
+    def save(self, name: str, *, replace: bool) -> None:
+        """Without `replace`, the name must be free or hold an earlier version of this same graph."""
+        named = self.graph.but(title=name, note="" if is_example(self.graph) else self.graph.note)
+        is_same = named.title == self.graph.title and store.saved().get(named.title) in self.versions
+        self.versions.add(store.save(named, name, overwrite=replace or is_same))
+        self.edit(named)
+
+    def bring_back(self, kept: SetAside) -> None:
+        if kept != self.set_aside:  # This is the second click of a double click.
+            return
+        replaced = self._step
+        store.rescue(replaced.graph)
+        self._commit(kept.step)
+        self.set_aside = None if replaced.graph in replaced.versions else _set_aside(replaced)
+
+    def undo(self) -> None:
+        self._travel(self.past, self.future)
+
+    def redo(self) -> None:
+        self._travel(self.future, self.past)
+
+    def adopt(self, graph: Graph) -> None:
+        """Show another graph, which is already stored as the current one."""
+        # Opening several graphs in a row, without editing them, keeps the offer of the user's own drawing.
+        if not self.set_aside or self.graph not in self.versions:
+            self.set_aside = _set_aside(self._step) or self.set_aside
+        self._advance(Step(graph, {graph}))
+
+    @property
+    def _step(self) -> Step:
+        return Step(self.graph, self.versions)
+
+    def _commit(self, step: Step) -> None:
+        store.set_current(step.graph)
+        self._advance(step)
+
+    def _advance(self, step: Step) -> None:
+        self.past, self.future = [*self.past, self._step][-UNDO_STEPS:], []
+        self._show(step)
+
+    def _travel(self, source: list[Step], other: list[Step]) -> None:
         if source:
-            store.set_current(source[-1])
-            other.append(self.graph)
-            self.graph = source.pop()
+            store.set_current(source[-1].graph)
+            other.append(self._step)
+            self._show(source.pop())
+
+    def _show(self, step: Step) -> None:
+        self.graph, self.versions = step
+        if self.set_aside and _meaning(self.set_aside.step.graph) == _meaning(self.graph):
+            self.set_aside = None
+
+
+def _set_aside(step: Step) -> SetAside | None:
+    name = store.rescued_as(step.graph)
+    return SetAside(step, name) if name else None
 
 
 def is_example(graph: Graph) -> bool:
@@ -73,10 +133,10 @@ def current() -> Drawing:
         except LabError as error:
             st.warning(plain(str(error)))
             stored = None
-        first = Drawing(stored or files.presets()[FIRST_EXAMPLE])
-        drawing: Drawing = st.session_state.setdefault("drawing", first)
+        first = stored or files.presets()[FIRST_EXAMPLE]
+        drawing: Drawing = st.session_state.setdefault("drawing", Drawing(first, {first}))
         if stored and stored != drawing.graph:
-            drawing.adopt(stored)  # another tab changed it
+            drawing.adopt(stored)  # Another tab has changed the drawing.
         return drawing
 
 
@@ -90,5 +150,32 @@ def attempt(action: Callable[[], object]) -> None:
 
 
 def show_problem() -> None:
+    # The container is there even without a problem. Streamlit rebuilds whatever changes its place on the
+    # page, so an error that came and went would send the tabs below it back to the first.
+    place = st.container()
     if problem := st.session_state.pop("drawing_problem", None):
-        st.error(plain(problem), icon=":material/error:")
+        place.error(plain(problem), icon=":material/error:")
+
+
+def show_set_aside(drawing: Drawing) -> None:
+    """Say where a replaced drawing went, until the user brings it back or dismisses the message."""
+
+    def dismiss() -> None:
+        drawing.set_aside = None
+
+    if not (kept := drawing.set_aside):
+        return
+    with st.container(horizontal=True, vertical_alignment="center", key="set_aside"):
+        st.info(
+            plain(f"Your drawing was replaced. It is kept as “{kept.name}”, under Open on the graph page."),
+            icon=":material/inventory_2:",
+        )
+        st.button(
+            "Bring it back",
+            icon=":material/undo:",
+            type="primary",
+            key=f"bring_back_{kept.name}",
+            on_click=attempt,
+            args=(lambda: drawing.bring_back(kept),),
+        )
+        st.button("Dismiss", type="tertiary", on_click=dismiss)

@@ -17,21 +17,17 @@ from . import drawing as shared
 
 
 def follow_link() -> Settings | None:
-    """Open the graph in the address, and give its settings, if it has any. A bad link changes nothing."""
-    given = {
-        name: st.query_params[name] for name in ("graph", *Settings.model_fields) if name in st.query_params
-    }
-    if not given:
+    """Open the graph that the address holds, if any, and give its settings. A bad link changes nothing."""
+    if "graph" not in st.query_params:
         return None
-    token, settings = given.pop("graph", None), None
+    given = {name: value for name, value in st.query_params.items() if name in Settings.model_fields}
     try:
         settings = Settings.checked(**given)
-        if token is not None:
-            shared.current().open(files.from_link(token))
+        shared.current().open(files.from_link(st.query_params["graph"]))
     except LabError as error:
         st.error(plain(f"This link was not opened. {error}"), icon=":material/error:")
         settings = None
-    st.query_params.clear()  # or a refresh would replace later edits with the link's graph
+    st.query_params.clear()  # Otherwise a reload would replace later edits with the link's graph.
     return settings
 
 
@@ -70,9 +66,8 @@ def _open(read: Callable[[], Graph]) -> None:
 def open_menu() -> None:
     def open_upload() -> None:
         if file := st.session_state[upload_key]:
-            st.session_state["uploads"] = (
-                uploads + 1
-            )  # a fresh uploader, so the same file can be opened again
+            # A new key gives an empty uploader, so that the same file can be opened again.
+            st.session_state["uploads"] = uploads + 1
             _open(lambda: files.read_graph(file.getvalue()))
 
     uploads = st.session_state.get("uploads", 0)
@@ -106,20 +101,24 @@ def _saved_graphs() -> None:
     if not saved:
         st.caption("Nothing is saved yet. Use “Save” to keep the drawing under a name.")
         return
-    name = st.selectbox("Saved graph", list(saved))
+    name = st.selectbox("Saved graph", list(saved), key="saved_graph")
     with st.container(horizontal=True):
         st.button("Open it", on_click=_open, args=(lambda: saved[name],), type="primary")
-        if st.checkbox("Allow deleting"):
-            st.button("Delete it", on_click=store.delete, args=(name,))
+        # The keys name the graph, so that neither the consent nor a second click passes on to the next one.
+        if st.checkbox("Allow deleting", key=f"allow_deleting_{name}"):
+            st.button("Delete it", key=f"delete_graph_{name}", on_click=_delete, args=(name,))
+
+
+def _delete(name: str) -> None:
+    if st.session_state.get("saved_graph") == name:  # The user may have chosen another a moment ago.
+        store.delete(name)
+        st.toast(plain(f"Deleted “{name}”."), icon=":material/delete:")
 
 
 def save_menu(graph: Graph) -> None:
     def save() -> None:
         drawing, state = shared.current(), st.session_state
-        # Saving over an earlier state of this drawing needs no consent.
-        overwrite = state["save_overwrite"] or store.saved().get(state["save_name"]) in drawing.past
-        own = drawing.graph.but(note="") if shared.is_example(drawing.graph) else drawing.graph
-        drawing.edit(store.save(own, state["save_name"], overwrite=overwrite))
+        drawing.save(state["save_name"], replace=state["save_overwrite"])
         state["save_menu"], state["just_saved"] = False, drawing.graph.title
 
     if name := st.session_state.pop("just_saved", None):
@@ -172,7 +171,7 @@ def share_menu(graph: Graph, settings: Settings | None = None) -> None:
             st.info(plain(str(error)))
             return
         st.caption(
-            f"The link holds the whole graph{' and these settings' * bool(settings)}. "
+            f"The link holds the whole graph{' and these settings' if settings else ''}. "
             "It opens on any computer where SDA Lab runs at this address."
         )
         st.code(f"{st.context.url or ''}?{urlencode(query)}", language=None)

@@ -1,0 +1,74 @@
+"""When saving needs consent, and which replaced drawing is offered back."""
+
+import pytest
+
+from sda_lab import LabError
+from sda_lab.core.causal import edits, store
+from sda_lab.core.causal.graph import Graph
+from sda_lab.pages.parts.graph.drawing import Drawing
+from tests.causal.graphs import drawn, figure_1
+
+
+@pytest.fixture
+def drawing():
+    """The saved graph A is open."""
+    drawing = Drawing(figure_1())
+    drawing.open(store.save(drawn("a -> b"), "A"))
+    return drawing
+
+
+def add(drawing, name):
+    drawing.edit(edits.add_node(drawing.graph, name, position=(0, 0)))
+
+
+def test_the_same_graph_is_saved_again_without_consent(drawing):
+    add(drawing, "c")
+    drawing.save("A", replace=False)
+    drawing.undo()
+    drawing.open(figure_1())
+    drawing.undo()
+    add(drawing, "e")
+    drawing.save("A", replace=False)
+    assert store.saved()["A"].names == ["a", "b", "e"]
+
+
+@pytest.mark.parametrize(
+    "move_on",
+    [
+        lambda drawing: drawing.open(Graph()),
+        lambda drawing: drawing.open(drawn("p -> q").but(title="A")),
+        lambda drawing: drawing.undo(),
+        lambda drawing: drawing.save("B", replace=False),
+        lambda drawing: [drawing.edit(edits.delete_node(drawing.graph, name)) for name in "ab"],
+        lambda drawing: store.save(drawn("p -> q"), "A", overwrite=True),
+    ],
+    ids=["cleared", "a namesake", "undone", "saved as B", "emptied by hand", "replaced in another tab"],
+)
+def test_another_graph_needs_consent(drawing, move_on):
+    move_on(drawing)
+    add(drawing, "new")
+    before = store.saved()["A"]
+    with pytest.raises(LabError, match="Another graph"):
+        drawing.save("A", replace=False)
+    assert store.saved()["A"] == before
+
+
+def test_the_users_own_drawing_stays_on_offer_while_they_look_at_others(drawing):
+    assert not drawing.set_aside
+    add(drawing, "c")
+    mine = drawing.graph
+    for arrows in ("p -> q", "q -> r"):
+        drawing.open(drawn(arrows))
+    drawing.bring_back(drawing.set_aside)
+    assert store.current() == mine and not drawing.set_aside
+
+
+def test_bringing_one_back_keeps_the_other_and_a_second_click_does_nothing(drawing):
+    add(drawing, "c")
+    mine = drawing.graph
+    drawing.open(Graph())
+    add(drawing, "new")
+    kept = drawing.set_aside
+    for _ in range(2):
+        drawing.bring_back(kept)
+    assert drawing.graph == mine and store.saved()[drawing.set_aside.name].names == ["new"]
