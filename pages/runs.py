@@ -74,10 +74,13 @@ def _card(run: store.Run) -> None:
             icon=":material/open_in_full:",
             query_params={"run": run.id},
         )
-        with st.popover("Delete", icon=":material/delete:", type="tertiary"):
-            st.button(
-                "Delete this run for good", key=f"delete_{run.id}", on_click=owners.delete, args=[run.id]
-            )
+        with st.popover("Delete", icon=":material/delete:", type="tertiary", key=f"delete_menu_{run.id}"):
+            st.button("Delete this run for good", key=f"delete_{run.id}", on_click=_delete, args=[run.id])
+
+
+def _delete(run_id: str) -> None:
+    if owners.is_mine(run_id):  # The second click of a double click finds the run gone.
+        owners.delete(run_id)
 
 
 def _kind(run: store.Run) -> str:

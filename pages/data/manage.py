@@ -40,4 +40,6 @@ def show(entry: library.Entry) -> None:
             "the copy that SDA Lab keeps" if entry.is_copy else "what SDA Lab decoded, and none of your files"
         )
         st.markdown(f"This deletes {what}. Finished runs keep their results and models.")
-        st.button("Delete this data set", on_click=library.delete, args=[entry])
+        st.button(
+            "Delete this data set", key=f"delete_data_{entry.id}", on_click=library.delete, args=[entry]
+        )
