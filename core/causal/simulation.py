@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..errors import LabError
+from ..estimates import mean_and_error
 from . import regression
 from .features import features, what_to_add
 from .graph import Graph
@@ -25,7 +26,9 @@ class Estimate(NamedTuple):
 
     @classmethod
     def over_repeats(cls, values: Array) -> "Estimate":
-        return cls(float(values.mean()), float(values.std(ddof=1) / np.sqrt(len(values))))
+        mean, error = mean_and_error(values.tolist())
+        assert error is not None, "the settings allow no fewer than two repeats"
+        return cls(mean, error)
 
 
 @dataclass(frozen=True)
