@@ -33,7 +33,7 @@ def main(arguments: list[str]) -> int:
         return subprocess.call([str(PYTHON), "-m", "pytest", *arguments[1:]], cwd=ROOT)
     command = [str(PYTHON), "-m", "sda_lab.core.cli", *arguments]
     if os.name != "nt":
-        os.execv(PYTHON, command)  # signals then reach the command itself
+        os.execv(PYTHON, command)  # The command replaces this process, so that signals reach it.
     return subprocess.call(command)
 
 

@@ -15,7 +15,7 @@ class LabError(ValueError):
 
 
 class Unusable(LabError):
-    """Files that no other way of reading them could mend."""
+    """The files cannot be used, whichever layout or columns are chosen to read them."""
 
 
 def is_disk_full(error: BaseException) -> bool:
@@ -28,7 +28,7 @@ def cannot_write(place: object, error: OSError) -> LabError:
 
 def explain(error: ValidationError) -> str:
     """The first thing that pydantic found wrong, as a sentence."""
-    # A newer format explains whatever else is wrong.
+    # A wrong version is reported first, because a newer format would explain all the other errors.
     first = min(error.errors(), key=lambda one: one["loc"][-1:] != ("version",))
     cause = first.get("ctx", {}).get("error")
     if isinstance(cause, LabError):

@@ -11,16 +11,16 @@ from .errors import LabError
 from .paths import home
 from .value import Value
 
-# In the environment, the limits as JSON. Its presence is what makes a server shared.
+# This environment variable holds the limits as JSON. A server is shared exactly when it is set.
 SHARED_VARIABLE = "SDA_LAB_SHARED"
 PASSCODE_VARIABLE = "SDA_LAB_PASSCODE"
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
-# The person at the computer itself, who sees everything and has no limits. A visitor has a random key.
+# The host sits at the computer itself, sees everything and has no limits. Each visitor has a random key.
 HOST = ""
 
 
 class Limits(Value):
-    """For each visitor. Every field is also a flag of `sda-lab`."""
+    """The limits that apply to each visitor. Every field is also a flag of `sda-lab`."""
 
     max_effort: Literal["quick", "standard", "paper"] = Field(
         default="quick", description="the highest effort"
@@ -34,7 +34,7 @@ class Limits(Value):
 
 
 def limits() -> Limits | None:
-    """None unless the server is shared."""
+    """The server's limits, or None if it is not shared."""
     text = os.environ.get(SHARED_VARIABLE)
     return Limits.from_json(text) if text else None
 
@@ -51,7 +51,7 @@ _identify: Callable[[], str] = _only_the_host
 
 
 def identify_with(identify: Callable[[], str]) -> None:
-    """The app says how to tell who asks. Workers and the command line always act for the host."""
+    """Lets the app say who is asking. Workers and the command line always act for the host."""
     global _identify
     _identify = identify
 
@@ -61,7 +61,7 @@ def visitor() -> str:
 
 
 def visitors_limits() -> Limits | None:
-    """None for the host."""
+    """The limits on whoever is asking, or None for the host, who has none."""
     return None if visitor() == HOST else limits() or Limits()
 
 
@@ -75,5 +75,5 @@ def refuse_visitors(doing: str) -> None:
 
 
 def own_folder(*subfolders: str) -> Path:
-    """For what nobody else sees, even by a link."""
+    """A folder of the current visitor's own, which nobody else can see, even through a link."""
     return home(*subfolders) if (who := visitor()) == HOST else home("visitors", who, *subfolders)

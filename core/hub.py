@@ -1,4 +1,4 @@
-"""Downloads from the Hugging Face hub: the only requests that SDA Lab makes, beside one for AlexNet."""
+"""Downloads from the Hugging Face hub. The only other request that SDA Lab makes is for AlexNet."""
 
 import io
 import os
@@ -26,7 +26,8 @@ def _downloading(repository: str) -> Iterator[None]:
         raise LabError(f"The Hugging Face hub has nothing public called “{repository}”.") from None
     except LabError:
         raise
-    except Exception as error:  # the HTTP client's errors share no base with the hub's or the system's
+    except Exception as error:
+        # The HTTP client's errors share no base class with those of the hub or the system.
         reason = getattr(error, "strerror", None) or "the Hugging Face hub cannot be reached, or refused"
         raise LabError(f"Cannot download {repository}: {reason}.") from error
 
@@ -41,7 +42,10 @@ def is_cached(repository: str, name: str) -> bool:
 
 
 def model_file(repository: str, name: str) -> Path:
-    """With no request if the hub's cache knows it. Raises FileNotFoundError if the model has no such file."""
+    """The path of one file of a model, which is downloaded unless the hub's cache knows it.
+
+    Raises FileNotFoundError if the model has no such file.
+    """
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     if not is_cached(repository, name):
@@ -53,12 +57,12 @@ def model_file(repository: str, name: str) -> Path:
 
 
 def download_tables(repository: str, folder: Path, progress: Callable[[float], None]) -> None:
-    """Every Parquet file of a data set."""
+    """Downloads every Parquet file of a data set into `folder`."""
     from huggingface_hub import HfApi
 
     hub, done = HfApi(), 0
     with _downloading(repository):
-        # Not the hub's listing of files, which offline tries again for half a minute.
+        # The hub's own call for listing files is avoided, because offline it retries for half a minute.
         listed = hub.dataset_info(repository, files_metadata=True, timeout=20).siblings or []
         sizes = {one.rfilename: one.size or 1 for one in listed if one.rfilename.endswith(".parquet")}
         if not sizes:

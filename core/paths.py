@@ -17,7 +17,7 @@ ASSETS = ROOT / "assets"
 
 
 def home(*subfolders: str) -> Path:
-    """The folder of runs and caches, or a subfolder of it, made if missing."""
+    """The folder of runs and caches, or a subfolder of it. It is made if it is missing."""
     base = os.environ.get("SDA_LAB_HOME") or platformdirs.user_data_dir("sda-lab", appauthor=False)
     folder = Path(base).expanduser().resolve().joinpath(*subfolders)
     try:

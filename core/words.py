@@ -5,7 +5,10 @@ from collections.abc import Iterable
 
 
 def one_line(text: str) -> str:
-    """Text that looks the same is the same, and no control character reaches SVG or a terminal."""
+    """The text on one line, normalised so that texts that look the same are equal.
+
+    Control characters are dropped, so that none reaches an SVG file or a terminal.
+    """
     words = " ".join(unicodedata.normalize("NFC", text).split())
     return "".join(
         c for c in words if unicodedata.category(c) not in ("Cc", "Cs") and c not in "\ufffe\uffff"
@@ -13,18 +16,18 @@ def one_line(text: str) -> str:
 
 
 def listing(items: Iterable[str], last: str = "and") -> str:
-    """'a', 'a and b', 'a, b and c'."""
+    """The items as a phrase, such as 'a', 'a and b' or 'a, b and c'."""
     *rest, final = list(items) or [""]
     return f"{', '.join(rest)} {last} {final}" if rest else final
 
 
 def counted(number: int, one: str, many: str = "") -> str:
-    """'1 seed', '1,200 seeds'."""
+    """A number with its noun, such as '1 seed' or '1,200 seeds'."""
     return f"{number:,} {one if number == 1 else many or one + 's'}"
 
 
 def duration(seconds: float) -> str:
-    """Rounded to what an estimate can honestly claim."""
+    """A length of time in words, rounded to what an estimate can honestly claim."""
     if seconds < 55:
         return f"{max(5, round(seconds / 5) * 5)} seconds"
     if seconds < 90 * 60:
@@ -35,5 +38,5 @@ def duration(seconds: float) -> str:
 
 
 def spreadsheet_text(text: str) -> str:
-    """A spreadsheet runs a cell that starts with one of these signs as a formula."""
+    """The text, with an apostrophe in front if a spreadsheet would otherwise run it as a formula."""
     return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text

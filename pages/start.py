@@ -1,4 +1,4 @@
-"""The idea, something to move, and three ways on."""
+"""The home page: the idea of SDA, a slider to try it with, and three places to go next."""
 
 import streamlit as st
 
@@ -21,12 +21,12 @@ WAYS = {
     ),
     "data": ("Use my images", "photo_library", "Bring pictures from two or more labs, sites or cameras."),
 }
-# Within this many standard errors of guessing, the classifier has found nothing.
+# An accuracy within this many standard errors of guessing means that the classifier has found nothing.
 LUCK = 2.5
 
 
 def render() -> None:
-    if st.query_params:  # a link to a run's settings
+    if st.query_params:  # A link to the home page with parameters holds a run's settings.
         st.switch_page(navigation.page("select"), query_params=st.query_params.to_dict())
     st.title("Hide where a picture came from, and a model learns what it shows", anchor=False)
     st.markdown(IDEA)

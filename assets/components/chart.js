@@ -53,7 +53,7 @@ const CONFIG = {
 async function draw(plot) {
   const Plotly = await loadPlotly();
   if (!plot.isConnected || !plot.clientWidth) return;
-  const { figure, height } = structuredClone(plot.sdaData); // Plotly writes into its input
+  const { figure, height } = structuredClone(plot.sdaData); // Plotly changes its input, so it gets a copy.
   const layout = { uirevision: "kept", ...figure.layout, height, width: plot.clientWidth };
   await Plotly.react(plot, figure.data, { ...layout, template: template(plot) }, CONFIG);
 }
@@ -65,7 +65,7 @@ export default function show({ data, parentElement }) {
     parentElement.append(plot);
     new ResizeObserver(() => draw(plot)).observe(plot);
   }
-  // Most polls of a live run change one chart, and drawing takes time from the training.
+  // An unchanged chart is not redrawn: most polls of a live run change only one, and drawing slows the training.
   if (JSON.stringify(data) === JSON.stringify(plot.sdaData) && plot.sdaInk === ink(plot)) return;
   plot.sdaInk = ink(plot);
   plot.ariaLabel = data.description;

@@ -1,4 +1,4 @@
-// A new page starts the keyboard at its top. Streamlit leaves it wherever the last page's button was.
+// Moves the keyboard focus to the top of each new page. Streamlit would leave it where the last page's button was.
 let shown;
 
 export default function ({ data, parentElement }) {

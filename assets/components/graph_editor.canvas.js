@@ -11,7 +11,7 @@ function shape(tag, attributes = {}, ...children) {
 }
 
 const classes = (...names) => names.filter(Boolean).join(" ");
-// A node or an arrow is identified by one string. Names hold no line breaks.
+// One string identifies a node or an arrow. A line break can separate an arrow's ends, because no name holds one.
 const edgeKey = ({ source, target }) => `${source}\n${target}`;
 
 function direction([x, y], [toX, toY]) {
@@ -102,7 +102,7 @@ class Canvas {
     box.scrollTo(x * growth - box.clientWidth / 2, y * growth - box.clientHeight / 2);
   }
 
-  // `cycle` is a refused arrow's source, its target, and the way back to the source.
+  // If an arrow was refused, `cycle` lists its source, its target, and the nodes on the way back to the source.
   draw(scene, cycle) {
     const focused = this.svg.getRootNode().activeElement?.dataset.key;
     const steps = new Set(cycle.slice(1).map((target, index) => edgeKey({ source: cycle[index], target })));
@@ -184,7 +184,7 @@ class Canvas {
     }
   }
 
-  // The arrow that follows the pointer. Without arguments, removes it.
+  // Draws the unfinished arrow that follows the pointer. A call without arguments removes it.
   draft(source, position) {
     this.svg.querySelector(".draft")?.remove();
     this.mark("aimed", position && this.nodeAt(position));

@@ -13,7 +13,7 @@ function watchPointer(editor) {
   // A finger on a node drags it; anywhere else it still scrolls the page.
   const keepTouch = (event) => event.target.closest(".node") && event.preventDefault();
   svg.addEventListener("touchstart", keepTouch, { passive: false });
-  // The editor places the focus itself.
+  // The browser must not move the focus on a click, because the editor places it itself.
   svg.addEventListener("mousedown", (event) => event.preventDefault());
 
   svg.addEventListener("pointerdown", (event) => {
@@ -65,7 +65,7 @@ function watchPointer(editor) {
 }
 
 function watchKeys(editor, root) {
-  // Streamlit has one-letter shortcuts, and cannot see that a field in here has the focus.
+  // Keys stop here, because Streamlit cannot see that a field has the focus and would run its one-letter shortcuts.
   for (const type of ["keydown", "keypress", "keyup"]) root.addEventListener(type, (event) => event.stopPropagation());
 
   root.addEventListener("keydown", (event) => {

@@ -6,7 +6,7 @@
 const RESEND_MS = 2000;
 const MAX_ZOOM = 8;
 
-// A guess at what Python will answer, shown until it does.
+// Guesses the scene that Python will send after an edit, so that the edit shows at once.
 function preview({ nodes, edges }, { do: action, ...edit }) {
   const sized = (name) => ({ name, shown: name.slice(0, 22), half_width: Math.max(RADIUS, 5.4 * name.length + 12) });
   if (action === "add") {
@@ -70,7 +70,7 @@ class Editor {
     }, RESEND_MS);
   }
 
-  // Redrawing under a pressed pointer would replace the element that it holds.
+  // Drawing waits while a pointer is pressed, because it would replace the element that the pointer holds.
   hold(held) {
     this.held = held;
     this.render();
@@ -137,7 +137,7 @@ class Editor {
   change(node, changes) {
     if (!this.canvas.nodes.has(node)) return;
     if ("name" in changes) {
-      // Checked here as well as in Python, because the next edits will go by the new name.
+      // The name is checked here as well as in Python, because the next edits will already use it.
       const name = changes.name.normalize().trim().replace(/\s+/g, " ");
       if (name === node) return this.render();
       if (!name) return this.tell("A node needs a name.");

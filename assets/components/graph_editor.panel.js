@@ -25,7 +25,7 @@ class Panel {
       if (!target.matches("input") || !["Enter", "Escape"].includes(key)) return;
       if (key === "Escape") target.value = this.node[target.name];
       this.typing = undefined;
-      target.blur(); // which commits what was typed
+      target.blur(); // Leaving the field commits what was typed.
       editor.canvas.focus(editor.selected);
     });
   }

@@ -22,11 +22,14 @@ class Analysis:
     verdict: str
     advice: str = ""
     missing: list[str] = field(default_factory=list)
-    spurious_paths: list[Path] = field(default_factory=list)  # still open, from a domain feature to the label
-    closed_paths: list[Path] = field(default_factory=list)  # open only without the treatments
+    # These paths from a feature of the domain to the label are still open.
+    spurious_paths: list[Path] = field(default_factory=list)
+    # These paths would be open without the treatments.
+    closed_paths: list[Path] = field(default_factory=list)
     all_paths_listed: bool = True
     augment: list[str] = field(default_factory=list)
-    carry_label: list[str] = field(default_factory=list)  # among those to augment or already treated
+    # These features are treated or should be augmented, but they also carry the label's signal.
+    carry_label: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
 
@@ -80,7 +83,7 @@ def _tied(dag: "nx.DiGraph[str]", name: str, others: Collection[str], given: Col
 
 
 def _is_open(dag: "nx.DiGraph[str]", path: Path, given: Collection[str]) -> bool:
-    """For a path that was open before arrows were cut and features were dropped from `given`."""
+    """Whether a path that was open stays so, after arrows were cut and features dropped from `given`."""
     if not nx.is_path(dag.to_undirected(as_view=True), list(path)):
         return False
     colliders = (b for a, b, c in zip(path, path[1:], path[2:], strict=False) if {a, c} <= set(dag.pred[b]))
@@ -111,8 +114,8 @@ def _in_words(
         return verdict, f"Augment {_few(graph, augment)}."
     if status == "closed":
         verdict = f"The shortcut is closed. {treating} shuts {count} from the domain’s features to the label."
-        caveat = " This holds if the augmentation is strong enough to drown the feature." * bool(
-            seen.augmented
+        caveat = (
+            " This holds if the augmentation is strong enough to drown the feature." if seen.augmented else ""
         )
         return verdict, f"Nothing is left to augment.{caveat}"
     if seen.of_domain:

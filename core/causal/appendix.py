@@ -14,8 +14,8 @@ class Routes(NamedTuple):
     """An input, and the two ways round the paper's Figure 3."""
 
     original: Array
-    augmented: Array  # generate, then augment
-    intervened: Array  # intervene on h_d, then generate
+    augmented: Array  # The input is generated first, and then augmented.
+    intervened: Array  # The intervention on h_d comes first, and then the input is generated.
 
     @property
     def gap(self) -> float:
@@ -36,7 +36,8 @@ def permutation_routes(order: Sequence[int], *, label_is_even: bool, seed: int =
     if sorted(order) != list(range(size)):
         raise LabError(f"The order must hold each position from 0 to {size - 1} once.")
     random = generator(seed, "permutation")
-    c = np.eye(size) + random.uniform(0, 0.8 / size, (size, size))  # a heavy diagonal makes it invertible
+    # A heavy diagonal makes the matrix C invertible.
+    c = np.eye(size) + random.uniform(0, 0.8 / size, (size, size))
     d, e = random.uniform(0, 1, (size, 2)) ** 2, random.uniform(0, 0.1, size)
     h_d, h_y = np.linspace(0.2, 3, size), random.uniform(0.5, 1.5, 2)
     if label_is_even:
@@ -50,7 +51,7 @@ def permutation_routes(order: Sequence[int], *, label_is_even: bool, seed: int =
 
 
 def jensen_shannon_distance(first: float, second: float) -> float:
-    """Between two binary labels with these shares of class 1, in bits.
+    """The distance between two binary labels with these shares of class 1, in bits.
 
     This is the square root of the divergence. Only the root obeys the triangle inequality.
     """
@@ -74,10 +75,13 @@ def error_bound(shares: Sequence[float]) -> float:
 
 
 def least_error(shares: Sequence[float]) -> float:
-    """What the best such classifier reaches: it predicts class 1 at the median share in every domain."""
+    """The mean error of the best classifier with domain-invariant features.
+
+    That classifier predicts class 1 at the median share in every domain.
+    """
     return float(np.abs(np.subtract(shares, np.median(shares))).mean())
 
 
 def spread_shares(gap: float, domains: int) -> list[float]:
-    """Shares evenly spaced around one half, the outer two `gap` apart."""
+    """Shares that are evenly spaced around one half, with `gap` between the lowest and the highest."""
     return np.linspace(0.5 - gap / 2, 0.5 + gap / 2, domains).tolist()

@@ -13,7 +13,8 @@ from . import layout
 from .graph import CycleError, Edge, Graph, Node, check_acyclic, check_size
 
 MAX_DEPTH = 20
-MAX_ARROWS = 20_000  # counting repeats: two groups of names multiply
+# Repeated arrows count too, because an arrow between two groups stands for one between every pair.
+MAX_ARROWS = 20_000
 
 _TOKEN = re.compile(
     r"""(?P<skip>[\s;,]+|(?:\#|//)[^\n]*)
@@ -42,12 +43,15 @@ class _Token(NamedTuple):
 
 
 def read(text: str) -> Graph:
-    """The exposure becomes the domain, the outcome the label, and `a <-> b` a hidden common cause."""
+    """Reads DAGitty's text.
+
+    The exposure becomes the domain, the outcome the label, and `a <-> b` a hidden common cause.
+    """
     return _Reader(text).graph()
 
 
 def write(graph: Graph) -> str:
-    """What DAGitty has no word for goes in attributes of our own, which DAGitty keeps."""
+    """The graph as DAGitty's text. What DAGitty has no word for goes in extra attributes, which it keeps."""
     lines = [f"{key}={_quoted(text)}" for key, text in (("title", graph.title), ("note", graph.note)) if text]
     at = layout.positions(graph)
     for node in graph.nodes:
@@ -74,8 +78,8 @@ def write(graph: Graph) -> str:
 
 
 def _quoted(text: str) -> str:
-    # The format cannot end a string with a backslash; the space is trimmed on reading.
-    return '"' + text.replace('"', '\\"') + " " * text.endswith("\\") + '"'
+    # A DAGitty string cannot end with a backslash, so a space is added, which reading trims again.
+    return '"' + text.replace('"', '\\"') + (" " if text.endswith("\\") else "") + '"'
 
 
 def _identifier(name: str) -> str:
@@ -128,7 +132,7 @@ class _Reader:
         if self._header():
             self._group(depth=0)
         elif any(token.kind == "arrow" for token in self.tokens):
-            self._statements(depth=0)  # DAGitty lets the wrapper be left out
+            self._statements(depth=0)  # DAGitty lets the `dag { }` wrapper be left out.
         else:
             raise LabError(
                 f"Line {self._peek().line}: expected DAGitty’s dag {{ ... }} text, or SDA Lab’s JSON."
@@ -204,7 +208,7 @@ class _Reader:
                 self.options.update([self._attribute()])
             elif token.kind == "word" and token.text in (*_RESERVED, "edge") and self._peek(1).kind == "[":
                 self.index += 1
-                self._attributes()  # drawing defaults
+                self._attributes()  # These attributes are defaults for drawing, which are ignored.
             else:
                 names.update(dict.fromkeys(self._chain(depth)))
         return list(names)

@@ -13,7 +13,7 @@ def add_node(graph: Graph, name: str, **fields: Any) -> Graph:
 
 
 def change_node(graph: Graph, node: str, **changes: Any) -> Graph:
-    """With `name` among the changes, the arrows follow the new name."""
+    """Changes fields of a node. If its name is among them, its arrows follow the new name."""
     changed = graph.node(node).but(**changes)
 
     def follow(edge: Edge) -> Edge:

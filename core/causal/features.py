@@ -9,15 +9,18 @@ from .graph import Graph
 
 @dataclass(frozen=True)
 class Features:
-    gains: dict[str, float]  # each node that the model sees, and the strength it enters the input with
-    of_domain: list[str]  # caused by the domain, other than through the label
-    of_label: list[str]  # all the rest
-    augmented: list[str]  # marked themselves, or part of a marked input
-    bundles: list[str]  # inputs that are only their parents, side by side
+    # This holds each node that the model sees, and the strength with which it enters the input.
+    gains: dict[str, float]
+    of_domain: list[str]  # The domain causes these features, other than through the label.
+    of_label: list[str]  # Every feature that the domain does not cause counts as the label's.
+    augmented: list[str]  # These features are marked as augmented, or are part of an input that is.
+    bundles: list[str]  # A bundle is an input that is only its parents side by side.
 
 
 def features(graph: Graph) -> Features:
-    """An input is its parents side by side, as x = [h_d, h_y]. Without one, the model sees every feature.
+    """Works out which nodes the model sees, and sorts them by their cause.
+
+    An input is its parents side by side, as x = [h_d, h_y]. Without one, the model sees every feature.
 
     An input fed directly by a domain, label or confounder has no parts to tell apart. It is a
     variable like any other, and the model sees it whole.
@@ -56,7 +59,7 @@ def features(graph: Graph) -> Features:
 
 
 def what_to_add(graph: Graph) -> list[str]:
-    """What stands between this graph and an answer, as instructions. Empty when nothing does."""
+    """Instructions for what the graph still needs before it has an answer. The list may be empty."""
     if not graph.nodes:
         return ["Add a first node, or open an example."]
     seen = features(graph)

@@ -21,7 +21,7 @@ LINK_VERSION = 1
 
 
 def read_graph(content: str | bytes) -> Graph:
-    """From SDA Lab's JSON or DAGitty's text. Nodes without a position are given one."""
+    """Reads SDA Lab's JSON or DAGitty's text. Nodes without a position are given one."""
     if len(content) > MAX_BYTES:
         raise LabError(f"This is too large to be a graph: the limit is {MAX_BYTES // 1_000_000} MB.")
     try:
@@ -70,7 +70,7 @@ def _blame_an_entry(fields: dict[str, Any]) -> None:
 
 
 def to_json(graph: Graph) -> str:
-    """One node or arrow a line, without the fields that have their default."""
+    """The graph as JSON, with a line for each node or arrow. Fields at their default are left out."""
     fields = {"version": graph.version, **graph.model_dump(exclude_defaults=True)}
     lines = []
     for key, value in fields.items():
@@ -116,7 +116,7 @@ def presets() -> dict[str, Graph]:
 
 
 def load_graph(source: str | Path) -> Graph:
-    """From a file's path or, if there is no such file, a preset's name."""
+    """Reads the graph file at this path or, if there is none, gives the preset of this name."""
     try:
         with Path(source).open("rb") as file:
             return read_graph(file.read(MAX_BYTES + 1))

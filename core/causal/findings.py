@@ -4,11 +4,14 @@ from ..words import listing
 from .scm import Array
 from .simulation import Estimate, Score, Simulation
 
-NOTICEABLE = 0.02  # smaller differences are called a tie, however sure they are
+NOTICEABLE = 0.02  # A difference below this share of the baseline is called a tie, however certain it is.
 
 
 def direction(errors: Array, baseline: Array) -> int:
-    """-1 if clearly lower, 1 if clearly higher, else 0. Repeats are paired: they share their matrices."""
+    """Gives -1 if the errors are clearly lower than the baseline, 1 if clearly higher, and otherwise 0.
+
+    The two are compared repeat by repeat, because within a repeat they share their matrices.
+    """
     gap = Estimate.over_repeats(errors - baseline)
     if abs(gap.mean) <= max(2 * gap.standard_error, NOTICEABLE * baseline.mean()):
         return 0
@@ -38,7 +41,7 @@ def about_grid(simulation: Simulation) -> str:
         sentences.append(f"Intervening {_change(erm, observed)}.")
     if not simulation.chosen:
         return " ".join([*sentences, "The domain causes no feature here, so there is nothing to augment."])
-    what = _chosen(simulation) + " as well" * bool(observed)
+    what = _chosen(simulation) + (" as well" if observed else "")
     sentences.append(f"Augmenting all of {what} {_change(simulation.augmented, erm)}.")
     relation = {-1: "better than", 0: "about as good as", 1: "worse than"}[
         _compare(simulation.augmented, label_only)

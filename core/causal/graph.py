@@ -36,7 +36,7 @@ Coordinate = Annotated[float, Field(ge=-1e6, le=1e6)]
 
 
 class CycleError(LabError):
-    """`cycle` lists the nodes in order, the first one again at the end."""
+    """Arrows would form a cycle. `cycle` lists its nodes in order, with the first again at the end."""
 
     def __init__(self, cycle: list[str]) -> None:
         super().__init__(f"The arrows {' → '.join(cycle)} would form a cycle, and nothing can cause itself.")
@@ -48,10 +48,12 @@ class Node(Value):
     role: Role = "other"
     hidden: bool = False
     treatment: Treatment = "none"
-    value: float = Field(default=0.0, ge=-1e6, le=1e6)  # what a "fixed" treatment sets every dimension to
+    # The "fixed" treatment sets every dimension of the node to this value.
+    value: float = Field(default=0.0, ge=-1e6, le=1e6)
     description: Caption = ""
-    shows: Look | None = None  # what a feature stands for when the graph generates images
-    position: tuple[Coordinate, Coordinate] | None = None  # y grows downwards
+    shows: Look | None = None  # A feature stands for this look when the graph generates images.
+    # The second coordinate grows downwards, as on a screen.
+    position: tuple[Coordinate, Coordinate] | None = None
 
     @property
     def intervened(self) -> bool:
@@ -59,7 +61,7 @@ class Node(Value):
 
     @property
     def called(self) -> str:
-        """Plain words first, the symbol second."""
+        """The node as a sentence names it: its description, if it has one, and then its symbol."""
         return f"{self.description} ({self.name})" if self.description else self.name
 
 
@@ -123,7 +125,7 @@ class Graph(Value):
         return [node.name for node in self.nodes if node.role == role]
 
     def digraph(self) -> "nx.DiGraph[str]":
-        """Every arrow that is drawn."""
+        """The graph for NetworkX, with every arrow that is drawn."""
         dag: nx.DiGraph[str] = nx.DiGraph()
         dag.add_nodes_from(self.names)
         dag.add_edges_from((*edge.ends, {"strength": edge.strength}) for edge in self.edges)

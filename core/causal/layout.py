@@ -13,9 +13,9 @@ from .graph import Graph, Node
 WIDTH, HEIGHT = 760, 400
 RADIUS = 30
 ROW = 130
-LONGEST_SHOWN = 22  # characters of a name
-LONGEST_LINE = 12  # columns of a tidy layout
-MAX_BENT_EDGES = 300  # beyond this, no bend could keep the picture clear
+LONGEST_SHOWN = 22  # A name is cut short after this many characters.
+LONGEST_LINE = 12  # A tidy layout has at least this many columns in a line before it wraps.
+MAX_BENT_EDGES = 300  # With more arrows than this, no bend could keep the picture clear, so none is bent.
 
 Point = tuple[float, float]
 
@@ -37,7 +37,7 @@ def half_width(node: Node) -> float:
 
 
 def tidy(graph: Graph) -> Graph:
-    """Causes to the left of their effects, each column ordered to keep arrows short."""
+    """Puts causes to the left of their effects, and orders each column to keep the arrows short."""
     dag = graph.digraph()
     depth = {name: column for column, names in enumerate(nx.topological_generations(dag)) for name in names}
     for name in dag:
@@ -79,7 +79,7 @@ def beside(first: Point, second: Point, taken: Collection[Point]) -> Point:
 
 
 def placed(graph: Graph) -> Graph:
-    """Every node with a position. Those that lack one go in a row below the others."""
+    """The graph with a position for every node. Nodes that lacked one go in a row below the others."""
     known = [node.position for node in graph.nodes if node.position]
     if len(known) == len(graph.nodes):
         return graph

@@ -8,10 +8,11 @@ from typing import NamedTuple
 import networkx as nx
 
 MAX_PATHS = 50
-MAX_STEPS = 50_000  # a dense graph has more paths than could ever be listed
+# The search stops after this many steps, because a dense graph has too many paths to list.
+MAX_STEPS = 50_000
 
 Path = tuple[str, ...]
-State = tuple[str, bool]  # a node, and whether the path came in along an arrowhead
+State = tuple[str, bool]  # A state is a node, and whether the path entered it along an arrowhead.
 
 
 class Listing(NamedTuple):
@@ -26,7 +27,7 @@ def open_paths(
     given: Collection[str] = (),
     limit: int = MAX_PATHS,
 ) -> Listing:
-    """Shortest first, from any source to the first target met.
+    """The open paths from any source to the first target that they meet, shortest first.
 
     A chain (a → b → c) or a fork (a ← b → c) is open unless b is given. A collider (a → b ← c) is
     closed unless b, or something that b causes, is given.
@@ -72,6 +73,6 @@ def _moves(dag: "nx.DiGraph[str]", targets: set[str], given: set[str]) -> "nx.Di
 
 
 def spell(dag: "nx.DiGraph[str]", path: Path) -> str:
-    """'h_d ← d ← c → y'."""
+    """The path with its arrows, such as 'h_d ← d ← c → y'."""
     steps = (f" {'→' if dag.has_edge(a, b) else '←'} {b}" for a, b in pairwise(path))
     return path[0] + "".join(steps)

@@ -76,7 +76,7 @@ def to_svg(graph: Graph) -> str:
 
 def _svg_node(node: Mapping[str, Any]) -> str:
     (x, y), half, radius = node["position"], node["half_width"], layout.RADIUS
-    dashes = ' stroke-dasharray="7 4"' * (node["treatment"] == "augmented")
+    dashes = ' stroke-dasharray="7 4"' if node["treatment"] == "augmented" else ""
     caption = "".join(
         f'<text y="{radius + 20 + 17 * line}" font-size="14">{escape(text)}</text>'
         for line, text in enumerate(node["caption"])
@@ -99,7 +99,7 @@ def _svg_arrow(edge: Mapping[str, Any], source: Mapping[str, Any], target: Mappi
         f"{z.real:.1f},{z.imag:.1f}" for z in (start, control, tip + 12 * back, *head)
     )
     colour = COLOURS.get(edge["path"], INK)
-    dashes = ' stroke-dasharray="6 6"' * (edge["fade"] == "cut")
+    dashes = ' stroke-dasharray="6 6"' if edge["fade"] == "cut" else ""
     return (
         f'<g opacity="{OPACITY.get(edge["fade"], 1)}"><path d="M{start_at} Q{control_at} {end_at}" '
         f'fill="none" stroke="{colour}" stroke-width="2.5"{dashes}/>'
@@ -129,7 +129,7 @@ def to_dot(graph: Graph) -> str:
         lines.append(
             f"{_dot_text(node['name'])} [label={label}, "
             f"shape={'ellipse' if node['treatment'] == 'none' else 'box'}, "
-            f'style="filled{",dashed" * (node["treatment"] == "augmented")}", '
+            f'style="{"filled,dashed" if node["treatment"] == "augmented" else "filled"}", '
             f'fillcolor="{"white" if node["hidden"] else "#D9DBDF"}", '
             f'color="{node["colour"] or INK}", penwidth=2, pos="{x:g},{-y:g}"];'
         )

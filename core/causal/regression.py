@@ -13,7 +13,7 @@ from .scm import Array, Linear
 
 
 class Moments(NamedTuple):
-    """Of a data set's columns: the inputs, then the target. The first axis is the repeat."""
+    """The moments of a data set's columns: the inputs, then the target. The first axis is the repeat."""
 
     mean: Array
     covariance: Array
@@ -24,7 +24,7 @@ class Training(NamedTuple):
 
     data: Moments
     noise: Moments
-    between: Array  # covariance of the noise (rows) with the data (columns)
+    between: Array  # This is the covariance of the noise (rows) with the data (columns).
 
 
 class Fit(NamedTuple):
@@ -49,7 +49,7 @@ def draw_test(population: Moments, rows: int, random: np.random.Generator) -> Mo
 
 
 def draw_training(population: Moments, rows: int, random: np.random.Generator) -> Training:
-    """Needs at least twice as many rows as columns.
+    """Draws the moments of a training set, which needs at least twice as many rows as columns.
 
     The uniform noise is really drawn. Along the directions that it spans, the Gaussian rows are
     independent normals; in all the others, their scatter is a Wishart matrix.

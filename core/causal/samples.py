@@ -20,11 +20,11 @@ class Cloud(NamedTuple):
     title: str
     across: Array
     up: Array
-    correlation: float | None  # None if either side is constant
+    correlation: float | None  # There is no correlation if either node is constant.
 
     @property
     def chance(self) -> float:
-        """A correlation that independent rows pass about once in a hundred draws."""
+        """The correlation that independent nodes exceed by chance about once in a hundred draws."""
         return float(2.58 / np.sqrt(len(self.across)))
 
     @property
@@ -47,7 +47,7 @@ def telling_pair(graph: Graph) -> tuple[str, str]:
 
 @dataclass(frozen=True)
 class Samples:
-    """Where the graph marks no intervention, or no augmentation, `focus` gets one."""
+    """Rows drawn from a graph. If it marks no intervention, or no augmentation, `focus` gets one."""
 
     graph: Graph
     settings: Settings
@@ -67,7 +67,7 @@ class Samples:
         return MAX_CELLS // (3 * len(variables(self.graph)) * self.settings.dimensions)
 
     def table(self) -> pd.DataFrame:
-        """One column for each dimension of each node, and a first one that names the kind of data."""
+        """All rows. The first column names the kind of data, and each dimension of each node has another."""
         names, size = variables(self.graph), self.settings.dimensions
         if self.settings.samples > self.most_rows:
             raise LabError(f"That table would be too large. Lower the sample size to {self.most_rows:,}.")
@@ -117,7 +117,8 @@ class Samples:
             noise = generator(self.settings.seed, "augment", name).uniform(
                 -reach, reach, observed[name].shape
             )
-            augmented[name] = observed[name] + noise / gains.get(name, 1)  # the noise is added to the input
+            # The noise is added to the input, which holds the feature times its gain.
+            augmented[name] = observed[name] + noise / gains.get(name, 1)
         return {"observed": observed, "intervened": model.sample(names, "intervened"), "augmented": augmented}
 
 

@@ -19,15 +19,15 @@ from ..value import Value
 from .graph import Graph
 
 Array = NDArray[np.floating]
-# "intervened" has the graph's interventions. "new domain" has none, and draws the domain afresh.
+# Only the "intervened" world has the graph's interventions. The "new domain" world draws the domain afresh.
 World = Literal["observed", "intervened", "new domain"]
 
-MAX_NUMBERS = 15_000_000  # in one array
-MAX_SIGNAL_TO_NOISE = 1e5  # beyond this, covariances lose the noise to rounding
+MAX_NUMBERS = 15_000_000  # No array may hold more numbers than this.
+MAX_SIGNAL_TO_NOISE = 1e5  # Beyond this ratio, rounding would erase the noise from the covariances.
 
 
 class Settings(Value):
-    """The defaults are those of the paper's Figure 5."""
+    """The simulator's settings. The defaults are those of the paper's Figure 5."""
 
     dimensions: int = Field(default=5, ge=1, le=10)
     noise: float = Field(default=0.1, ge=0.01, le=2)
@@ -40,15 +40,15 @@ class Settings(Value):
 
 
 def generator(seed: int, *purpose: str) -> np.random.Generator:
-    """A stream of its own for each purpose, so that editing one arrow leaves every other draw as it was."""
+    """A separate random stream for each purpose, so that editing one arrow changes no other draw."""
     return np.random.default_rng(int.from_bytes(hashlib.sha256(repr((seed, purpose)).encode()).digest()[:16]))
 
 
 class Linear(NamedTuple):
     """Values as `mean + loadings @ standard normal noise`, with one model for each repeat."""
 
-    mean: Array  # repeats × values
-    loadings: Array  # repeats × values × noises
+    mean: Array  # The shape is repeats × values.
+    loadings: Array  # The shape is repeats × values × noises.
 
     @property
     def covariance(self) -> Array:
@@ -104,7 +104,10 @@ class LinearSCM:
         return Linear(chosen[..., -1], chosen[..., :-1])
 
     def sample(self, names: Sequence[str], world: World = "intervened") -> dict[str, Array]:
-        """Rows × dimensions for each node, from the first repeat. Every world gets the same noise."""
+        """An array of rows × dimensions for each node, from the first repeat's model.
+
+        Every world gets the same noise, so that its rows can be compared with another's.
+        """
         shape = (self.settings.samples, self.settings.dimensions)
         noise = np.hstack(
             [generator(self.settings.seed, "noise", one).standard_normal(shape) for one in self._rows]

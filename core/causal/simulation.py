@@ -35,16 +35,17 @@ class Estimate(NamedTuple):
 class Score:
     """One way of training, scored by mean squared error (MSE) in each repeat."""
 
-    tests: Array  # in the new domain
-    trainings: Array  # on the training rows, without their augmentation
-    exacts: Array  # in the new domain, with the same matrices and endless rows
+    tests: Array  # These errors are measured in the new domain.
+    trainings: Array  # These errors are measured on the training rows, without their augmentation.
+    # These are the errors in the new domain that the same matrices would give with endless rows.
+    exacts: Array
     weights: Array
 
-    @property
+    @cached_property
     def test(self) -> Estimate:
         return Estimate.over_repeats(self.tests)
 
-    @property
+    @cached_property
     def training(self) -> Estimate:
         return Estimate.over_repeats(self.trainings)
 
@@ -82,7 +83,7 @@ class Simulation:
 
     @cached_property
     def erm(self) -> Score:
-        """Empirical risk minimisation: every feature, no augmentation."""
+        """The score of empirical risk minimisation (ERM), which uses every feature and augments none."""
         return self._score(self._mask([]))
 
     @cached_property
@@ -103,12 +104,15 @@ class Simulation:
 
     @cached_property
     def augmented(self) -> Score:
-        """Every dimension of the chosen features is augmented."""
+        """The score when every dimension of the chosen features is augmented."""
         return self._score(self._mask(self.chosen) * self.settings.augmentation_range)
 
     @cached_property
     def grid(self) -> dict[tuple[int, int], Score]:
-        """Figure 5: by how many domain and label dimensions are augmented, picked anew in each repeat."""
+        """The scores of Figure 5, keyed by how many domain and label dimensions are augmented.
+
+        Each repeat picks those dimensions anew.
+        """
         domain = self._growing_masks(self.features.of_domain, MAX_DOMAIN_STEPS, "domain")
         label = self._growing_masks(self.features.of_label, MAX_LABEL_STEPS, "label")
         return {
@@ -119,7 +123,7 @@ class Simulation:
 
     @cached_property
     def by_strength(self) -> dict[float, Score]:
-        """By the range of the noise on the chosen features, from almost none to the range that is set."""
+        """The score for each range of noise on the chosen features, from almost none to the set range."""
         widest = self.settings.augmentation_range or Settings().augmentation_range
         return {
             one: self._score(self._mask(self.chosen) * one)

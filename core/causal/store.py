@@ -18,7 +18,10 @@ _RESCUED_NAME = re.compile(rf"{RESCUED} (\d+)")
 
 
 def current() -> Graph | None:
-    """None before the first edit. An unreadable file is set aside, so that no edit overwrites it."""
+    """The current drawing, or None before the first edit.
+
+    An unreadable file is set aside, so that no edit overwrites it.
+    """
     path = own_folder("graphs") / "current.json"
     if not path.exists():
         return None
@@ -38,7 +41,7 @@ def set_current(graph: Graph) -> None:
 def saved() -> dict[str, Graph]:
     graphs = []
     for path in own_folder("graphs", "saved").glob("*.json"):
-        with suppress(LabError):  # one bad file must not hide the others
+        with suppress(LabError):  # One bad file must not hide the others.
             graphs.append(load_graph(path))
     return {graph.title: graph for graph in sorted(graphs, key=lambda graph: graph.title.casefold())}
 
@@ -79,7 +82,7 @@ def _looks_same(one: Graph, other: Graph) -> bool:
 
 
 def _path(name: str) -> Path:
-    # A hash, because a name may hold what a file name cannot.
+    # The file is named by a hash, because a graph's name may hold characters that a file name cannot.
     return own_folder("graphs", "saved") / f"{hashlib.sha256(name.encode()).hexdigest()[:16]}.json"
 
 

@@ -28,7 +28,8 @@ def run(options: argparse.Namespace) -> None:
     from ..words import counted
 
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # arrows and exported files, whatever the locale
+        # Arrows and exported files need UTF-8, whatever the locale is.
+        sys.stdout.reconfigure(encoding="utf-8")
     if options.given and not options.independent:
         raise LabError("--given needs --independent and the two nodes to ask about.")
     if options.export and (options.json or options.independent):

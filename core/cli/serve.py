@@ -42,7 +42,7 @@ def _flag(name: str) -> str:
 
 
 def serve(options: argparse.Namespace) -> None:
-    home()  # an unusable folder is better reported here than on every page
+    home()  # An unusable data folder is better reported here than on every page.
     limits = _limits(options)
     # A class is told one address, which must not depend on what else is running.
     port = USUAL_PORT if limits and options.port is None else options.port
@@ -57,13 +57,14 @@ def serve(options: argparse.Namespace) -> None:
         os.environ[SCHEDULER_VARIABLE] = options.scheduler
     if limits:
         hosting.share(limits)
-        os.environ["STREAMLIT_SERVER_ALLOWED_HOSTS"] = "*"  # a class comes by any name of this computer
+        # Visitors may reach this computer by any of its names.
+        os.environ["STREAMLIT_SERVER_ALLOWED_HOSTS"] = "*"
         command += ["--server.maxUploadSize", str(limits.max_megabytes)]
         # Streamlit's own greeting would ask a service on the internet for this computer's address.
         command += ["--logger.hideWelcomeMessage", "true"]
         print(_greeting(options.host, port), flush=True)
     if os.name != "nt":
-        os.execv(sys.executable, command)  # signals then reach the server itself
+        os.execv(sys.executable, command)  # The server replaces this process, so that signals reach it.
     sys.exit(subprocess.call(command))
 
 

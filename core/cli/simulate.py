@@ -5,7 +5,7 @@ import argparse
 from .graph import GRAPH_HELP
 from .output import Commands, add_command, emit, table
 
-# The defaults and limits are those of `Settings`, which is slow to import.
+# `Settings` holds the defaults and limits. It is slow to import, so its fields are listed again here.
 SETTINGS = {
     "repeats": (int, "how many times to draw new matrices and data"),
     "seed": (int, "the same seed gives the same numbers"),

@@ -19,7 +19,8 @@ from .mnist import Colouring, colored_mnist, rotated_mnist
 class Benchmark:
     title: str
     description: str
-    build: Callable[[int, str], Dataset]  # from a seed, and what follows a colon in its name
+    # It is built from a seed, and from the settings that follow a colon in its name.
+    build: Callable[[int, str], Dataset]
 
 
 ROTATED, COLORED = "rotated-mnist", "colored-mnist"
@@ -39,11 +40,11 @@ BENCHMARKS = {
 
 
 def quietly(_doing: str, _share: float) -> None:
-    """The progress of one who does not watch."""
+    """A progress callback that shows nothing."""
 
 
 def titles(*also: str) -> dict[str, str]:
-    """By name: the benchmarks, the user's own data sets, and those of `also`."""
+    """The titles, by name, of the benchmarks, the user's own data sets, and those that `also` names."""
     own = {entry.id: entry.title for entry in library.entries(pacs.NAME, *also)}
     return {name: benchmark.title for name, benchmark in BENCHMARKS.items()} | own
 
@@ -58,7 +59,7 @@ def coloured(colouring: Colouring) -> str:
 
 
 def open_dataset(name: str, seed: int = 0, progress: Progress = quietly) -> Dataset:
-    """`name` is one that `locate` gave. `seed` picks the images of a benchmark or a world."""
+    """Opens a data set by the name that `locate` gave. `seed` picks the images of a benchmark or a world."""
     if benchmark := BENCHMARKS.get(family(name)):
         return benchmark.build(seed, name.partition(":")[2])
     if entry := library.get(name):
@@ -101,7 +102,10 @@ def find_entry(name_or_title: str) -> library.Entry:
 
 
 def feature_folder(dataset: Dataset, for_test: bool) -> Path:
-    """Beside the pixels of an import, so that features go when those change or are deleted."""
+    """The folder of a data set's cached features.
+
+    For imported images it lies beside the pixels, so that it goes when they change or are deleted.
+    """
     part = "test-features" if for_test and dataset.test.store is not dataset.pool.store else "features"
     return (dataset.imported.folder if dataset.imported else home("cache", dataset.fingerprint)) / part
 
@@ -115,7 +119,7 @@ def existing_path(text: str) -> Path | None:
 
 
 def _open(entry: library.Entry, progress: Progress, seed: int = 0) -> Dataset:
-    # These load only for those who bring files.
+    # These modules are imported here, so that someone who only uses the benchmarks never waits for them.
     from .imports.opening import open_entry
     from .worlds import generate, saved
 

@@ -5,11 +5,11 @@ from ..errors import LabError
 MAX_IMAGES = 500_000
 MAX_BYTES = 20 * 10**9
 MAX_MEGAPIXELS = 200
-# One image may not take the memory of a whole class.
+# On a shared server, one image must not take the memory that all the visitors need.
 MAX_SHARED_MEGAPIXELS = 50
 MAX_IMAGE_BYTES = 15 * 10**8
 MAX_TABLE_BYTES = 2 * 10**8
-# Of any kind, so that naming a whole disk by mistake ends soon.
+# Files of every kind count, so that a search ends soon if someone names a whole disk by mistake.
 MAX_FILES = 3 * MAX_IMAGES
 MAX_DOMAINS = 200
 MAX_CLASSES = 2000

@@ -58,7 +58,7 @@ def digits(part: str) -> tuple[Pixels, Indices]:
 
 
 def rotate(images: Pixels, degrees: int) -> Pixels:
-    """Anticlockwise and nearest-neighbour, as the authors' code does it."""
+    """Turns the images anticlockwise with nearest-neighbour sampling, as the paper's code does."""
     count, height, width = images.shape
     positions = Image.fromarray(np.arange(height * width, dtype=np.int32).reshape(height, width))
     source = np.asarray(positions.rotate(degrees, fillcolor=-1))
@@ -91,7 +91,10 @@ def rotated_mnist(seed: int) -> Dataset:
 
 @lru_cache(maxsize=2)
 def colored_mnist(seed: int, colouring: Colouring) -> Dataset:
-    """As Arjovsky et al. (2019) build it: 14 pixels, two training domains of 25,000, a test of 10,000."""
+    """Colored MNIST as Arjovsky et al. (2019) build it.
+
+    The images are 14 pixels wide. Each of the two training domains has 25,000, and the test has 10,000.
+    """
     rng = np.random.default_rng(seed)
     images, digit = digits("train")
     sources = np.concatenate([rng.permutation(50_000), np.arange(50_000, 60_000)])

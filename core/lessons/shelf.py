@@ -14,7 +14,7 @@ MAX_BYTES = 500_000
 
 
 class Shelf(NamedTuple):
-    lessons: dict[str, Lesson]  # by the name of the file, which links carry
+    lessons: dict[str, Lesson]  # Each lesson's key is the name of its file, which links carry.
     problems: list[str]
 
 
@@ -23,7 +23,10 @@ def teachers_folder() -> Path:
 
 
 def shelf() -> Shelf:
-    """A teacher's file takes the place of one of ours of the same name. A bad file hides no other."""
+    """All lessons, and a sentence about each file that could not be read.
+
+    A teacher's file takes the place of a built-in lesson of the same name.
+    """
     lessons, problems = {}, []
     for folder in (ASSETS / "lessons", teachers_folder()):
         for path in sorted(folder.glob("[!.]*.[tT][oO][mM][lL]")):
@@ -53,7 +56,7 @@ def glossary() -> dict[str, str]:
 
 
 def terms_in(text: str) -> dict[str, str]:
-    """With their meanings, in the order in which the text brings them up."""
+    """The glossary's terms that occur in the text, with their meanings, in the order in which they occur."""
     found = {term: re.search(rf"\b{re.escape(term)}s?\b", text, re.IGNORECASE) for term in glossary()}
     places = {term: match.start() for term, match in found.items() if match}
     return {term: glossary()[term] for term in sorted(places, key=places.__getitem__)}

@@ -27,7 +27,7 @@ LAYOUT = """my-images
 
 
 def show() -> None:
-    # A new key gives an empty form, and lets go of the uploaded bytes.
+    # The keys change after each added data set, which empties the form and frees the uploaded bytes.
     added = st.session_state.get("added", 0)
     is_newcomer = not added and st.session_state[datasets.FIELD.key] in catalogue.BENCHMARKS
     with st.expander(
@@ -51,7 +51,7 @@ def _terms() -> str:
         return (
             f"This server takes {counted(shared.max_uploads, 'data set')} from you, each of up to "
             f"{shared.max_images:,} images and {shared.max_megabytes:,} MB, and keeps them for "
-            f"{shared.keep_days:g} day{'s' * (shared.keep_days != 1)}. Its host can see them."
+            f"{shared.keep_days:g} {'day' if shared.keep_days == 1 else 'days'}. Its host can see them."
         )
     return (
         f"Up to {limits.MAX_IMAGES:,} images and {limits.MAX_BYTES / 1e9:g} GB. Nothing leaves this computer."
@@ -94,7 +94,7 @@ def _pacs(added: int) -> None:
 
 
 def _upload(files: Iterable[tuple[str, IO[bytes]]]) -> library.Entry:
-    """One that cannot be read is kept only if another way of reading it might help."""
+    """Adds an upload. One that cannot be read is kept only if another way of reading it might help."""
     entry = library.add_upload(files)
     try:
         check_entry(entry)
@@ -105,7 +105,7 @@ def _upload(files: Iterable[tuple[str, IO[bytes]]]) -> library.Entry:
 
 
 def _path(typed: str) -> Path:
-    text = typed.strip().strip("\"'")  # "Copy as path" adds quotes
+    text = typed.strip().strip("\"'")  # Windows' "Copy as path" adds quotes.
     if not (path := catalogue.existing_path(text)):
         raise LabError(f"There is no file or folder at “{text}”." if text else "Type or paste a path first.")
     return path

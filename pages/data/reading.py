@@ -60,7 +60,7 @@ def _columns(table: str, choices: discover.Choices) -> Reading | None:
     chosen = {
         f"{role}_column": place.selectbox(
             f"Column of the {role}",
-            [*choices.header, *[None] * (role == "group")],
+            [*choices.header, None] if role == "group" else [*choices.header],
             choices.header.index(choices.columns[role]) if role in choices.columns else None,
             format_func=lambda name: "None" if name is None else name,
             placeholder="Optional" if role == "group" else "Choose one",

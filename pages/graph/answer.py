@@ -56,7 +56,7 @@ def independence_question(graph: Graph) -> None:
     if len(names) < 2:
         st.caption("Draw at least two nodes to ask.")
         return
-    # No keys: when the nodes change, the question starts afresh.
+    # The widgets have no keys, so that the question starts afresh when the nodes change.
     usual = [*graph.with_role("domain"), names[0]][0], [*graph.with_role("label"), names[-1]][0]
     left, right = st.columns(2)
     first = left.selectbox("Is", names, names.index(usual[0]))

@@ -136,7 +136,8 @@ def _figure_3(world: World) -> None:
         "Is augmenting the same as intervening? Show the paper’s Figure 3 in pictures", key="figure_3_open"
     ):
         return
-    from ...core.preview.equivariance import square  # the only part of this page that needs torch
+    # This import is late because nothing else on the page needs PyTorch, which is slow to load.
+    from ...core.preview.equivariance import square
 
     with st.container(horizontal=True):
         looks: list[Look] = list(world.looks.values())

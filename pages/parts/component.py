@@ -15,7 +15,10 @@ def source(file_name: str) -> str | None:
 
 
 def component(name: str, *, isolate_styles: bool = True) -> ComponentRenderer:
-    """NAME.js with NAME.css, if there is one. Registering again is free, and each test runtime needs it."""
+    """The component in NAME.js, styled by NAME.css if there is one.
+
+    It is registered on every call, which costs nothing, because each test's runtime starts without it.
+    """
     return st.components.v2.component(
         f"sda_{name}", js=source(f"{name}.js"), css=source(f"{name}.css"), isolate_styles=isolate_styles
     )

@@ -18,7 +18,7 @@ from . import gallery, link, navigation
 from .text import plain
 
 SHOWN_DOMAINS = 8
-# Looking for changed files takes a moment, which a slider should not have to wait for.
+# An opened data set is reused for this long, so that a slider need not wait for a check of its files.
 TRUSTED_SECONDS = 20
 
 
@@ -33,12 +33,13 @@ def _colouring(name: str) -> Colouring:
     return Colouring.parse(name.partition(":")[2])
 
 
-# One key on every page, so that the choice follows the user from page to page.
+# Every page uses the same key, so that the chosen data set follows the user from page to page.
 FIELD = link.Field("data", next(iter(catalogue.BENCHMARKS)), _present)
 
 
 def pick() -> str:
-    titles = catalogue.titles(st.session_state[FIELD.key])  # a link may name someone else's
+    # The chosen data set is always listed, because a link may name someone else's.
+    titles = catalogue.titles(st.session_state[FIELD.key])
     if catalogue.family(st.session_state[FIELD.key]) not in titles:
         st.session_state[FIELD.key] = FIELD.default
     name = st.session_state[FIELD.key]
@@ -111,14 +112,14 @@ def opened_or_stop(name: str, seed: int = 0) -> Dataset:
 def _some_of(dataset: Dataset, images: ImageSet, count: int) -> ImageSet:
     if dataset.planted is None:
         return showcase(images, count, seed=0)
-    # A world is there to show confounding, which one digit of every class would hide.
+    # A world is sampled at random, because showing one digit of every class would hide its confounding.
     typical = sample(images, count, seed=0)
     return typical[typical.labels.argsort(kind="stable")]
 
 
 def show_samples(dataset: Dataset, held_out: str | None = None) -> None:
     rows, columns = [], 8 if dataset.imported else 10
-    # A digit is its own caption.
+    # A picture of a digit needs no caption to say its class.
     has_captions = bool(dataset.imported) or not dataset.class_names[0].isdecimal()
     for name in dataset.domain_names[:SHOWN_DOMAINS]:
         images = dataset.training_images([name])

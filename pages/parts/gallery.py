@@ -13,10 +13,10 @@ from .component import source
 
 @dataclass(frozen=True)
 class Tile:
-    pixels: Pixels  # (C, H, W)
+    pixels: Pixels  # The shape is (C, H, W).
     caption: str = ""
     marked: bool = False
-    hint: str = ""  # shown under the pointer
+    hint: str = ""  # The hint appears when the pointer rests on the picture.
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ import plotly.graph_objects as go
 from ...core import palette
 from ...core.charts.base import blank, chart_text
 
-# Beyond this many rows or columns, the rest is left out,
+# Rows and columns beyond this many are left out.
 MAX_SIDE = 120
-# and beyond this many, numbers show only under the pointer.
+# With more rows or columns than this, a cell shows its number only under the pointer.
 MAX_WRITTEN = 16
 MAX_NAME = 28
 
@@ -26,7 +26,7 @@ def heatmap(
     colour: str,
     top: float | None = None,
 ) -> go.Figure:
-    """`rows` and `columns` are each a title and names."""
+    """A grid of shaded cells. `rows` and `columns` each give an axis its title and its names."""
     figure = blank(*(_title(*axis) for axis in (columns, rows)))
     row_names, column_names = (_short(names) for _, names in (rows, columns))
     texts = [list(row[:MAX_SIDE]) for row in texts[:MAX_SIDE]]

@@ -54,14 +54,15 @@ def one_of(*choices: str) -> Callable[[str], str]:
 
 
 def adopt(page: str, fields: Mapping[str, Field]) -> None:
-    """Call before the widgets. An address that we did not write replaces the session's settings."""
+    """Takes the settings from the address, unless `publish` wrote it. Call this before the widgets."""
     address = {name: value for name, value in st.query_params.items() if name in fields}
     is_new = bool(address) and address != st.session_state.get(f"{page}_address")
     has_arrived, st.session_state["linked_page"] = st.session_state.get("linked_page") != page, page
-    warnings = st.container()  # It is always there, so that a warning does not move and reset what follows.
+    # The container is always there, because a warning that came and went would reset the tabs below it.
+    warnings = st.container()
     for name, field in fields.items():
         if has_arrived and field.key in st.session_state:
-            # Or a widget that the last page had too, and that nobody touched, falls back to its default.
+            # Without this assignment, an untouched widget that the last page also had would be reset.
             st.session_state[field.key] = st.session_state[field.key]
         if is_new or field.key not in st.session_state:
             st.session_state[field.key] = field.default
@@ -74,7 +75,7 @@ def adopt(page: str, fields: Mapping[str, Field]) -> None:
 
 
 def publish(page: str, fields: Mapping[str, Field]) -> None:
-    """Call after the widgets."""
+    """Writes the settings that differ from their defaults into the address. Call this after the widgets."""
     values = {name: st.session_state.get(field.key, field.default) for name, field in fields.items()}
     address = {
         name: fields[name].write(value) for name, value in values.items() if value != fields[name].default

@@ -12,11 +12,11 @@ from .component import component
 class Entry(NamedTuple):
     title: str
     icon: str
-    # What the next page does with this one's graph, images or recipe.
+    # The link to the next page says this about what it does with this page's graph, images or recipe.
     onward: str = ""
 
 
-# Each is also the name of its module. The first is the home page, at "/".
+# Each page's address is also the name of its module. The first is the home page, at "/".
 PAGES = {
     "start": Entry("Start", "home"),
     "lessons": Entry("Lessons", "school"),
@@ -32,12 +32,12 @@ PAGES = {
 
 
 def module(address: str) -> ModuleType:
-    """Imported when first needed, so that no page waits for another's libraries."""
+    """A page's module. It is imported when first needed, so that no page waits for another's libraries."""
     return import_module(f"..{address}", __package__)
 
 
 def page(address: str) -> st.Page:
-    """For `st.switch_page` and `st.page_link`."""
+    """The page at this address, as `st.switch_page` and `st.page_link` take it."""
     entry = PAGES[address]
 
     def render() -> None:

@@ -2,12 +2,12 @@
 
 import re
 
-# Escapes do not stop Streamlit's later passes (links, emoji, icons, arrows); a word joiner does.
+# Streamlit finds links, emoji, icons and arrows even in escaped text, so a word joiner breaks them up.
 _FOUND_AFTER_PARSING = re.compile(r"(:(?=\S)|@|(?<=www)(?=\.)|-(?=[->])|<(?=[-=])|[>~](?==))", re.IGNORECASE)
 _PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")
 
 
 def plain(text: str) -> str:
-    """For anything that renders Markdown: messages, captions, labels, help."""
+    """The text, escaped for anything that renders Markdown, such as messages, captions, labels and help."""
     one_line = " ".join(text.split())
     return _PUNCTUATION.sub(r"\\\1", _FOUND_AFTER_PARSING.sub("\\1\u2060", one_line))

@@ -22,7 +22,7 @@ from ...core.paths import ASSETS, home, replacing
 
 VISITOR_COOKIE, PASS_COOKIE = "sda_visitor", "sda_pass"
 COOKIE_SECONDS = 365 * 86400
-# Passcodes are checked one at a time, so this caps the rate of guessing.
+# Passcodes are checked one at a time, so this delay caps the rate of guessing.
 WRONG_GUESS_SECONDS = 0.5
 MAX_FORM_BYTES = 2000
 NOT_SHARED = "This SDA Lab serves its own computer only. To serve a class, start it with: sda-lab --shared"
@@ -62,19 +62,19 @@ class Door:
             if not _same(_as_meant(typed), _passcode()):
                 await asyncio.sleep(WRONG_GUESS_SECONDS)
                 return _form("That is not the passcode. Check it with your teacher, and try again.")
-        # Relative, so that it leads to the page that was asked for, behind any proxy.
+        # The redirect is relative, so that it leads to the page that was asked for, even behind a proxy.
         cookie = _cookie(request, PASS_COOKIE, _pass(token))
         return RedirectResponse(f"?{request.url.query}", 303, {"set-cookie": cookie})
 
 
 def _is_from_afar(connection: HTTPConnection) -> bool:
-    if not connection.client:  # a Unix socket
+    if not connection.client:  # A Unix socket has no client address, and is always local.
         return False
     return not ipaddress.ip_address(connection.client.host.removeprefix("::ffff:")).is_loopback
 
 
 def _as_meant(passcode: str) -> str:
-    """Tablets add capitals and spaces by themselves."""
+    """The passcode without the capitals and outer spaces that tablets add by themselves."""
     return unicodedata.normalize("NFKC", passcode).strip().casefold()
 
 
@@ -87,7 +87,7 @@ def _same(one: str, other: str) -> bool:
 
 
 def _pass(token: str) -> str:
-    """It outlives a restart of the server, and not a change of the passcode."""
+    """Proof that this visitor gave the passcode. It survives a restart, but not a change of the passcode."""
     return hmac.new(_secret(), f"{token} {_passcode()}".encode(), hashlib.sha256).hexdigest()
 
 
@@ -103,7 +103,7 @@ def _secret() -> bytes:
 
 
 def _cookie(connection: HTTPConnection, name: str, value: str) -> str:
-    secure = "; Secure" * connection.url.is_secure
+    secure = "; Secure" if connection.url.is_secure else ""
     return f"{name}={value}; Max-Age={COOKIE_SECONDS}; Path=/; HttpOnly; SameSite=Lax{secure}"
 
 

@@ -25,7 +25,7 @@ SWEEP_SECONDS = 3600
 
 @asynccontextmanager
 async def lifespan(_: st.App) -> AsyncIterator[None]:
-    # `streamlit run` can be given an address or a passcode too.
+    # `streamlit run` can be given an address or a passcode too, and the server must then be shared.
     is_open = st.get_option("server.address") not in hosting.LOOPBACK
     if (is_open or os.environ.get(hosting.PASSCODE_VARIABLE)) and not hosting.limits():
         hosting.share(hosting.Limits())
@@ -43,19 +43,20 @@ def _get_ready() -> None:
     threadpool_limits(1, "blas")
     teaser.turned_by_up_to(0)
     database.keep_reserve()
-    if hosting.limits():  # or a class that arrives at once would all wait for these
+    # Pages and digits are loaded now, so that a class that arrives together does not wait for them.
+    if hosting.limits():
         for address in navigation.PAGES:
             navigation.module(address)
         catalogue.open_dataset(catalogue.ROTATED)
 
 
 def _visitor() -> str:
-    """Outside a page's thread, the server works for itself."""
+    """The key of the visitor whose page is being drawn. Outside a page's thread, it is the host's."""
     if not hosting.limits() or get_script_run_ctx(suppress_warning=True) is None:
         return hosting.HOST
     if not (token := st.context.cookies.get(VISITOR_COOKIE)):
         raise LabError("This server needs a cookie to keep your work apart. Allow cookies, then reload.")
-    # What is stored must not be enough to pass for that visitor.
+    # The cookie is hashed, so that nobody who reads the stored key can pose as this visitor.
     return hashlib.sha256(token.encode()).hexdigest()[:24]
 
 

@@ -1,6 +1,7 @@
 """Pages are drawn one at a time, in the order asked for.
 
-Side by side they would fight over Python's interpreter lock: together they take longer, and all finish last.
+Pages that are drawn side by side compete for Python's interpreter lock. They then take longer in total, and
+every visitor waits until nearly all of them are done.
 """
 
 import threading
@@ -8,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-# A page that takes longer, such as one that reads images, goes on beside the next.
+# After this long the next page starts anyway, so that one that reads images does not hold up the rest.
 TURN_SECONDS = 0.3
 
 

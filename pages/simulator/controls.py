@@ -14,7 +14,7 @@ from ..parts.text import plain
 
 MAX_SLIDERS = 10
 
-# Each setting's label, step and help. Limits and defaults come from `Settings`.
+# Each setting has a label, a step and a help text. Its limits and default come from `Settings`.
 FIELDS: dict[str, tuple[str, float, str]] = {
     "augmentation_range": (
         "Augmentation range (±)",
@@ -58,7 +58,8 @@ def use(settings: Settings) -> None:
 
 
 def settings(graph: Graph) -> Settings:
-    with st.container(key="first_when_stacked"):  # on a tablet, these stay next to the chart
+    # On a tablet the columns stack, and this key keeps these sliders next to the chart.
+    with st.container(key="first_when_stacked"):
         values = {name: _field(name) for name in IN_VIEW}
     with st.expander("Strength of each arrow"):
         _strengths(graph)
@@ -86,7 +87,8 @@ def _strengths(graph: Graph) -> None:
         edges = [by_name[st.selectbox("Arrow", list(by_name))]]
     for edge in edges:
         key = f"strength_{edge.ends}"
-        if st.session_state.get(key) != edge.strength:  # setting it every time would fight a moving hand
+        # Setting the slider on every run would pull it back while the user drags it.
+        if st.session_state.get(key) != edge.strength:
             st.session_state[key] = edge.strength
         label = plain(" → ".join(edge.ends))
         st.slider(

@@ -20,7 +20,7 @@ _simulate = lru_cache(maxsize=2)(Simulation)
 
 
 def _simulation(graph: Graph, settings: Settings, *, needs_augmentation: bool = False) -> Simulation | None:
-    """None, after saying what to do, if the graph poses no such question."""
+    """The graph's simulation. If the graph lacks something, this says what to add and gives None."""
     steps = what_to_add(graph)
     if not steps and needs_augmentation and not _simulate(graph, settings).chosen:
         steps = ["Draw an arrow from the domain to a feature, or mark a feature as augmented."]
@@ -40,7 +40,8 @@ def _say(sentence: str) -> None:
 
 def _download(label: str, file_name: str, table: Callable[[], pd.DataFrame]) -> None:
     def content() -> bytes:
-        return table().to_csv(index=False).encode("utf-8-sig")  # the mark makes Excel read it as UTF-8
+        # The byte order mark makes Excel read the file as UTF-8.
+        return table().to_csv(index=False).encode("utf-8-sig")
 
     st.download_button(label, content, file_name, "text/csv", on_click="ignore", icon=":material/download:")
 

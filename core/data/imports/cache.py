@@ -21,7 +21,7 @@ from ..decode import decode, open_image
 from ..images import Dataset, ImageSet, Imported, Indices, Pixels
 from .source import Fetch, Listing, Progress
 
-# Raise this when decoding or the files below change: caches are then made again.
+# Raise this when decoding or the format of a cache's files changes, so that caches are made again.
 VERSION = 1
 SMALLEST_SIDE, LARGEST_SIDE = 16, 224
 BUDGET_BYTES = 16 * 10**9
@@ -44,7 +44,7 @@ class _About(Value):
 
 
 def build(listing: Listing, folder: Path, progress: Progress, owner: str) -> None:
-    """`folder` is whole once it has its about.json."""
+    """Decodes the listing into `folder`. It writes about.json last, which marks the cache as complete."""
     side = _side(listing)
     folder.mkdir(parents=True)
     if (needed := 3 * side**2 * len(listing.files)) > shutil.disk_usage(folder).free:
@@ -54,7 +54,7 @@ def build(listing: Listing, folder: Path, progress: Progress, owner: str) -> Non
         )
     rows = np.zeros(len(listing.files), _ROW)
     is_kept, is_grey, skipped = np.zeros(len(rows), bool), True, list(listing.skipped)
-    # Written and not mapped: a full disk is then an error and not a crash, and memory stays flat.
+    # The file is written, not mapped, so that a full disk is an error and not a crash, and memory stays flat.
     with (folder / "pixels").open("wb") as file:
         for place, pixels in enumerate(_decoded(listing, side, progress, owner)):
             if isinstance(pixels, LabError):
@@ -72,7 +72,8 @@ def build(listing: Listing, folder: Path, progress: Progress, owner: str) -> Non
     class_names, rows["label"] = _numbered([listing.labels[place] for place in kept])
     domain_names, rows["domain"] = _numbered([listing.domains[place] for place in kept])
     group_names, groups = _numbered([listing.groups[place] for place in kept])
-    # An image with no group forms one with its copies, which would otherwise flatter validation.
+    # An image without a group is grouped with its copies, because a copy in training would flatter
+    # validation.
     copies = len(group_names) + np.unique(rows["digest"], return_inverse=True)[1]
     rows["group"] = np.where(np.array(group_names)[groups] == "", copies, groups)
     np.save(folder / "rows.npy", rows)
@@ -92,7 +93,7 @@ def build(listing: Listing, folder: Path, progress: Progress, owner: str) -> Non
 
 
 def load(folder: Path) -> Dataset | None:
-    """None if the cache is missing, unfinished or damaged."""
+    """The cached data set, or None if the cache is missing, unfinished or damaged."""
     with suppress(OSError, ValueError, EOFError):
         return _load(folder, *((folder / name).stat().st_mtime_ns for name in _FILES))
     return None
@@ -105,7 +106,7 @@ def _load(folder: Path, pixels_written: int, about_written: int, *_others_writte
     store = np.memmap(folder / "pixels", np.uint8, "r", shape=(len(rows), 3, about.side, about.side))
     if about.fingerprint != _fingerprint(rows, about.class_names, about.domain_names):
         raise ValueError("the rows or the names have changed")
-    # Gigabytes take a while to check, so they are trusted unless something has written to them since.
+    # Checking gigabytes of pixels is slow, so it is done only if they changed after the cache was finished.
     if pixels_written > about_written and [*map(_digest, store)] != rows["digest"].tolist():
         raise ValueError("the pixels have changed")
     labels, domains, groups = (rows[column].copy() for column in ("label", "domain", "group"))
@@ -153,11 +154,15 @@ def _decode(side: int, owner: str, fetch: Fetch) -> Pixels | LabError:
     try:
         return np.ascontiguousarray(decode(fetch(), side, owner=owner))
     except LabError as error:
-        return LabError(str(error))  # a new one, whose traceback holds no file
+        # A new error is made, because the old one's traceback keeps the file's bytes in memory.
+        return LabError(str(error))
 
 
 def _numbered(names: Sequence[str]) -> tuple[tuple[str, ...], Indices]:
-    """Over all domains at once, so that a class missing from one shifts no label. 2 comes before 10."""
+    """The distinct names in natural order (2 before 10), and the number of each of `names` in it.
+
+    All domains are numbered at once, so that a class that one of them lacks shifts no label.
+    """
 
     def order(name: str) -> tuple[str, str]:
         return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold()), name

@@ -18,18 +18,19 @@ from .trees import Tree
 
 TEXT_SUFFIXES = (".csv", ".tsv")
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
-# How far down the header may be, below titles and empty rows.
+# The header is looked for in this many rows, because titles and empty rows may come before it.
 HEADER_ROWS = 30
 
 
 @dataclass(frozen=True)
 class Cells:
     header: list[str]
-    rows: Iterator[tuple[int, list[str]]]  # each with its number in a spreadsheet
+    # Each row comes with the number that a spreadsheet would show for it.
+    rows: Iterator[tuple[int, list[str]]]
 
 
 def read(tree: Tree, name: str, chosen: dict[str, str]) -> list[Cells]:
-    """The separator that fits best, or every sheet that has the columns."""
+    """Reads a text table with the separator that fits best, or each sheet that has the needed columns."""
     is_text = name.lower().endswith(TEXT_SUFFIXES)
     readings = _by_separator(tree, name) if is_text else _by_sheet(tree, name)
     options = [option for rows in readings if (option := _with_header(rows, chosen))]
@@ -40,7 +41,11 @@ def read(tree: Tree, name: str, chosen: dict[str, str]) -> list[Cells]:
 
 
 def _with_header(rows: Iterator[list[str]], chosen: dict[str, str]) -> tuple[tuple[int, int], Cells] | None:
-    """The header is the first row with the most known names and, after that, the usual number of cells."""
+    """Finds the header, and gives how well it fits together with the table below it.
+
+    The header is the first row with the most known column names. Among rows that tie, one with the usual
+    number of cells wins.
+    """
     top = list(islice(rows, HEADER_ROWS))
     widths = Counter(sum(map(bool, row)) for row in top if any(row))
     if not widths:
@@ -57,7 +62,7 @@ def _filled(
 ) -> Iterator[tuple[int, list[str]]]:
     count = 0
     for number, row in enumerate((row for part in parts for row in part), first_number):
-        if not any(row) or row == header:  # tables that were pasted together repeat it
+        if not any(row) or row == header:  # Tables that were pasted together repeat their header.
             continue
         if any(row[len(header) :]):
             raise LabError(
@@ -93,7 +98,8 @@ def _text_rows(text: str, separator: str) -> Iterator[list[str]]:
 
 def _by_sheet(tree: Tree, name: str) -> list[Iterator[list[str]]]:
     content = tree.read(name, MAX_TABLE_BYTES)
-    with tree.open(name):  # for its wording of a failure
+    # Inside this block, the tree turns any failure into a sentence that names the file.
+    with tree.open(name):
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
         shown = [one.name for one in workbook.sheets_metadata if one.visible == SheetVisibleEnum.Visible]
         sheets = [workbook.get_sheet_by_name(title) for title in shown]
@@ -101,7 +107,7 @@ def _by_sheet(tree: Tree, name: str) -> list[Iterator[list[str]]]:
 
 
 def as_text(value: object) -> str:
-    """A spreadsheet holds the label 3 as 3.0."""
+    """A cell as text. A whole number loses its decimals, because a spreadsheet holds the label 3 as 3.0."""
     if value is None or value != value:
         return ""
     return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()

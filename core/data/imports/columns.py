@@ -12,7 +12,7 @@ USUAL_NAMES = {
     "domain": ("domain",),
     "label": ("label", "class"),
 }
-# A column called "group" is as often the treatment group, so a group is never assumed.
+# These names only prompt a hint, because a column called "group" is just as often the treatment group.
 LIKELY_GROUPS = ("patient", "patientid", "subject", "subjectid", "slide", "slideid", "group")
 
 
@@ -21,7 +21,7 @@ def _key(name: str) -> str:
 
 
 def found(header: Sequence[str], chosen: dict[str, str]) -> dict[str, int]:
-    """The place of each role that has a column."""
+    """The index of the column for each role that has one."""
     keys = list(map(_key, header))
     places = {}
     for role, names in (USUAL_NAMES | {role: (_key(name),) for role, name in chosen.items()}).items():

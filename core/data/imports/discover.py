@@ -25,14 +25,14 @@ class Choices:
     """What a page can offer for reading these files another way."""
 
     tables: list[str]
-    table: str | None  # the one in use
+    table: str | None  # This is the table in use, or None if the folders are.
     header: list[str]
-    columns: dict[str, str]  # by role
-    levels: Levels  # empty if a table is in use
+    columns: dict[str, str]  # Each role maps to the name of its column.
+    levels: Levels  # There are no levels of folders to choose from if a table is in use.
 
 
 def choices(tree: Tree, reading: Reading) -> Choices:
-    """Never raises: it is needed most when the files cannot be read."""
+    """The other ways to read these files. It never raises, because it is needed most when reading fails."""
     tables: list[str] = []
     table, header, levels = None, [], Levels()
     with suppress(LabError):
@@ -90,13 +90,13 @@ def _from_cells(tree: Tree, table: str, reading: Reading) -> Listing:
 
 
 def _parquet_files(tree: Tree, table: str, is_named: bool) -> list[str]:
-    """All of them or, if one was named, its shards: those whose names differ from it only in digits."""
+    """All Parquet files or, if the user named one, those whose names differ from its name only in digits."""
     files = [name for name in tree.names if name.lower().endswith(PARQUET)]
     return [name for name in files if not is_named or re.sub(r"\d", "", name) == re.sub(r"\d", "", table)]
 
 
 def _tables(tree: Tree) -> list[str]:
-    """The first Parquet file stands for all of them."""
+    """The tables among the files, shallowest first. The first Parquet file stands for all Parquet files."""
     names = [name for name in tree.names if name.lower().endswith(TABLE_SUFFIXES)]
     later_shards = set([name for name in names if name.lower().endswith(PARQUET)][1:])
     tables = [name for name in names if name not in later_shards]
@@ -126,10 +126,11 @@ def _table_in_use(tree: Tree, reading: Reading) -> str | None:
                 table.lower().endswith(PARQUET)
                 and {"domain", "label"} <= columns.found(header, reading.columns).keys()
             )
-            fitting += [table] * (is_parquet or columns.suffice(header, reading.columns))
+            if is_parquet or columns.suffice(header, reading.columns):
+                fitting.append(table)
         except LabError as error:
             unreadable.append(error)
-    if unreadable and not fitting:  # it may well be the one that says what the images are
+    if unreadable and not fitting:  # The unreadable table may well be the one that says what the images are.
         raise LabError(
             f"{unreadable[0]} To go by the folders’ names instead, choose those (--table {USE_FOLDERS})."
         )

@@ -13,7 +13,7 @@ from .levels import SPLITS, Levels, Nesting
 from .source import Listing
 from .trees import Tree
 
-# Pictures all the same, so their owner should hear that they were left out.
+# These formats cannot be read, but they are pictures, so the user is told that they were left out.
 OTHER_FORMATS = (".heic", ".heif", ".avif", ".jxl", ".jp2", ".dcm", ".svs", ".ndpi", ".cr2", ".nef", ".dng")
 PAPERWORK = {
     ".txt",
@@ -47,7 +47,8 @@ def read(tree: Tree, layout: str, title: str) -> Listing:
             "or add a table with the columns path, domain and label."
         )
     if len(example) == 1 and len(roles) == 2:
-        levels = {folder: (title, *names) for folder, names in levels.items()}  # the top is the one domain
+        # With only one level of folders, the top folder is the only domain.
+        levels = {folder: (title, *names) for folder, names in levels.items()}
     elif len(example) != len(roles):
         raise LabError(
             f"Most images lie {len(example)} folders deep, as in {'/'.join(example)}, and the layout "
@@ -64,7 +65,8 @@ def read(tree: Tree, layout: str, title: str) -> Listing:
         else:
             named = dict(zip(roles, names, strict=False))
             listing.add(name, named["domain"], named["class"], named.get("group", ""))
-            deeper += [name] * (len(names) > len(roles))
+            if len(names) > len(roles):
+                deeper.append(name)
     listing.notes += [*_cautions(listing, deeper), *_unread_files(tree)]
     return listing
 

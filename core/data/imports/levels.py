@@ -5,27 +5,26 @@ from collections import Counter, defaultdict
 Levels = tuple[str, ...]
 
 SPLITS = {"train", "training", "val", "valid", "validation", "crossval", "dev", "test", "testing"}
-# A folder with this share of the images is a wrapper, and the rest are strays.
+# A folder that holds this share of the images only wraps them, and the images outside it are strays.
 NEARLY_ALL = 0.9
 
 
 class Nesting:
-    """`levels` has, for each folder with images, the names that are left on the way down to it."""
+    """For each folder with images, `levels` holds the names on its path, without wrappers and splits."""
 
     def __init__(self, counts: Counter[str], wanted: int):
         self._counts, self._wanted = counts, wanted
         whole = {folder: tuple(filter(None, folder.split("/"))) for folder in counts}
         self.levels = _without_splits(whole)
         self._unwrap(down_to=0)
-        # If that leaves too little, "train" and "test" are names like any other.
+        # If dropping the splits leaves too few levels, "train" and "test" are names like any other.
         self.levels = _without_splits(whole) if len(self.typical) >= wanted else whole
         self._unwrap(down_to=wanted)
         self._unwrap_each_top()
         depth = len(self.typical)
         if depth > wanted and len({names[-1] for names in self.levels.values() if len(names) == depth}) == 1:
-            self.levels = {
-                folder: names[: depth - 1] for folder, names in self.levels.items()
-            }  # class/images
+            # A last level that always has the same name, as in class/images, names nothing.
+            self.levels = {folder: names[: depth - 1] for folder, names in self.levels.items()}
 
     @property
     def typical(self) -> Levels:
@@ -49,7 +48,7 @@ class Nesting:
             }
 
     def _unwrap_each_top(self) -> None:
-        """Unpacking site.zip often gives site/site/class, for some sites and not for others."""
+        """Drops wrappers within each top folder, as unpacking site.zip may give site/site/class."""
         by_top: dict[Levels, list[str]] = defaultdict(list)
         for folder, names in self.levels.items():
             by_top[names[:1]].append(folder)
@@ -61,7 +60,7 @@ class Nesting:
 
 
 def _without_splits(levels: dict[str, Levels]) -> dict[str, Levels]:
-    """A folder called "train" is a split only among others like it: beside "car", it is a class."""
+    """Drops folders such as "train" if all their siblings are splits too. Beside "car", it is a class."""
     children: dict[Levels, set[str]] = defaultdict(set)
     for names in levels.values():
         for place, name in enumerate(names):

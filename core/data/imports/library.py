@@ -1,6 +1,6 @@
 """The data sets that a user has added. Each has a folder with its entry, its cache and any upload.
 
-Only its owner finds one listed, or can change it. Anyone who knows its id can read it.
+A data set is listed only for its owner, who alone can change it. Anyone who knows its id can read it.
 """
 
 import io
@@ -31,7 +31,8 @@ class Entry(Value):
     version: Literal[1] = 1
     id: str
     title: str
-    path: str  # absolute if the files are the user's, and else within this entry's folder
+    # The path is absolute for the user's own files, and relative to this entry's folder for a copy.
+    path: str
     reading: Reading = Reading()
     owner: str = hosting.HOST
 
@@ -60,7 +61,7 @@ class Entry(Value):
 
 
 def entries(*also: str) -> list[Entry]:
-    """The user's own, and those with these ids. An unreadable one is passed over; `get` says why."""
+    """The user's own entries, and those with these ids. An unreadable one is left out; `get` says why."""
     found = []
     for file in home("datasets").glob("*/entry.json"):
         with suppress(LabError, OSError):
@@ -95,7 +96,7 @@ def save(entry: Entry) -> Entry:
 
 
 def new_entry(title: str, path: str, reading: Reading | None = None) -> Entry:
-    """Not saved yet."""
+    """An entry with a new id and a title that is not taken. It is not saved yet."""
     taken, base = (
         {entry.title for entry in entries()},
         one_line(title)[: MAX_TITLE - 6].strip() or "My images",
@@ -107,7 +108,7 @@ def new_entry(title: str, path: str, reading: Reading | None = None) -> Entry:
 
 
 def for_path(path: Path, reading: Reading) -> Entry:
-    """The entry that reads this path in this way, or a new one, not saved yet."""
+    """The entry that reads this path in this way, or else a new one that is not saved yet."""
     hosting.refuse_visitors("read its folders")
     same = [entry for entry in entries() if (entry.path, entry.reading) == (str(path), reading)]
     return same[0] if same else new_entry(path.name if path.is_dir() else _stem(path), str(path), reading)
@@ -154,8 +155,9 @@ def rename(entry: Entry, title: str) -> Entry:
 
 
 def delete(entry: Entry) -> None:
-    """Only what SDA Lab made or copied. The user's own files stay."""
+    """Deletes what SDA Lab made or copied for this entry. The user's own files stay."""
     _check_mine(entry)
     with entry.lock():
         (entry.folder / "entry.json").unlink(missing_ok=True)
-        shutil.rmtree(entry.folder, ignore_errors=True)  # Windows keeps a file that is still mapped
+        # Errors are ignored because Windows cannot delete a file that is still memory-mapped.
+        shutil.rmtree(entry.folder, ignore_errors=True)

@@ -22,7 +22,7 @@ def open_entry(entry: Entry, progress: Progress) -> Dataset:
 
 
 def check_entry(entry: Entry) -> None:
-    """Raises Unusable and nothing else. It decodes no image."""
+    """Raises Unusable if no way of reading the files could work, and nothing else. It decodes no image."""
     try:
         with open_tree(entry.location, confined=entry.is_copy) as tree:
             _list(entry, tree)
@@ -33,7 +33,7 @@ def check_entry(entry: Entry) -> None:
 
 def _up_to_date(entry: Entry, progress: Progress) -> Dataset:
     path = entry.location
-    # Uploads never change, and a zip changes with its file, so neither need be looked into.
+    # An upload never changes, and a zip's size and time show a change, so their files need not be listed.
     is_sealed = entry.is_copy or path.suffix.lower() == ".zip"
     signature = hashlib.sha256(f"{cache.VERSION} {entry.reading.digest()}".encode())
     if is_sealed:
@@ -65,7 +65,7 @@ def _up_to_date(entry: Entry, progress: Progress) -> Dataset:
 
 def _list(entry: Entry, tree: Tree) -> Listing:
     limits = hosting.limits() if entry.owner else None
-    if limits:  # before a table is unpacked
+    if limits:  # The size is checked first, because listing the images unpacks any table.
         quota.check_unpacked(limits, sum(tree.stamp(name)[0] for name in tree.names))
     listing = discover.list_images(tree, entry.reading, entry.location.stem)
     if limits:
@@ -79,7 +79,10 @@ def _folder(entry: Entry, signature: str) -> Path:
 
 
 def _stamps(tree: Tree, listing: Listing) -> bytes:
-    """Changes with any image or table that is read. Refuses too many bytes before one is decoded."""
+    """A digest that changes when any image or table in use does.
+
+    It also refuses files that are too large in total, before any is decoded.
+    """
     digest, size = hashlib.sha256(ascii(listing.skipped).encode()), 0
     tables = [name for name in tree.names if name.lower().endswith(discover.TABLE_SUFFIXES)]
     for name in tables if listing.is_embedded else (*tables, *listing.files):

@@ -33,7 +33,7 @@ def header(tree: Tree, name: str) -> list[str]:
 
 def read(tree: Tree, shards: Sequence[str], chosen: dict[str, str]) -> Listing:
     rows: list[paths.Row] = []
-    embedded: dict[str, str] = {}  # for each shard, the column of bytes
+    embedded: dict[str, str] = {}  # Each shard that holds its images maps to the name of their column.
     unpacked = 0
     for shard in shards:
         with _opened(tree, shard) as table:
@@ -57,7 +57,8 @@ def read(tree: Tree, shards: Sequence[str], chosen: dict[str, str]) -> Listing:
         listing = Listing(lambda places: _fetch(tree, embedded, {numbers[place] for place in places}))
         listing.is_embedded, listing.embedded_bytes = True, unpacked
         for number, path, *names in rows:
-            numbers += [number] * listing.add(f"{path} (row {number})" if path else f"row {number}", *names)
+            if listing.add(f"{path} (row {number})" if path else f"row {number}", *names):
+                numbers.append(number)
     listing.notes += columns.group_hint(schema.names, places)
     return listing
 

@@ -9,7 +9,7 @@ from ...errors import LabError
 from .source import Listing
 from .trees import Tree
 
-# A row's number, and its path, domain, label and group.
+# A row holds its number, and then its path, domain, label and group.
 Row = tuple[int, str, str, str, str]
 
 
@@ -39,10 +39,11 @@ def read(tree: Tree, table: str, rows: Iterable[Row]) -> Listing:
 
 
 def _meanings(folder: str, path: str) -> Iterator[str]:
-    """From the likeliest on."""
-    parts = re.split(r"[/\\]", path.strip('"'))  # Windows' "Copy as path" adds quotes
+    """The files that a table may mean by `path`, the likeliest first."""
+    parts = re.split(r"[/\\]", path.strip('"'))  # Windows' "Copy as path" adds quotes.
     is_absolute = not parts[0] or parts[0].endswith(":")
-    # A table from another computer starts with folders that are not here. A bare name says too little.
+    # Leading folders are dropped one by one, because they may exist only on the computer that made the table.
+    # A relative path keeps its last folder, because a bare file name could match the wrong image.
     for dropped in range(len(parts) if is_absolute else max(len(parts) - 1, 1)):
         for start in dict.fromkeys([folder, posixpath.dirname(folder)]):
             yield posixpath.normpath(posixpath.join(start, "/".join(parts[dropped:])))

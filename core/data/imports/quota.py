@@ -8,14 +8,14 @@ from ...value import MAX_FILE_BYTES
 from ...words import counted
 
 DAY = 86400
-# Unpacked, against the limit on an upload. Photographs hardly pack at all.
+# An upload may unpack to this many times the limit on its size. Photographs hardly compress at all.
 MOST_GROWTH = 5
-# They are a few kilobytes each, and made by a click.
+# Worlds have a higher limit than data sets, because each takes a few kilobytes and one click to make.
 MAX_WORLDS = 50
 
 
 def check_upload(limits: Limits, size: int, kept: int, *, is_world: bool) -> None:
-    """`kept` is how many of its kind the visitor has."""
+    """Refuses an upload beyond the limits. `kept` counts the visitor's worlds, or their other data sets."""
     if size > limits.max_megabytes * 2**20:
         raise LabError(
             f"The upload takes {size / 2**20:,.0f} MB, and the limit on this server is "
@@ -49,5 +49,5 @@ def check_count(limits: Limits, images: int) -> None:
 
 
 def expires(folder: Path, limits: Limits) -> float:
-    """Counted from the last change to the entry in `folder`."""
+    """The time at which the entry in `folder` expires, counted from its last change."""
     return (folder / "entry.json").stat().st_mtime + limits.keep_days * DAY

@@ -14,14 +14,14 @@ from ..limits import check_size
 USE_FOLDERS = "none"
 ROLES = ("image", "domain", "label", "group")
 
-# Gives one file's bytes, or raises a LabError that says why not.
+# A Fetch gives one file's bytes, or raises a LabError that says why it cannot.
 Fetch = Callable[[], bytes]
-# Told what is being done, and the share of it that is done.
+# A Progress is called with what is being done, and the share of it that is done.
 Progress = Callable[[str, float], None]
 
 
 class Reading(Value):
-    """What is left empty is found by itself."""
+    """The user's choices of how to read their files. Whatever is None is worked out from the files."""
 
     layout: str = "domain/class"
     table: str | None = None
@@ -44,26 +44,27 @@ class Reading(Value):
 
     @property
     def columns(self) -> dict[str, str]:
-        """Those that were chosen, by role."""
+        """The names of the columns that the user chose, by role."""
         return {role: name for role in ROLES if (name := getattr(self, f"{role}_column"))}
 
 
 @dataclass
 class Listing:
-    """The images that were found, before any is decoded. `fetch` takes rising places in these lists."""
+    """The images that were found, before any is decoded. `fetch` takes their indices, in rising order."""
 
     fetch: Callable[[Sequence[int]], Iterator[Fetch]]
     files: list[str] = field(default_factory=list)
     domains: list[str] = field(default_factory=list)
     labels: list[str] = field(default_factory=list)
     groups: list[str] = field(default_factory=list)
-    skipped: list[tuple[str, str]] = field(default_factory=list)  # file and reason
+    # Each pair is a file and the reason why it was skipped.
+    skipped: list[tuple[str, str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    is_embedded: bool = False  # in a table, so that `files` are only names to show
+    is_embedded: bool = False  # Embedded images lie inside a table, so `files` then holds only names to show.
     embedded_bytes: int = 0
 
     def add(self, file: str, domain: str, label: str, group: str = "") -> bool:
-        """False if the image has to be skipped."""
+        """Adds an image and gives True, or records it as skipped and gives False."""
         domain, label, group = (sys.intern(one_line(name).strip()) for name in (domain, label, group))
         if not (domain and label):
             self.skipped.append((file, f"It has no {'label' if domain else 'domain'}."))

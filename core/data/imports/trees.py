@@ -15,7 +15,7 @@ from typing import IO
 from ...errors import LabError, Unusable
 from ..limits import MAX_FILES, MAX_IMAGE_BYTES
 
-# Hidden files, and what macOS, Windows, Office and network disks leave behind.
+# Clutter is hidden files, and what macOS, Windows, Office and network disks leave behind.
 _CLUTTER = re.compile(
     r"(^|/)(\.|~\$|(__MACOSX|\$RECYCLE\.BIN|System Volume Information|@eaDir|@__thumb|#recycle)(/|$))"
 )
@@ -23,7 +23,7 @@ _UTF8_FLAG, _ENCRYPTED_FLAG = 0x800, 0x1
 
 
 def folded(name: str) -> str:
-    """As Windows and macOS compare names."""
+    """The name without differences of case or Unicode form, as Windows and macOS compare names."""
     return unicodedata.normalize("NFC", name).casefold()
 
 
@@ -33,7 +33,7 @@ class Tree(ABC):
     @property
     @abstractmethod
     def names(self) -> list[str]:
-        """Sorted, and without clutter."""
+        """The names of all files but the clutter, sorted."""
 
     @abstractmethod
     def find(self, path: str) -> str | None:
@@ -53,7 +53,7 @@ class Tree(ABC):
                 yield file
         except (LabError, MemoryError):
             raise
-        except Exception as error:  # each decompressor and each table reader fails in its own way
+        except Exception as error:  # Each decompressor and each table reader raises errors of its own.
             reason = getattr(error, "strerror", None) or str(error).rstrip(".")
             raise LabError(f"Cannot read {posixpath.basename(name)}: {reason}.") from None
 
@@ -67,7 +67,10 @@ class Tree(ABC):
 
 
 class Folder(Tree):
-    """A table in a `confined` folder can name nothing outside it. With `only`, that file is all it lists."""
+    """A folder on disk. If it is `confined`, a table in it can name nothing outside it.
+
+    If `only` names a file, no other file is listed.
+    """
 
     def __init__(self, root: Path, *, confined: bool, only: str | None = None):
         self.root, self.confined, self.only = root, confined, only
@@ -91,14 +94,17 @@ class Folder(Tree):
                     if _CLUTTER.search(entry.name):
                         continue
                     if not entry.is_dir():
-                        yield from [prefix + entry.name] * (entry.is_file() or not Path(entry).exists())
-                    elif (real := os.path.realpath(entry)) not in ancestors:  # a link may lead in a circle
+                        # A broken link is listed too, so that it is reported as skipped.
+                        if entry.is_file() or not Path(entry).exists():
+                            yield prefix + entry.name
+                    elif (real := os.path.realpath(entry)) not in ancestors:
+                        # A symbolic link may lead in a circle.
                         yield from self._walk(f"{prefix}{entry.name}/", ancestors | {real})
         except OSError as error:
             self.notes += (f"The folder {self.root / prefix} was left out: {error.strerror}.",)
 
     def find(self, path: str) -> str | None:
-        # Before the disk is asked: on Windows, looking for //host/share calls that host.
+        # This check comes before any look at the disk, because on Windows //host/share contacts that host.
         if self.confined and not _stays_inside(path):
             return None
         with suppress(OSError, ValueError):
@@ -118,7 +124,7 @@ class Folder(Tree):
         try:
             status = (self.root / name).stat()
         except OSError:
-            return 0, 0  # reading it will say why
+            return 0, 0  # Reading the file will report what is wrong with it.
         return status.st_size, status.st_mtime_ns
 
     def _open(self, name: str) -> IO[bytes]:
@@ -145,7 +151,8 @@ class Zip(Tree):
                 "Some names in the zip are not UTF-8, so they show as codes such as \\xe9. "
                 "To see them as written, unpack the zip and use the folder.",
             )
-        # Dots that climb would pass for clutter; a member is only ever read, so its name can do no harm.
+        # A leading ".." is dropped, or it would count as a hidden file. Members are never written to disk, so
+        # such a name can do no harm.
         name = posixpath.normpath(f"/{name}").lstrip("/")
         return member.filename if name == member.filename else name
 

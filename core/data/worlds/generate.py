@@ -23,7 +23,10 @@ def of_digits(world: World, seed: int) -> Dataset:
 
 
 def generate(world: World, seed: int, pictures: Pixels, kinds: Indices) -> Dataset:
-    """`pictures` are (N, H, W) or (N, H, W, 3), and `kinds` their classes. Each is used once, if enough."""
+    """Renders a world from `pictures`, which are (N, H, W) or (N, H, W, 3) and have the classes `kinds`.
+
+    A picture is used more than once only if its class has too few.
+    """
     rng = np.random.default_rng(seed)
     domains, labels, looks = world.draw(len(DOMAINS) * world.images_per_domain, rng, is_test=False)
     _, test_labels, test_looks = world.draw(TEST_IMAGES, rng, is_test=True)
@@ -58,7 +61,7 @@ def generate(world: World, seed: int, pictures: Pixels, kinds: Indices) -> Datas
 
 
 def canvas(picture: Pixels, looks: Collection[Look]) -> Image.Image:
-    """A grey picture has no hue to turn, so it gets one."""
+    """The picture for Pillow. A grey one is tinted if its hue is to be turned, because grey has none."""
     needs_ink = picture.ndim == 2 and "hue" in looks
     return Image.fromarray((picture[..., None] * INK).astype(np.uint8) if needs_ink else picture)
 

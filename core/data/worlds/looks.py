@@ -1,4 +1,7 @@
-"""What a feature can look like, drawn with Pillow: the kernels that should undo it play no part."""
+"""What a feature can look like.
+
+Pillow draws the looks, so that the augmentations that should undo them play no part in making them.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -12,7 +15,7 @@ from ...causal.graph import Look
 @dataclass(frozen=True)
 class Meaning:
     title: str
-    undone_by: str  # an augmentation
+    undone_by: str  # This is the name of the augmentation that hides the look.
 
 
 LOOKS: dict[Look, Meaning] = {
@@ -49,7 +52,10 @@ def amount(look: Look, value: float) -> float:
 
 
 def render(picture: Image.Image, values: Mapping[Look, float], rng: np.random.Generator) -> Image.Image:
-    """`picture` is RGB, or grey if no hue is asked for. The order is a camera's: scene, lens, sensor."""
+    """Applies the looks in the order that a camera would: the scene, then the lens, then the sensor.
+
+    `picture` is RGB, but may be grey if no hue is asked for.
+    """
     amounts = {look: amount(look, float(value)) for look, value in values.items()}
     if "hue" in amounts:
         hue, *rest = picture.convert("HSV").split()
@@ -72,7 +78,7 @@ def render(picture: Image.Image, values: Mapping[Look, float], rng: np.random.Ge
 
 
 def _moved(picture: Image.Image, degrees: float, shift: float, zoom: float) -> Image.Image:
-    """Clockwise, and along the diagonal."""
+    """Turns the picture clockwise, shifts it along the diagonal, and zooms it."""
     cos, sin = np.cos(np.radians(degrees)) / zoom, np.sin(np.radians(degrees)) / zoom
     centre = picture.width / 2
     moved = centre + round(shift * picture.width)

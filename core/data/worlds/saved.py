@@ -24,7 +24,7 @@ def file_name(world: World) -> str:
 
 
 def keep(world: World) -> library.Entry:
-    """Its entry, which is new unless the library already holds this very world."""
+    """Adds the world to the library, unless an equal one is already there, and gives its entry."""
     for entry in library.entries():
         with suppress(LabError):
             if entry.is_world and entry.is_copy and read(entry) == world:

@@ -15,7 +15,7 @@ from ..images import Indices
 from .looks import LOOKS
 
 DOMAINS, TEST = ("A", "B", "C"), "test"
-# How much a feature varies by itself, where the domains lie at -1, 0 and 1.
+# A feature varies by this much on its own, on a scale where the domains lie at -1, 0 and 1.
 JITTER = 0.12
 TEST_SPREAD = 1.2
 
@@ -25,11 +25,11 @@ Values = NDArray[np.float64]
 class World(Value):
     version: Literal[1] = 1
     graph: Graph
-    # The correlation between the domain or the label and its causes.
+    # The domain and the label each have this correlation with their causes.
     confounding: float = Field(default=0.9, ge=0, le=1)
     classes: int = Field(default=10, ge=2, le=10)
     images_per_domain: int = Field(default=600, ge=10, le=5000)
-    # How far apart the domains' looks lie, against the usual.
+    # This multiplies the usual distance between the domains' looks.
     effect: float = Field(default=1, gt=0, le=1.5)
 
     @model_validator(mode="after")
@@ -60,12 +60,12 @@ class World(Value):
 
     @property
     def looks(self) -> dict[str, Look]:
-        """By node."""
+        """The look of each feature that has one, by the feature's name."""
         return {node.name: node.shows for node in self.graph.nodes if node.shows and node.role == "feature"}
 
     @property
     def planted(self) -> tuple[str, ...]:
-        """The augmentations for the looks that tell of the domain, once the label is known."""
+        """The augmentations that undo those looks which still reveal the domain once the label is known."""
         dag = self.graph.influences(intervened=True)
         if not self.confounding:
             dag.remove_edges_from([*dag.in_edges(self.domain), *dag.in_edges(self.label)])
@@ -102,5 +102,6 @@ class World(Value):
                 values[name] = rng.uniform(-TEST_SPREAD, TEST_SPREAD, count)
         looks = {look: (self.effect * values[node]).clip(-2, 2) for node, look in self.looks.items()}
         if "mirror" in looks:
-            looks["mirror"] /= self.effect  # there is no half a mirror image
+            # An image is mirrored or not, so the size of the effect does not apply.
+            looks["mirror"] /= self.effect
         return bins[self.domain], bins[self.label], looks

@@ -96,7 +96,8 @@ def figure_5(simulation: Simulation, *, exact: bool) -> go.Figure:
         if exact:
             traces.append(_exact(steps, [one.exact for one in scores], colour, showlegend=False, **group))
     if exact:
-        traces.append(_exact([np.nan], [np.nan], palette.BASELINE))  # for the legend
+        # This empty trace gives the exact answer a single entry in the legend.
+        traces.append(_exact([np.nan], [np.nan], palette.BASELINE))
     figure = blank("Dimensions of the domain’s features augmented", "Error in a new domain (test MSE)")
     figure.add_traces(traces)
     side = {"orientation": "v", "x": 1.01, "y": 1, "yanchor": "top", "tracegroupgap": 2}

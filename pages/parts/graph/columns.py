@@ -1,7 +1,7 @@
-"""Two columns that stack on a tablet. Streamlit's own stack only on a phone.
+"""Two columns that stack on a tablet. Streamlit's own columns stack only on a phone.
 
-A container with the key "first_when_stacked" then moves to the top of its column.
-Side by side, the wide column stays in view while the narrow one scrolls.
+When they are stacked, a container with the key "first_when_stacked" moves to the top of its column.
+When they are side by side, the wide column stays in view while the narrow one scrolls.
 """
 
 import streamlit as st

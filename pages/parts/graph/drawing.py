@@ -1,4 +1,7 @@
-"""The one graph that both pages show. It lives on disk, so every tab sees it; each tab has its own undo."""
+"""The drawing that the Causal graph page and the Simulator both show.
+
+It is kept on disk, so every browser tab sees the same one. Each tab has its own undo history.
+"""
 
 import threading
 from collections.abc import Callable
@@ -141,7 +144,7 @@ def current() -> Drawing:
 
 
 def attempt(action: Callable[[], object]) -> None:
-    """For callbacks, which run before the page is laid out: a refusal waits for `show_problem`."""
+    """Runs a callback's action. The page is not laid out yet, so an error is kept for `show_problem`."""
     try:
         with LOCK:
             action()

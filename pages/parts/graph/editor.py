@@ -40,7 +40,10 @@ def picture(drawing: Drawing) -> None:
 
 
 def still(graph: Graph, *, key: str, marks_paths: bool) -> None:
-    """A graph that is not the user's drawing. Its marks would give a lesson's answer away."""
+    """Shows a graph other than the user's drawing.
+
+    The coloured paths and the advice can be left out, because they would give a lesson's answer away.
+    """
     data = _data(Drawing(graph), picture=True)
     if not marks_paths:
         for edge in data["scene"]["edges"]:
@@ -55,7 +58,7 @@ def editor(drawing: Drawing) -> None:
         _receive(st.session_state[KEY].get("edits"))
 
     sent = _component()(key=KEY, data=_data(drawing, picture=False), on_edits_change=on_edits)
-    # The callback misses the first edit after the server restarts.
+    # The return value is read too, because the callback misses the first edit after the server restarts.
     if _receive(sent.get("edits")):
         st.rerun()
 

@@ -37,7 +37,7 @@ def examples(graph: Graph) -> None:
     key = f"example_{shown}"
 
     def open_example() -> None:
-        # A browser that has not yet seen an edit sends the old example back, which is no wish to reopen it.
+        # A browser that has not yet seen an edit sends the old example back, which must not reopen it.
         if (name := st.session_state[key]) not in (None, shown):
             shared.attempt(lambda: shared.current().open(presets[name]))
 
