@@ -1,14 +1,19 @@
 """Keeps a page's settings in its address, so that a refresh or a shared link brings them back."""
 
+import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from ...core.errors import LabError
 from .text import plain
+
+# A browser may send its old address for this long after `publish` has given it a new one.
+LAG_SECONDS = 2.0
 
 
 @dataclass(frozen=True)
@@ -56,8 +61,10 @@ def one_of(*choices: str) -> Callable[[str], str]:
 def adopt(page: str, fields: Mapping[str, Field]) -> None:
     """Takes the settings from the address, unless `publish` wrote it. Call this before the widgets."""
     address = {name: value for name, value in st.query_params.items() if name in fields}
-    is_new = bool(address) and address != st.session_state.get(f"{page}_address")
     has_arrived, st.session_state["linked_page"] = st.session_state.get("linked_page") != page, page
+    if not has_arrived and _is_lagging(page, address):
+        address = st.session_state[f"{page}_address"]
+    is_new = bool(address) and address != st.session_state.get(f"{page}_address")
     # The container is always there, because a warning that came and went would reset the tabs below it.
     warnings = st.container()
     for name, field in fields.items():
@@ -80,6 +87,19 @@ def publish(page: str, fields: Mapping[str, Field]) -> None:
     address = {
         name: fields[name].write(value) for name, value in values.items() if value != fields[name].default
     }
+    if address != (old := st.session_state.get(f"{page}_address")):
+        st.session_state[f"{page}_replaced"] = [*_just_replaced(page), (time.monotonic(), old)]
     st.session_state[f"{page}_address"] = address
     if address != st.query_params.to_dict():
         st.query_params.from_dict(address)
+
+
+def _just_replaced(page: str) -> list[tuple[float, dict[str, str]]]:
+    replaced = st.session_state.get(f"{page}_replaced", [])
+    return [(when, address) for when, address in replaced if time.monotonic() - when < LAG_SECONDS]
+
+
+def _is_lagging(page: str, address: dict[str, str]) -> bool:
+    """Whether the browser sent an old address only because a click came before the new one had reached it."""
+    went_back = getattr(get_script_run_ctx(), "is_history_navigation", False)
+    return not went_back and any(address == old for _, old in _just_replaced(page))

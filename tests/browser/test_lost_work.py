@@ -137,6 +137,10 @@ def test_the_simulators_settings_survive_quick_moves_and_a_reload(page):
     expect(page.locator(".st-key-finding")).to_be_visible()
     assert noise.input_value() == "0.2"
     assert page.get_by_role("tab", selected=True).inner_text() == "Strength"
+    noise.press("ArrowRight")
+    expect(page).to_have_url(re.compile("noise=0.21"))
+    page.go_back()
+    expect(noise).to_have_value("0.2")
 
 
 def test_a_worlds_settings_survive_a_reload(page):

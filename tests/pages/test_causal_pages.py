@@ -3,6 +3,7 @@ from streamlit.testing.v1 import AppTest
 
 from sda_lab.core.causal import files, store
 from sda_lab.core.causal.graph import Graph
+from sda_lab.pages.parts import link
 from tests.causal.graphs import drawn, figure_1, random_graph
 
 VIEWS = ["Test error", "The data", "Strength", "What the model uses", "Equivariance", "Cost of invariance"]
@@ -77,6 +78,15 @@ def test_a_bad_setting_in_the_address_is_named_and_the_others_are_used(noise):
     app = visit("simulator", {"noise": noise, "repeats": "7"})
     assert "(noise) was left out" in words(app.warning)
     assert (app.number_input(key="setting_repeats").value, app.slider(key="setting_noise").value) == (7, 0.1)
+
+
+def test_an_address_that_lags_behind_does_not_undo_a_change(monkeypatch):
+    app = visit("simulator", {"seed": "1"})
+    for lag, expected in ((3600, 2), (0, 1)):
+        monkeypatch.setattr(link, "LAG_SECONDS", lag)
+        app.number_input(key="setting_seed").set_value(2).run()
+        app.query_params["seed"] = "1"
+        assert app.run().number_input(key="setting_seed").value == expected
 
 
 def test_an_arrows_strength_is_saved_with_the_graph_and_changes_the_result():
