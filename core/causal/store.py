@@ -14,10 +14,14 @@ from .graph import Graph
 
 RESCUED = "Unsaved drawing"
 MAX_RESCUED = 10
+_RESCUED_NAME = re.compile(rf"{RESCUED} (\d+)")
 
 
 def current() -> Graph | None:
-    """None before the first edit. An unreadable file is set aside, so that no edit overwrites it."""
+    """The current drawing, or None before the first edit.
+
+    An unreadable file is set aside, so that no edit overwrites it.
+    """
     path = own_folder("graphs") / "current.json"
     if not path.exists():
         return None
@@ -37,7 +41,7 @@ def set_current(graph: Graph) -> None:
 def saved() -> dict[str, Graph]:
     graphs = []
     for path in own_folder("graphs", "saved").glob("*.json"):
-        with suppress(LabError):  # one bad file must not hide the others
+        with suppress(LabError):  # One bad file must not hide the others.
             graphs.append(load_graph(path))
     return {graph.title: graph for graph in sorted(graphs, key=lambda graph: graph.title.casefold())}
 
@@ -59,17 +63,26 @@ def delete(name: str) -> None:
 def rescue(graph: Graph) -> None:
     """Keep a drawing that is about to be replaced, unless it can be had elsewhere."""
     kept = saved()
-    known = [(one.nodes, one.edges) for one in (*presets().values(), *kept.values())]
-    if not graph.nodes or (graph.nodes, graph.edges) in known:
+    if not graph.nodes or any(_looks_same(graph, one) for one in (*presets().values(), *kept.values())):
         return
-    numbers = sorted(int(match[1]) for name in kept if (match := re.fullmatch(rf"{RESCUED} (\d+)", name)))
+    numbers = sorted(int(match[1]) for name in kept if (match := _RESCUED_NAME.fullmatch(name)))
     save(graph, f"{RESCUED} {max(numbers, default=0) + 1}")
     for number in numbers[: 1 - MAX_RESCUED]:
         delete(f"{RESCUED} {number}")
 
 
+def rescued_as(graph: Graph) -> str | None:
+    """The name that `rescue` keeps this drawing under, unless the user has also saved it by name."""
+    names = [name for name, one in saved().items() if _looks_same(graph, one)]
+    return names[0] if names and all(map(_RESCUED_NAME.fullmatch, names)) else None
+
+
+def _looks_same(one: Graph, other: Graph) -> bool:
+    return (one.nodes, one.edges) == (other.nodes, other.edges)
+
+
 def _path(name: str) -> Path:
-    # A hash, because a name may hold what a file name cannot.
+    # The file is named by a hash, because a graph's name may hold characters that a file name cannot.
     return own_folder("graphs", "saved") / f"{hashlib.sha256(name.encode()).hexdigest()[:16]}.json"
 
 

@@ -1,4 +1,4 @@
-"""The simulator's settings. The arrows' strengths belong to the graph, and the rest to the browser tab."""
+"""The simulator's settings. The arrows' strengths belong to the graph, and the rest to the page's address."""
 
 from typing import Any
 
@@ -8,12 +8,13 @@ from ...core.causal.edits import set_strength
 from ...core.causal.features import features
 from ...core.causal.graph import MAX_STRENGTH, Edge, Graph
 from ...core.causal.scm import Settings
+from ..parts import link
 from ..parts.graph import drawing as shared
 from ..parts.text import plain
 
 MAX_SLIDERS = 10
 
-# Each setting's label, step and help. Limits and defaults come from `Settings`.
+# Each setting has a label, a step and a help text. Its limits and default come from `Settings`.
 FIELDS: dict[str, tuple[str, float, str]] = {
     "augmentation_range": (
         "Augmentation range (±)",
@@ -41,12 +42,24 @@ IN_VIEW = ("augmentation_range", "weight_scale", "noise")
 TYPED = ("samples", "repeats", "seed")
 
 
+def _limits(name: str) -> tuple[float, float]:
+    field = Settings.model_fields[name]
+    number, (lowest, highest) = type(field.default), field.metadata
+    return number(lowest.ge), number(highest.le)
+
+
+LINKED = {
+    name: link.Field(f"setting_{name}", default, link.number(*_limits(name))) for name, default in Settings()
+}
+
+
 def use(settings: Settings) -> None:
-    st.session_state.update({f"setting_{name}": value for name, value in settings})
+    st.session_state.update({LINKED[name].key: value for name, value in settings})
 
 
 def settings(graph: Graph) -> Settings:
-    with st.container(key="first_when_stacked"):  # on a tablet, these stay next to the chart
+    # On a tablet the columns stack, and this key keeps these sliders next to the chart.
+    with st.container(key="first_when_stacked"):
         values = {name: _field(name) for name in IN_VIEW}
     with st.expander("Strength of each arrow"):
         _strengths(graph)
@@ -58,19 +71,9 @@ def settings(graph: Graph) -> Settings:
 
 def _field(name: str) -> Any:
     label, step, meaning = FIELDS[name]
-    field, key = Settings.model_fields[name], f"setting_{name}"
-    number = type(field.default)
-    lowest, highest = field.metadata
-    st.session_state.setdefault(key, field.default)
     widget: Any = st.number_input if name in TYPED else st.slider
     return widget(
-        label,
-        number(lowest.ge),
-        number(highest.le),
-        step=step,
-        key=key,
-        help=meaning,
-        persist_state="session",
+        label, *_limits(name), step=step, key=LINKED[name].key, help=meaning, persist_state="session"
     )
 
 
@@ -84,7 +87,8 @@ def _strengths(graph: Graph) -> None:
         edges = [by_name[st.selectbox("Arrow", list(by_name))]]
     for edge in edges:
         key = f"strength_{edge.ends}"
-        if st.session_state.get(key) != edge.strength:  # setting it every time would fight a moving hand
+        # Setting the slider on every run would pull it back while the user drags it.
+        if st.session_state.get(key) != edge.strength:
             st.session_state[key] = edge.strength
         label = plain(" → ".join(edge.ends))
         st.slider(

@@ -20,7 +20,7 @@ _simulate = lru_cache(maxsize=2)(Simulation)
 
 
 def _simulation(graph: Graph, settings: Settings, *, needs_augmentation: bool = False) -> Simulation | None:
-    """None, after saying what to do, if the graph poses no such question."""
+    """The graph's simulation. If the graph lacks something, this says what to add and gives None."""
     steps = what_to_add(graph)
     if not steps and needs_augmentation and not _simulate(graph, settings).chosen:
         steps = ["Draw an arrow from the domain to a feature, or mark a feature as augmented."]
@@ -40,7 +40,8 @@ def _say(sentence: str) -> None:
 
 def _download(label: str, file_name: str, table: Callable[[], pd.DataFrame]) -> None:
     def content() -> bytes:
-        return table().to_csv(index=False).encode("utf-8-sig")  # the mark makes Excel read it as UTF-8
+        # The byte order mark makes Excel read the file as UTF-8.
+        return table().to_csv(index=False).encode("utf-8-sig")
 
     st.download_button(label, content, file_name, "text/csv", on_click="ignore", icon=":material/download:")
 
@@ -49,14 +50,14 @@ def _footer(file_name: str, rows: list[dict[str, Any]]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         _download("Curves as CSV", file_name, lambda: pd.DataFrame(rows, dtype=object))
         meaning = "What endless data would give with the same matrices, computed from the covariances."
-        st.toggle("Show the exact answer", True, key="show_exact", help=meaning, persist_state="session")
+        st.toggle("Show the exact answer", key="show_exact", help=meaning, persist_state="session")
 
 
 def figure_5(graph: Graph, settings: Settings) -> None:
     if not (simulation := _simulation(graph, settings)):
         return
     sentence = findings.about_grid(simulation)
-    figure = charts.figure_5(simulation, exact=st.session_state.get("show_exact", True))
+    figure = charts.figure_5(simulation, exact=st.session_state["show_exact"])
     chart.show(figure, key="figure_5", description=sentence, height=420)
     _say(sentence)
     st.caption(
@@ -80,7 +81,7 @@ def strength(graph: Graph, settings: Settings) -> None:
     if not (simulation := _simulation(graph, settings, needs_augmentation=True)):
         return
     sentence = findings.about_strength(simulation)
-    figure = charts.by_strength(simulation, exact=st.session_state.get("show_exact", True))
+    figure = charts.by_strength(simulation, exact=st.session_state["show_exact"])
     chart.show(figure, key="strength", description=sentence, height=420)
     _say(sentence)
     st.caption(

@@ -3,6 +3,7 @@ from streamlit.testing.v1 import AppTest
 
 from sda_lab.core.causal import files, store
 from sda_lab.core.causal.graph import Graph
+from sda_lab.pages.parts import link
 from tests.causal.graphs import drawn, figure_1, random_graph
 
 VIEWS = ["Test error", "The data", "Strength", "What the model uses", "Equivariance", "Cost of invariance"]
@@ -11,7 +12,7 @@ VIEWS = ["Test error", "The data", "Strength", "What the model uses", "Equivaria
 def visit(address, query=None, **state):
     script = f"""
 import streamlit as st
-from sda_lab.pages.ui import navigation
+from sda_lab.pages.parts import navigation
 pages = navigation.pages()
 st.navigation(pages)
 from sda_lab.pages.{address} import render
@@ -59,7 +60,7 @@ def test_a_link_opens_its_graph_and_settings_and_keeps_the_old_drawing():
     assert store.current() == figure_1(d="noise")
     assert (app.number_input(key="setting_repeats").value, app.slider(key="setting_noise").value) == (7, 0.3)
     assert [graph.edges for graph in store.saved().values()] == [mine.edges]
-    assert not app.query_params
+    assert set(app.query_params) == {"repeats", "noise"}
 
 
 @pytest.mark.parametrize(
@@ -72,6 +73,22 @@ def test_a_bad_link_leaves_the_drawing_alone(query, cause):
     assert store.current() == drawn("a -> b")
 
 
+@pytest.mark.parametrize("noise", ["-1", "nan", "loud"])
+def test_a_bad_setting_in_the_address_is_named_and_the_others_are_used(noise):
+    app = visit("simulator", {"noise": noise, "repeats": "7"})
+    assert "(noise) was left out" in words(app.warning)
+    assert (app.number_input(key="setting_repeats").value, app.slider(key="setting_noise").value) == (7, 0.1)
+
+
+def test_an_address_that_lags_behind_does_not_undo_a_change(monkeypatch):
+    app = visit("simulator", {"seed": "1"})
+    for lag, expected in ((3600, 2), (0, 1)):
+        monkeypatch.setattr(link, "LAG_SECONDS", lag)
+        app.number_input(key="setting_seed").set_value(2).run()
+        app.query_params["seed"] = "1"
+        assert app.run().number_input(key="setting_seed").value == expected
+
+
 def test_an_arrows_strength_is_saved_with_the_graph_and_changes_the_result():
     app = visit("simulator")
     before = finding(app)
@@ -79,7 +96,7 @@ def test_an_arrows_strength_is_saved_with_the_graph_and_changes_the_result():
     assert store.current().edges[0].strength == 0
     assert store.current().note == ""  # the example's note is no longer true
     assert finding(app) != before
-    assert app.session_state["drawing"].past == [figure_1()]
+    assert app.session_state["drawing"].past[0].graph == figure_1()
 
 
 @pytest.mark.parametrize(
