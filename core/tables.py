@@ -76,8 +76,8 @@ class Table:
         """The header comes first. Published figures are marked in every export."""
         marked = self.has_published
         return [
-            [self.corner, *["Source"] * marked, *self.columns],
-            *([row.title, *[source(row)] * marked, *map(self.text_of, row.cells)] for row in self.rows),
+            [self.corner, *(["Source"] if marked else []), *self.columns],
+            *([row.title, *([source(row)] if marked else []), *map(self.text_of, row.cells)] for row in self.rows),
         ]
 
 

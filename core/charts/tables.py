@@ -18,7 +18,7 @@ def as_html(table: Table) -> str:
     head = "".join(f'<th scope="col">{text}</th>' for text in header)
     body, above = [], None
     for row, (title, *cells) in zip(table.rows, lines, strict=True):
-        kind = source(row) + " repeated" * (title == above)
+        kind = source(row) + (" repeated" if title == above else "")
         data = "".join(f"<td>{text or '–'}</td>" for text in cells)
         body.append(f'<tr class="{kind}"><th scope="row"><span>{title}</span></th>{data}</tr>')
         above = title

@@ -84,10 +84,9 @@ class _Pair:
         if moves not in self._gaps:
             # Resampling softens an image, which is no difference between the domains: soften the other too.
             resampled = {move.side for move in moves if move.name in RESAMPLING and any(move.shares)}
-            options = [
-                moves,
-                *[(*moves, Move(SOFTEN, 1 - min(resampled, default=0), ()))] * (len(resampled) == 1),
-            ]
+            options = [moves]
+            if len(resampled) == 1:
+                options.append((*moves, Move(SOFTEN, 1 - min(resampled), ())))
             self._gaps[moves] = min(self._between(self._side(0, one), self._side(1, one)) for one in options)
         return self._gaps[moves]
 
