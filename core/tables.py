@@ -11,6 +11,9 @@ from tabulate import tabulate
 
 from .words import spreadsheet_text
 
+# A table of balanced accuracies exports these beside each figure.
+BESIDE = ("interval_low", "interval_high", "guessing")
+
 
 @dataclass(frozen=True)
 class Cell:
@@ -19,6 +22,8 @@ class Cell:
     value: float | None = None
     error: float | None = None
     remark: str = ""
+    # A 95% interval over the test images is shown in place of the standard error, which is over seeds.
+    interval: tuple[float, float] | None = None
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,8 @@ class Table:
     is_share: bool = True
     verdict: str = ""
     notes: tuple[str, ...] = ()
+    # A table of balanced accuracies says, for each column, what guessing scores.
+    guessing: tuple[float | None, ...] = ()
 
     @property
     def has_published(self) -> bool:
@@ -48,13 +55,21 @@ class Table:
 
     @property
     def caption(self) -> str:
-        return f"{self.measure}{', in %' if self.is_share else ''}, ± one standard error."
+        spread = "with its 95% interval over the test images" if self.guessing else "± one standard error"
+        return f"{self.measure}{', in %' if self.is_share else ''}, {spread}."
+
+    @property
+    def shown_rows(self) -> tuple[Row, ...]:
+        return (*self.rows, Row("Guessing", tuple(map(Cell, self.guessing)))) if self.guessing else self.rows
 
     def text_of(self, cell: Cell) -> str:
         if cell.value is None:
             return cell.remark
         scale, digits = (100, 1) if self.is_share else (1, 3)
         text = " ± ".join(f"{one * scale:.{digits}f}" for one in (cell.value, cell.error) if one is not None)
+        if cell.interval:
+            low, high = (end * scale for end in cell.interval)
+            text = f"{cell.value * scale:.{digits}f} [{low:.0f}, {high:.0f}]"
         return f"{text} ({cell.remark})" if cell.remark else text
 
     def transposed(self) -> "Table":
@@ -77,7 +92,10 @@ class Table:
         marked = self.has_published
         return [
             [self.corner, *(["Source"] if marked else []), *self.columns],
-            *([row.title, *([source(row)] if marked else []), *map(self.text_of, row.cells)] for row in self.rows),
+            *(
+                [row.title, *([source(row)] if marked else []), *map(self.text_of, row.cells)]
+                for row in self.shown_rows
+            ),
         ]
 
 
@@ -132,10 +150,15 @@ def _records(table: Table) -> list[dict[str, str | float | None]]:
             "standard_error": cell.error,
             "remark": cell.remark,
         }
+        | (_beside(cell, table.guessing[place]) if table.guessing else {})
         for row in table.rows
-        for column, cell in zip(table.columns, row.cells, strict=True)
+        for place, (column, cell) in enumerate(zip(table.columns, row.cells, strict=True))
         if cell != Cell()
     ]
+
+
+def _beside(cell: Cell, guessing: float | None) -> dict[str, str | float | None]:
+    return dict(zip(BESIDE, (*(cell.interval or (None, None)), guessing), strict=True))
 
 
 def as_json(table: Table) -> dict[str, Any]:
@@ -151,7 +174,17 @@ def as_json(table: Table) -> dict[str, Any]:
 def as_csv(table: Table) -> str:
     file = io.StringIO()
     writer = csv.writer(file, lineterminator="\n")
-    writer.writerow([table.corner.lower(), "column", "source", "value", "standard_error", "remark"])
+    writer.writerow(
+        [
+            table.corner.lower(),
+            "column",
+            "source",
+            "value",
+            "standard_error",
+            "remark",
+            *(BESIDE if table.guessing else ()),
+        ]
+    )
     for record in _records(table):
         writer.writerow(spreadsheet_text(one) if isinstance(one, str) else one for one in record.values())
     return file.getvalue()

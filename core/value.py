@@ -4,11 +4,17 @@ import hashlib
 import json
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from .errors import LabError, explain
 
 MAX_FILE_BYTES = 2_000_000
+
+
+def omitted_by_default(default: Any) -> Any:
+    """A field that is left out of the JSON at its default, so that adding it changes no stored trial's
+    key."""
+    return Field(default=default, exclude_if=lambda value: value == default)
 
 
 class Value(BaseModel):

@@ -43,7 +43,7 @@ def render() -> None:
     launch.ensure_worker()
     st.title("Does SDA beat the other methods?")
     st.markdown(
-        "Each method gets the same network, images and number of steps, and is then tested on a domain that "
+        "Each method gets the same images and the same choice of model, and is then tested on a domain that "
         "it has never seen. Each rests on an assumption: see which holds for your images."
     )
     link.adopt("compare", FIELDS)

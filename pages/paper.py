@@ -1,5 +1,6 @@
 """The paper's figure and tables, run here and set beside the published ones."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -31,6 +32,8 @@ FIELDS = {
     "table": link.Field("exhibit", next(iter(EXHIBITS)), link.one_of(*EXHIBITS)),
     "pacs": link.Field("pacs_copy", None),
     **run_settings.FIELDS,
+    # The paper's tables keep the models of the paper's protocol, so this page has a usual rule of its own.
+    "rule": replace(run_settings.FIELDS["rule"], key="paper_rule", default=Reproduction().rule),
     **model_settings.FIELDS,
 }
 Specs = dict[str, list[RunSpec]]
@@ -61,7 +64,7 @@ def render() -> None:
         effort = run_settings.pick_effort(DESCRIPTIONS if exhibit.data else repeats)
         settings: dict[str, Any] = {"effort": effort}
     with st.expander("Other settings"):
-        settings |= run_settings.pick_others()
+        settings |= run_settings.pick_others(FIELDS["rule"].key)
         if PACS_TITLE in exhibit.data:
             st.caption("For PACS:")
             of_model = model_settings.pick(with_folds=False)

@@ -21,11 +21,11 @@ FIELDS = {
 
 def render() -> None:
     launch.ensure_worker()  # The worker loads torch while the user reads.
-    st.title("Which augmentation hides the domain?")
+    st.title("Which augmentation helps at a new domain?")
     st.markdown(
         "A model that learns what marks the **domain** (the hospital, the camera, the angle) fails on a new "
-        "one. SDA tries augmentations one by one and keeps what makes the domains hard to "
-        "tell apart. Then we check whether it helps on a domain that the model has never seen."
+        "one. SDA proposes augmentations that make the domains hard to tell apart, and a training domain "
+        "that is left out decides among them. Then we check the winner on a domain that had no say at all."
     )
     link.adopt("select", FIELDS)
     controls, preview = st.columns([2, 3], gap="large")

@@ -38,7 +38,7 @@ def test_a_built_wheel_holds_everything_and_runs_outside_the_checkout(tmp_path, 
     monkeypatch.setenv("PYTHONPATH", str(site))
     job = (
         "import sda_lab; print(sda_lab.__file__, sda_lab.select('rotated-mnist', seeds=1, "
-        "candidates='hue,rotation'))"
+        "candidates='hue,rotation', rule='paper'))"
     )
     output = subprocess.check_output([sys.executable, "-c", job], cwd=tmp_path, text=True)
     assert output.startswith(str(site)) and "'selected': ['rotation']" in output

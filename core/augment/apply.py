@@ -8,7 +8,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from . import colour, geometry, texture  # noqa: F401 - importing them registers their kernels
+from . import colour, geometry, remedies, texture  # noqa: F401 - importing them registers their kernels
 from .kernel import KERNELS
 from .recipe import Recipe, Step
 
@@ -31,10 +31,12 @@ class Draw:
         strength, describe_extra = self.step.augmentation.strength, KERNELS[self.step.name].describe_extra
         if not self.applied[row]:
             return "off"
+        if describe_extra and self.extra is not None:
+            return describe_extra(self.extra[row])
         if strength:
             digits = 0 if strength.increment >= 1 else 2
             return ", ".join(f"{value:z.{digits}f}{strength.unit}" for value in self.values[row].tolist())
-        return describe_extra(self.extra[row]) if describe_extra and self.extra is not None else "on"
+        return "on"
 
     @property
     def parameters(self) -> list[Tensor]:
@@ -113,7 +115,11 @@ def _passes(images: Tensor, draws: Sequence[Draw]) -> list[_Pass]:
             passes.append(_Pass(partial(_change, one.step), [one.applied, *one.parameters]))
         elif one is moves[0]:
             matrices = reduce(torch.matmul, (_matrices(images, move) for move in moves))
-            mover = geometry.move_whole_pixels if geometry.keeps_pixels_whole(matrices) else geometry.resample
+            mover: Callable[..., Tensor] = geometry.resample
+            if any(KERNELS[move.step.name].fills_with_edge for move in moves):
+                mover = partial(geometry.resample, with_edge=True)
+            elif geometry.keeps_pixels_whole(matrices):
+                mover = geometry.move_whole_pixels
             passes.append(_Pass(mover, [matrices]))
     return passes
 

@@ -39,6 +39,10 @@ class Augmentation:
     needs_colour: bool = False
     # A fitted augmentation learns from the training domains, so its result depends on which those are.
     is_fitted: bool = False
+    # A step that is kept in use is applied to every image that the model sees, after training too.
+    is_kept_in_use: bool = False
+    # A model that trains with every turn and mirror image may average its answer over several of them.
+    turns_freely: bool = False
 
 
 PAPER = (
@@ -163,7 +167,66 @@ FURTHER = (
     ),
 )
 
-CATALOGUE = {augmentation.name: augmentation for augmentation in (*PAPER, *FURTHER)}
+# Practitioners reach for these first. The order is the one in which a joined recipe applies them.
+PRACTICAL = (
+    Augmentation(
+        "any-angle",
+        "Any angle",
+        "A cell or a tile that lies any way round, mirrored or not, a little larger or off centre.",
+        Strength("log of the zoom; the shift is a quarter of it", (-0.2, 0.2), (-1, 1), 0.01, reach=0.7),
+        turns_freely=True,
+    ),
+    Augmentation(
+        "wobble",
+        "Mild geometry",
+        "A subject that keeps its “up”, but is a little tilted, stretched, nearer or off centre.",
+        Strength("log of the zoom; the rest goes with it", (-0.25, 0.25), (-1, 1), 0.01, reach=0.7),
+    ),
+    Augmentation(
+        "colour-transfer",
+        "Borrowed colours",
+        "The stain and light of another training image: its channels’ means and spreads (Reinhard et "
+        "al. 2001).",
+        Strength("share of the way to the other image’s colours", (1, 1), (0, 1), 0.05, reach=1),
+        is_fitted=True,
+    ),
+    Augmentation(
+        "fourier-mix",
+        "Borrowed style",
+        "The style of another training image: its Fourier amplitudes, on this image’s edges (Xu et "
+        "al. 2021).",
+        Strength("share of the other image’s amplitudes", (0, 1), (0, 1), 0.05, reach=1),
+        is_fitted=True,
+    ),
+    Augmentation(
+        "colour-jitter",
+        "Colour jitter",
+        "Another exposure, white balance, contrast and saturation, all at once.",
+        Strength("strength of each change", (-1, 1), (-3, 3), 0.05, reach=2),
+    ),
+    Augmentation(
+        "standardise",
+        "Standardisation",
+        "No stain or exposure at all: each channel gets one mean and spread, in training and in use.",
+        is_kept_in_use=True,
+    ),
+)
+
+CATALOGUE = {augmentation.name: augmentation for augmentation in (*PAPER, *FURTHER, *PRACTICAL)}
+
+# These recipes are the usual remedies for a new site, the simplest first. `--candidates remedies` names them.
+REMEDIES = (
+    "standardise",
+    "wobble+colour-jitter:-0.3..0.3",
+    "any-angle+colour-jitter:-0.3..0.3",
+    "any-angle+colour-jitter",
+    "wobble+colour-jitter+greyscale@0.2",
+    "any-angle+stain:-0.1..0.1+colour-jitter:-0.3..0.3",
+    "wobble+fourier-mix+colour-jitter:-0.3..0.3",
+    "wobble+colour-jitter:-0.3..0.3+standardise",
+    "any-angle+colour-jitter:-0.3..0.3+standardise",
+    "any-angle+colour-transfer+colour-jitter+blur:0..2.5",
+)
 
 
 def find(name: str) -> Augmentation:

@@ -39,16 +39,28 @@ def torchvision_code(recipe: Recipe) -> str:
             lines += _moves(moves)
 
     classes = _portable_classes()
-    used = [name for name in classes if re.search(rf"\b{name}\(", " ".join(lines))]
-    if set(used) - {"Warp"}:
-        used.insert(0, "Ranged")
+    used: list[str] = []
+    # A class comes after its base in the file, so going backwards finds the bases of those already found.
+    for name in reversed(classes):
+        if re.search(rf"\b{name}[()]", " ".join([*lines, *(classes[one] for one in used)])):
+            used.insert(0, name)
     definitions = [classes[name] for name in used]
     imports = ["import math"] if any("math." in text for text in definitions) else []
     imports += ["from typing import Any", ""] if used else []
     header = [f'"""The SDA Lab recipe {recipe.text}. Call `transform` on one image at a time."""', ""]
     header += [*imports, "import torch", "from torchvision.transforms import v2"]
-    compose = "".join(f"    {line},\n" for line in lines)
-    return "\n\n\n".join(["\n".join(header), *definitions, f"transform = v2.Compose([\n{compose}])\n"])
+    code = "\n\n\n".join(["\n".join(header), *definitions, _composed("transform", lines)])
+    if not recipe.in_use.steps:
+        return code
+    advice = (
+        "# A model that was trained with this recipe needs `in_use` on every image that it is asked about."
+    )
+    return f"{code}\n{advice}\n{_composed('in_use', [*lines[:2], *map(_line, recipe.in_use.steps)])}"
+
+
+def _composed(name: str, lines: list[str]) -> str:
+    body = "".join(f"    {line},\n" for line in lines)
+    return f"{name} = v2.Compose([\n{body}])\n"
 
 
 def _line(step: Step) -> str:

@@ -72,6 +72,43 @@ def quarter_turn(images: Tensor, _: Tensor, degrees: Tensor) -> Tensor:
     return rotation(images, degrees).round_()
 
 
+def _draw_orientation(shape: torch.Size, generator: torch.Generator) -> Tensor:
+    """Draws an angle in degrees, and -1 for a mirror image or else 1."""
+    angle, side = torch.rand(2, shape[0], generator=generator)
+    return torch.stack([360 * angle, torch.where(side < 0.5, -1.0, 1.0)], dim=1)
+
+
+def _describe_orientation(orientation: Tensor) -> str:
+    return f"{orientation[0]:.0f}°" + (", mirrored" if orientation[1] < 0 else "")
+
+
+def _moved(images: Tensor, degrees: Tensor, across: Tensor, down: Tensor, shifts: Tensor) -> Tensor:
+    """Stretches each axis by a factor, turns, and shifts by a share of each side."""
+    height, width = images.shape[2:]
+    shift = _matrices(images, xc=shifts[:, 0] * width, yc=shifts[:, 1] * height)
+    return shift @ rotation(images, degrees) @ _matrices(images, xx=1 / across, yy=1 / down)
+
+
+@kernel(
+    values=3,
+    extra=_draw_orientation,
+    describe_extra=_describe_orientation,
+    geometric=True,
+    fills_with_edge=True,
+)
+def any_angle(images: Tensor, values: Tensor, orientation: Tensor) -> Tensor:
+    zoom = values[:, 0].exp()
+    return _moved(images, orientation[:, :1], zoom * orientation[:, 1], zoom, values[:, 1:] / 4)
+
+
+@kernel(values=5, geometric=True, fills_with_edge=True)
+def wobble(images: Tensor, values: Tensor) -> Tensor:
+    zoom, stretch = values[:, 0], 0.4 * values[:, 1]
+    return _moved(
+        images, 48 * values[:, 2:3], (zoom + stretch).exp(), (zoom - stretch).exp(), 0.3 * values[:, 3:]
+    )
+
+
 def keeps_pixels_whole(matrices: Tensor) -> bool:
     """Whether they only mirror, and shift by whole pixels."""
     linear, shifts = matrices[:, :2, :2], matrices[:, :2, 2]
@@ -109,10 +146,10 @@ def _mirrored(images: Tensor, which: Tensor, axis: int) -> Tensor:
     return result
 
 
-def resample(images: Tensor, matrices: Tensor) -> Tensor:
-    """Resampling is bilinear, and black outside the image. It may overwrite `images`."""
+def resample(images: Tensor, matrices: Tensor, with_edge: bool = False) -> Tensor:
+    """Resampling is bilinear, with black or the edge outside the image. It may overwrite `images`."""
     if opencv.suits(images):
-        return opencv.resample(images, matrices)
+        return opencv.resample(images, matrices, with_edge)
     height, width = images.shape[2:]
     xs = torch.arange(width, device=images.device) - (width - 1) / 2
     ys = torch.arange(height, device=images.device)[:, None] - (height - 1) / 2
@@ -120,4 +157,7 @@ def resample(images: Tensor, matrices: Tensor) -> Tensor:
     of_x, of_y, offset = rows.to(images.device)[..., None, None].unbind(2)
     # One broadcast sum is several times faster on a CPU than affine_grid's batched product.
     grid = of_x * xs + (of_y * ys + offset)
-    return grid_sample(images, grid.permute(0, 2, 3, 1), align_corners=False).clamp_(0, 1)
+    outside = "border" if with_edge else "zeros"
+    return grid_sample(images, grid.permute(0, 2, 3, 1), padding_mode=outside, align_corners=False).clamp_(
+        0, 1
+    )

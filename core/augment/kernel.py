@@ -28,6 +28,7 @@ class Kernel:
     describe_extra: Callable[[Tensor], str] | None
     geometric: bool
     fit: Fit | None
+    fills_with_edge: bool
 
 
 KERNELS: dict[str, Kernel] = {}
@@ -40,12 +41,16 @@ def kernel(
     describe_extra: Callable[[Tensor], str] | None = None,
     geometric: bool = False,
     fit: Fit | None = None,
+    fills_with_edge: bool = False,
 ) -> Callable[[Function], Function]:
-    """`values` is how many numbers each image draws from the step's range."""
+    """`values` is how many numbers each image draws from the step's range.
+
+    If any geometric step of a recipe `fills_with_edge`, the image's edge fills the corners in place of black.
+    """
 
     def register(function: Function) -> Function:
         name = function.__name__.replace("_", "-")
-        KERNELS[name] = Kernel(function, values, extra, describe_extra, geometric, fit)
+        KERNELS[name] = Kernel(function, values, extra, describe_extra, geometric, fit, fills_with_edge)
         return function
 
     return register

@@ -12,7 +12,7 @@ def suits(images: Tensor) -> bool:
     return images.is_cpu and images.shape[2:].numel() >= LEAST_PIXELS
 
 
-def resample(images: Tensor, matrices: Tensor) -> Tensor:
+def resample(images: Tensor, matrices: Tensor, with_edge: bool) -> Tensor:
     import cv2
 
     height, width = images.shape[2:]
@@ -20,7 +20,8 @@ def resample(images: Tensor, matrices: Tensor) -> Tensor:
     from_corner = matrices[:, :2].numpy().astype(np.float64)
     from_corner[:, :, 2] += centre - from_corner[:, :, :2] @ centre
     result, how = torch.empty(images.shape), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    outside = cv2.BORDER_REPLICATE if with_edge else cv2.BORDER_CONSTANT
     for image, matrix, target in zip(images.numpy(), from_corner, result.numpy(), strict=True):
         for channel, place in zip(image, target, strict=True):
-            cv2.warpAffine(channel, matrix, (width, height), place, how)
+            cv2.warpAffine(channel, matrix, (width, height), place, how, outside)
     return torch.clamp(result, 0, 1, out=images)

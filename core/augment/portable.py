@@ -83,6 +83,62 @@ class Fourier(Ranged):
         return torch.fft.ifft2(torch.fft.fft2(image) * gains.to(image)).real.clamp(0, 1)
 
 
+class ColourJitter(Ranged):
+    """Changes the exposure, each channel, the contrast and the saturation, each by a draw of its own."""
+
+    def transform(self, image: torch.Tensor, params: Any) -> torch.Tensor:
+        exposure, contrast, saturation = (math.exp(power * self.draw()) for power in (0.4, 0.5, 0.7))
+        image = image * exposure
+        if len(image) == 3:
+            image = image * image.new_tensor([math.exp(0.25 * self.draw()) for _ in image])[:, None, None]
+        image = image.mean().lerp(image, contrast)
+        return image.mean(dim=0).lerp(image, saturation).clamp(0, 1)
+
+
+class Borrowing(Ranged):
+    """Borrows from another image, drawn from the last 200 that it was given.
+
+    Give it training images alone.
+    """
+
+    def __init__(self, low: float, high: float):
+        super().__init__(low, high)
+        self.seen: list[torch.Tensor] = []
+
+    def other_than(self, image: torch.Tensor) -> torch.Tensor:
+        self.seen = [*self.seen[-199:], image]
+        other = self.seen[int(torch.randint(len(self.seen), ()))]
+        return v2.functional.resize(other, list(image.shape[-2:]))
+
+
+class ColourTransfer(Borrowing):
+    """Moves each channel's mean and spread towards those of another image (Reinhard et al. 2001)."""
+
+    def transform(self, image: torch.Tensor, params: Any) -> torch.Tensor:
+        both, share = torch.stack([image, self.other_than(image)]), self.draw()
+        means = both.mean(dim=(2, 3), keepdim=True)
+        spreads = (both.var(dim=(2, 3), correction=0, keepdim=True) + 1e-4).sqrt()
+        mean, spread = means[0].lerp(means[1], share), spreads[0].lerp(spreads[1], share)
+        return ((image - means[0]) / spreads[0] * spread + mean).clamp(0, 1)
+
+
+class FourierMix(Borrowing):
+    """Moves the amplitudes towards those of another image, and leaves the phases alone (Xu et al. 2021)."""
+
+    def transform(self, image: torch.Tensor, params: Any) -> torch.Tensor:
+        spectrum, borrowed = torch.fft.fft2(image), torch.fft.fft2(self.other_than(image)).abs()
+        amplitude = spectrum.abs().clamp(min=1e-2)
+        return torch.fft.ifft2(spectrum * amplitude.lerp(borrowed, self.draw()) / amplitude).real.clamp(0, 1)
+
+
+class Standardise(Ranged):
+    """Gives each channel a mean of 0.5 and a spread of 0.15."""
+
+    def transform(self, image: torch.Tensor, params: Any) -> torch.Tensor:
+        variance, mean = torch.var_mean(image, dim=(1, 2), correction=0, keepdim=True)
+        return ((image - mean) / (variance + 1e-4).sqrt() * 0.15 + 0.5).clamp(0, 1)
+
+
 class Warp(v2.Transform):
     """Geometric steps as (name, low, high, probability), combined so that the image is resampled once."""
 
@@ -92,18 +148,34 @@ class Warp(v2.Transform):
 
     def transform(self, image: torch.Tensor, params: Any) -> torch.Tensor:
         height, width = image.shape[-2:]
-        to_corner = torch.tensor([[1, 0, width / 2], [0, 1, height / 2], [0, 0, 1]])
-        matrix = to_corner
+        matrix = torch.eye(3)
         for name, low, high, probability in self.steps:
             if torch.rand(()) < probability:
-                first, second = (low + (high - low) * torch.rand(2)).tolist()
-                matrix = matrix @ torch.tensor([*self.rows(name, first, second, width, height), [0.0, 0, 1]])
-        coefficients = (matrix @ to_corner.inverse()).flatten()[:8].tolist()
-        return v2.functional.perspective(image, None, None, coefficients=coefficients)
+                values = (low + (high - low) * torch.rand(5)).tolist()
+                matrix = matrix @ torch.tensor([*self.rows(name, values, width, height), [0.0, 0, 1]])
+        to_pixels = torch.diag(torch.tensor([width / 2, height / 2, 1]))
+        theta = (to_pixels.inverse() @ matrix @ to_pixels)[None, :2].to(image)
+        grid = torch.nn.functional.affine_grid(theta, [1, *image.shape], align_corners=False)
+        outside = "border" if any(step[0] in ("any-angle", "wobble") for step in self.steps) else "zeros"
+        return torch.nn.functional.grid_sample(image[None], grid, padding_mode=outside, align_corners=False)[
+            0
+        ]
 
     @staticmethod
-    def rows(name: str, first: float, second: float, width: int, height: int) -> list[list[float]]:
+    def rows(name: str, values: list[float], width: int, height: int) -> list[list[float]]:
         """Where in the input an output pixel is read from, measured from the centre."""
+        first, second = values[:2]
+        if name in ("any-angle", "wobble"):
+            if name == "wobble":
+                angle, reach = math.radians(48 * values[2]), 0.3
+                across, down = math.exp(first + 0.4 * second), math.exp(first - 0.4 * second)
+            else:
+                angle, reach, down = 2 * math.pi * torch.rand(()).item(), 0.25, math.exp(first)
+                across = down if torch.rand(()) < 0.5 else -down
+            return [
+                [math.cos(angle) / across, math.sin(angle) / down, reach * values[3] * width],
+                [-math.sin(angle) / across, math.cos(angle) / down, reach * values[4] * height],
+            ]
         if name in ("rotation", "quarter-turn"):
             angle = math.radians(first if name == "rotation" else 90 * int(torch.randint(4, ())))
             return [[math.cos(angle), math.sin(angle), 0], [-math.sin(angle), math.cos(angle), 0]]

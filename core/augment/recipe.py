@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 
 from ..errors import LabError
 from ..value import Value
-from .catalogue import CATALOGUE, PAPER, Augmentation, find
+from .catalogue import CATALOGUE, PAPER, REMEDIES, Augmentation, find
 
 MAX_STEPS = 32
 NONE = "none"
@@ -134,6 +134,16 @@ class Recipe(Value):
             find(step.name)
 
     @property
+    def in_use(self) -> "Recipe":
+        """The steps that a trained model applies to every image."""
+        kept = (step for step in self.steps if step.augmentation.is_kept_in_use and step.probability)
+        return Recipe(steps=tuple(step.but(probability=1) for step in kept))
+
+    @property
+    def turns_freely(self) -> bool:
+        return any(step.augmentation.turns_freely and step.probability == 1 for step in self.steps)
+
+    @property
     def is_fitted(self) -> bool:
         return any(step.augmentation.is_fitted for step in self.steps)
 
@@ -167,10 +177,17 @@ class Recipe(Value):
     def title(self) -> str:
         return " + ".join(step.title for step in self.steps) or "No augmentation"
 
+    @property
+    def short_title(self) -> str:
+        """Several steps go without their ranges, which would bury their names."""
+        return (
+            " + ".join(step.augmentation.title for step in self.steps) if len(self.steps) > 1 else self.title
+        )
+
 
 def parse_candidates(text: str | Iterable[str]) -> tuple[Recipe, ...]:
-    """Recipes separated by commas, among which `paper` and `all` stand for those sets."""
-    sets = {"paper": [entry.name for entry in PAPER], "all": list(CATALOGUE)}
+    """Recipes separated by commas, among which `paper`, `remedies` and `all` stand for those sets."""
+    sets = {"paper": [entry.name for entry in PAPER], "all": list(CATALOGUE), "remedies": [*REMEDIES]}
     parts = [part.strip().lower() for part in (text.split(",") if isinstance(text, str) else text)]
     recipes = (Recipe.parse(name) for part in parts if part for name in sets.get(part, [part]))
     return tuple(dict.fromkeys(recipe for recipe in recipes if recipe.steps))

@@ -18,7 +18,15 @@ def learning_curves(trainings: Sequence[Training], *, unseen: bool = True, seen:
     lengths = {point.epochs for training in trainings for curve in training.curves for point in curve}
     in_epochs = len(lengths) == 1
     across = "Epoch (one pass over the training images)" if in_epochs else "Share of the training done"
-    figure = blank(across, "Accuracy on the label")
+    is_balanced = all(
+        point.balanced for training in trainings for curve in training.curves for point in curve
+    )
+    figure = blank(across, "Balanced accuracy" if is_balanced else "Accuracy on the label")
+
+    def accuracy(point: CurvePoint, on_unseen: bool) -> float:
+        both = point.balanced if is_balanced and point.balanced else (point.validation, point.held_out)
+        return both[1 if on_unseen else 0]
+
     for training in trainings:
         at: dict[float, list[CurvePoint]] = {}
         for point in sorted(
@@ -26,9 +34,7 @@ def learning_curves(trainings: Sequence[Training], *, unseen: bool = True, seen:
         ):
             at.setdefault(point.epoch if in_epochs else point.epoch / point.epochs, []).append(point)
         steps, colour = list(at), method_of(training.method).colour
-        main = [
-            Score.of([one.held_out if unseen else one.validation for one in points]) for points in at.values()
-        ]
+        main = [Score.of([accuracy(one, unseen) for one in points]) for points in at.values()]
         upper, lower = ([one.mean + sign * (one.standard_error or 0) for one in main] for sign in (1, -1))
         line = {"mode": "lines", "yhoverformat": ".1%", "legendgroup": training.method}
         figure.add_scatter(
@@ -52,11 +58,13 @@ def learning_curves(trainings: Sequence[Training], *, unseen: bool = True, seen:
             figure.add_scatter(
                 **line,
                 x=steps,
-                y=[fmean(point.validation for point in points) for points in at.values()],
+                y=[fmean(accuracy(point, False) for point in points) for points in at.values()],
                 name="on the training domains",
                 line={"color": colour, "width": 2, "dash": "dot"},
                 showlegend=False,
             )
+    for level in [one.balanced.guessing for one in trainings if one.balanced and is_balanced][:1]:
+        figure.add_hline(level, line_dash="dash", line_width=1.5, opacity=0.8, annotation_text="guessing")
     figure.update_layout(showlegend=True, hovermode="x unified")
     figure.update_yaxes(tickformat=".0%", autorangeoptions={"maxallowed": 1.005})
     figure.update_xaxes(rangemode="tozero", tickformat="" if in_epochs else ".0%")

@@ -1,5 +1,6 @@
 """The charts that show what a rule looked at."""
 
+import textwrap
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -9,7 +10,7 @@ from .. import palette
 from ..scores import Score
 from ..selection.findings import Weighing
 from ..selection.guarded.constants import LEAST_REMOVED
-from ..selection.selection import Selection
+from ..selection.selection import Contender, Selection, Shortlist
 from .base import blank, chart_text
 
 # Names of points nearer to each other than this would overlap.
@@ -114,19 +115,72 @@ def _names(points: list[Weighing]) -> dict[Weighing, str]:
     return named
 
 
+def shortlist(selection: Selection) -> go.Figure:
+    figure = blank("Balanced accuracy on left-out training domains", "")
+    listed = selection.shortlist or Shortlist()
+    contenders, has_several = listed.contenders, len({one.model for one in listed.contenders}) > 1
+    colours = [
+        palette.SELECTED
+        if one.is_selected
+        else palette.faded(
+            palette.LABEL if one.recipe.steps else palette.BASELINE, 0.9 if one.is_finalist else 0.35
+        )
+        for one in contenders
+    ]
+    figure.add_bar(
+        x=[one.accuracy for one in contenders],
+        y=list(range(len(contenders))),
+        orientation="h",
+        error_x={"type": "data", "array": [one.error for one in contenders]},
+        marker_color=colours,
+        text=["" if one.accuracy is None else f"{one.accuracy:.0%}" for one in contenders],
+        textposition="inside",
+        insidetextanchor="start",
+        textfont_color=["#111" if one.is_finalist else None for one in contenders],
+        hovertext=[chart_text(f"{one.recipe.title}, with the {one.model}") for one in contenders],
+        hoverinfo="text",
+    )
+    if listed.guessing:
+        figure.add_vline(listed.guessing, line_dash="dash", line_width=2, opacity=1)
+        figure.add_annotation(
+            x=listed.guessing, y=1, yref="paper", yanchor="bottom", text="guessing", showarrow=False
+        )
+    figure.update_xaxes(range=[0, 1.01], tickformat=".0%")
+    return figure.update_yaxes(
+        tickvals=list(range(len(contenders))),
+        ticktext=[_label(one, has_several) for one in contenders],
+        range=[len(contenders) - 0.5, -0.5],
+        ticklabelstandoff=6,
+        showgrid=False,
+        zeroline=False,
+    )
+
+
+def _label(contender: Contender, with_model: bool) -> str:
+    title = textwrap.shorten(contender.recipe.short_title, 70, placeholder=" …")
+    name = f"<b>✓ {chart_text(title)}</b>" if contender.is_selected else chart_text(title)
+    return f"{name}<br><sup>{chart_text(contender.model)}</sup>" if with_model else name
+
+
 class Chart(NamedTuple):
     draw: Callable[[Selection], go.Figure]
     description: str
-    rows: Callable[[Selection], int] = lambda selection: len(selection.candidates)
+    # This is the height in pixels that the chart's rows need.
+    room: Callable[[Selection], int] = lambda selection: 30 * len(selection.candidates)
 
     def of(self, selection: Selection) -> dict[str, Any]:
         """The arguments with which a page or a report shows it."""
-        height = max(340, 100 + 30 * self.rows(selection))
+        height = max(340, 100 + self.room(selection))
         return {"drawing": self.draw(selection), "description": self.description, "height": height}
 
 
 # A rule's evidence names its chart by one of these keys.
 CHARTS = {
     "domain_accuracy": Chart(domain_accuracy, "Domain accuracy under each candidate augmentation"),
+    "shortlist": Chart(
+        shortlist,
+        "Accuracy of each remedy on left-out domains",
+        lambda selection: 36 * len(selection.shortlist.contenders) if selection.shortlist else 0,
+    ),
     "trade_off": Chart(trade_off, "Domain signal removed against label signal lost"),
 }

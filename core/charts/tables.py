@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from .. import palette
 from ..experiments.methods import METHODS
-from ..tables import Row, Table, source
+from ..tables import Cell, Row, Table, source
 from .base import blank, chart_text
 
 ON_A_BAR = {"symbol": "diamond", "size": 10, "color": "white", "line": {"width": 2, "color": "#222"}}
@@ -17,7 +17,7 @@ def as_html(table: Table) -> str:
     header, *lines = ([html.escape(text) for text in line] for line in table.lines())
     head = "".join(f'<th scope="col">{text}</th>' for text in header)
     body, above = [], None
-    for row, (title, *cells) in zip(table.rows, lines, strict=True):
+    for row, (title, *cells) in zip(table.shown_rows, lines, strict=True):
         kind = source(row) + (" repeated" if title == above else "")
         data = "".join(f"<td>{text or '–'}</td>" for text in cells)
         body.append(f'<tr class="{kind}"><th scope="row"><span>{title}</span></th>{data}</tr>')
@@ -42,6 +42,7 @@ def figure_of(table: Table, across: str) -> go.Figure:
     if any(row.is_published and row.title in measured for row in drawn):
         figure.add_scatter(x=[None], y=[None], mode="markers", marker=ON_A_BAR, name="Published")
     places = [*map(_wrapped, titles)] if is_lone else [*map(chart_text, table.columns)]
+    _draw_guessing(figure, table, len(places) if is_lone else 1)
     figure.update_layout(showlegend=not is_lone, scattermode="group", barmode="group")
     figure.update_xaxes(type="category", categoryarray=places, range=[-0.5, len(places) - 0.5])
     if table.is_share:
@@ -52,6 +53,26 @@ def figure_of(table: Table, across: str) -> go.Figure:
         values = [cell.value for row in drawn for cell in row.cells if cell.value is not None]
         figure.update_yaxes(range=[min(values) * 0.85, max(values) * 1.07])
     return figure
+
+
+def _whiskers(cell: Cell) -> tuple[float | None, float | None]:
+    if cell.interval and cell.value is not None:
+        return cell.interval[1] - cell.value, cell.value - cell.interval[0]
+    return cell.error, cell.error
+
+
+def _draw_guessing(figure: go.Figure, table: Table, width: int) -> None:
+    """Each column's level is a dashed line across its bars, which together take `width` places."""
+    levels = [(place, level) for place, level in enumerate(table.guessing) if level is not None]
+    for place, level in levels:
+        line = {"dash": "dash", "width": 2}
+        figure.add_shape(
+            type="line", x0=place - 0.48, x1=place + width - 0.52, y0=level, y1=level, line=line, opacity=1
+        )
+    for place, level in levels[:1]:
+        figure.add_annotation(
+            x=place - 0.48, y=level, text="guessing", showarrow=False, xanchor="left", yanchor="bottom"
+        )
 
 
 def _wrapped(title: str) -> str:
@@ -70,7 +91,8 @@ def _trace(table: Table, row: Row, colour: str, series: int, has_ours: bool) -> 
         "hovertext": [f"{name}, {source(row)}: {chart_text(table.text_of(cell))}" for cell in row.cells],
         "hoverinfo": "text",
     }
-    errors = {"type": "data", "array": [cell.error for cell in row.cells]}
+    above, below = zip(*map(_whiskers, row.cells), strict=True)
+    errors = {"type": "data", "array": above, "arrayminus": below, "symmetric": False}
     if row.is_published:
         hollow = {"symbol": "diamond-open", "size": 11, "color": colour, "line": {"width": 3}}
         marker = ON_A_BAR if table.is_share and has_ours else hollow

@@ -38,9 +38,8 @@ def _add_settings(parser: argparse.ArgumentParser, hold_out_help: str) -> None:
     add("--hold-out", metavar="DOMAIN", help=hold_out_help)
     add(
         "--candidates",
-        default="paper",
-        metavar="paper|all|NAME,...",
-        help="what to try; a name may carry a range, as in rotation:-15..15 (default: the paper's ten)",
+        metavar="paper|remedies|all|NAME,...",
+        help="what to try; a name may carry a range, as in rotation:-15..15 (default: by rule)",
     )
     add(
         "--folds",
@@ -50,9 +49,9 @@ def _add_settings(parser: argparse.ArgumentParser, hold_out_help: str) -> None:
     add_training_settings(parser)
 
 
-def add_training_settings(parser: argparse.ArgumentParser) -> None:
+def add_training_settings(parser: argparse.ArgumentParser, rule: str = DEFAULT_RULE) -> None:
     add = parser.add_argument
-    add("--rule", choices=RULES, default=DEFAULT_RULE, help="how to select (default: %(default)s)")
+    add("--rule", choices=RULES, default=rule, help="how to select (default: %(default)s)")
     add("--effort", choices=EFFORTS, default="quick", help="default: %(default)s")
     add("--seed", type=int, default=0, metavar="N", help="fixes all that is random (default: %(default)s)")
     add(

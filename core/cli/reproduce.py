@@ -25,7 +25,7 @@ def register(commands: Commands) -> None:
         "tables", nargs="*", metavar="TABLE", help=f"from {', '.join(EXHIBITS)} (default: all)"
     )
     parser.add_argument("--pacs", metavar="DATA", help="your copy of PACS (default: download it)")
-    add_training_settings(parser)
+    add_training_settings(parser, Reproduction().rule)
     add_format(parser)
 
 

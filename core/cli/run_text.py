@@ -3,12 +3,13 @@
 import argparse
 from collections.abc import Iterator
 
-from ..results.comparison import DIVERGED, setting_of
+from ..results.comparison import DIVERGED, model_sentence, setting_of
 from ..results.report import Fold
 from ..runs.store import Run
 from ..runs.summary import summarise
 from ..runs.tables import table_of
 from ..selection.rules import rule_of
+from ..selection.selection import Selection
 from .output import emit, table, written
 
 
@@ -29,21 +30,45 @@ def show_run(options: argparse.Namespace, run: Run) -> None:
 
 def _fold(fold: Fold, rule: str) -> Iterator[str]:
     if selection := fold.selection:
+        yield _candidates(selection)
+        yield "\n".join(f"{name}. {reason}" for name, reason in selection.reasons.items())
+        yield from (one.verdict for one in reversed(rule_of(rule).evidence(selection)))
+        yield selection.against_truth
+    if results := [
+        (
+            one.method,
+            str(one.balanced or ("" if one.score else DIVERGED)),
+            str(one.score or ""),
+            setting_of(one),
+        )
+        for one in fold.trainings
+        if one.score or one.diverged
+    ]:
+        where = fold.held_out_title or "validation images"
+        yield table(("method", f"balanced accuracy on {where}", "plain accuracy", "setting"), results)
+        yield "\n".join(filter(None, map(model_sentence, fold.trainings)))
+        yield fold.verdict
+
+
+def _candidates(selection: Selection) -> str:
+    """Where a shortlist decided, it takes the place of the domain accuracies."""
+    if selection.shortlist:
+        header: tuple[str, ...] = ("recipe", "model", "on left-out domains", "")
+        rows: list[tuple[str, ...]] = [
+            (
+                one.recipe.text,
+                one.model,
+                f"{one.accuracy:.1%}",
+                "selected" if one.is_selected else "finalist" if one.is_finalist else "",
+            )
+            for one in selection.shortlist.contenders
+            if one.accuracy is not None
+        ]
+    else:
+        header = ("candidate", "domain accuracy", "")
         rows = [
             (one.recipe.text, str(one.score), "selected" if one.recipe in selection.selected else "")
             for one in selection.candidates
             if one.score
         ]
-        yield table(("candidate", "domain accuracy", ""), rows) if rows else ""
-        yield "\n".join(f"{name}. {reason}" for name, reason in selection.reasons.items())
-        yield from (one.verdict for one in reversed(rule_of(rule).evidence(selection)))
-        yield selection.against_truth
-    if results := [
-        (one.method, str(one.score or DIVERGED), setting_of(one))
-        for one in fold.trainings
-        if one.score or one.diverged
-    ]:
-        yield table(
-            ("method", f"accuracy on {fold.held_out_title or 'validation images'}", "setting"), results
-        )
-        yield fold.verdict
+    return table(header, rows) if rows else ""

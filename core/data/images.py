@@ -34,6 +34,9 @@ class ImageSet:
         columns = (self.rows, self.labels, self.domains, self.groups)
         return ImageSet(self.store, *(column[which] for column in columns))
 
+    def without(self, rows: Sequence[int]) -> "ImageSet":
+        return self[~np.isin(self.rows, rows)]
+
     def pixels(self) -> Pixels:
         return np.asarray(self.store[self.rows])
 
@@ -43,12 +46,15 @@ class Imported:
     """What reading a user's files found. The first three have an entry for each row of the store."""
 
     files: Sequence[str]
-    digests: NDArray[np.uint64]  # of the decoded pixels
+    # A digest is of the decoded pixels, so it finds a copy under any name.
+    digests: NDArray[np.uint64]
     colours: NDArray[np.float32]
     has_groups: bool
-    skipped: Sequence[tuple[str, str]]  # file and reason
+    # Each skipped file comes with the reason.
+    skipped: Sequence[tuple[str, str]]
     notes: Sequence[str]
-    folder: Path  # of the cache
+    # This is the folder of the cache.
+    folder: Path
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,9 +69,9 @@ class Dataset:
     fingerprint: str
     domain_unit: str = ""
     imported: Imported | None = None
-    # A domain that is only ever tested on.
+    # A benchmark may have a domain that is only ever tested on.
     test_domain: str | None = None
-    # In a generated world, the augmentations that undo what marks the domain. No rule may read this.
+    # In a generated world, these augmentations undo what marks the domain. No rule may read this.
     planted: tuple[str, ...] | None = None
 
     @property
@@ -87,6 +93,14 @@ class Dataset:
 
     def training_images(self, domains: Sequence[str]) -> ImageSet:
         return self.pool[np.isin(self.pool.domains, [self.domain_index(name) for name in domains])]
+
+    def copies_of(self, domains: Sequence[str], among: Sequence[str]) -> tuple[int, ...]:
+        """The rows of the domains `among` whose pixels are also those of an image in `domains`."""
+        if self.imported is None:
+            return ()
+        originals, suspects = (self.training_images(names).rows for names in (domains, among))
+        digests = self.imported.digests
+        return tuple(suspects[np.isin(digests[suspects], digests[originals])].tolist())
 
     def test_images(self, domain: str) -> ImageSet:
         return self.test[self.test.domains == self.domain_index(domain)]

@@ -87,7 +87,8 @@ class Inspection:
         if self.duplicates:
             yield (
                 f"Duplicates across domains: {counted(len(self.duplicates), 'picture')}, such as "
-                f"{listing(self.duplicates[0][:2])}. A copy in training flatters the held-out score."
+                f"{listing(self.duplicates[0][:2])}. A copy in training would flatter the held-out "
+                "score, so runs do not score it."
             )
         pool = self.dataset.pool
         if imported.has_groups:

@@ -8,6 +8,7 @@ from typing import Any
 from .. import hosting
 from ..augment.recipe import Recipe, parse_candidates
 from ..errors import LabError
+from ..selection.rules import DEFAULT_RULE, rule_of
 from ..training.pretrained import lasting_name
 from .spec import RunSpec
 
@@ -17,7 +18,7 @@ def make_spec(
     *,
     hold_out: str | int | None = None,
     methods: str | Iterable[str] | None = None,
-    candidates: str | Iterable[str] = "paper",
+    candidates: str | Iterable[str] | None = None,
     recipe: str | PathLike[str] | None = None,
     model: str | PathLike[str] = "auto",
     **settings: Any,
@@ -27,11 +28,12 @@ def make_spec(
     chosen = tuple(dict.fromkeys(name.strip().lower() for name in names if name.strip()))
     if methods is not None and not chosen:
         raise LabError("Name at least one method to train, such as erm or sda.")
+    usual = rule_of(settings.get("rule", DEFAULT_RULE)).usual_candidates
     spec = RunSpec.checked(
         data=data,
         hold_out=None if hold_out is None else str(hold_out),
         methods=chosen,
-        candidates=parse_candidates(candidates),
+        candidates=parse_candidates(usual if candidates is None else candidates),
         recipe=None if recipe is None else _read_recipe(recipe),
         model=lasting_name(fspath(model)),
         **settings,

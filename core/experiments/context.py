@@ -4,12 +4,15 @@ import numpy as np
 
 from ..data.images import Dataset
 from ..errors import LabError
+from ..selection.rules import RULES
 from ..trials.brief import Brief
 from ..trials.trial import DomainSizes
 from ..words import counted, listing
 from .efforts import SELECTION_SEEDS, TRAINING_SEEDS, plans_for
 from .methods import METHODS
+from .model_options import plans_with_options
 from .spec import MIN_IMAGES_PER_DOMAIN, RunSpec
+from .splits import leaving_out
 
 MAX_TRIALS = 50_000
 
@@ -21,7 +24,8 @@ class RunContext:
         spec.check_runnable()
         self.spec, self.dataset, self.device = spec, dataset, device
         self.methods = {name: METHODS[name] for name in spec.methods}
-        self.plans = plans_for(spec, dataset, device)
+        self.rule = RULES[spec.rule]
+        self.plans = (plans_with_options if self.rule.chooses_model else plans_for)(spec, dataset, device)
         self.sizes = DomainSizes(
             *(
                 dict(zip(dataset.domain_names, np.bincount(part.domains).tolist(), strict=True))
@@ -38,10 +42,15 @@ class RunContext:
             name for name in self.dataset.domain_names if name not in (held_out, self.dataset.test_domain)
         )
 
+    def copies(self, held_out: str | None) -> tuple[int, ...]:
+        """The rows of the held-out domain that are copies of training images."""
+        return () if held_out is None else self.dataset.copies_of(self.domains(held_out), [held_out])
+
     def brief(self, held_out: str | None) -> Brief:
         spec, dataset = self.spec, self.dataset
         return Brief(
             sizes={name: self.sizes.training[name] for name in self.domains(held_out)},
+            splits=leaving_out(dataset, held_out) if self.rule.chooses_model else (),
             channels=dataset.channels,
             side=dataset.side,
             candidates=spec.candidates,
@@ -80,7 +89,7 @@ class RunContext:
                 f"Only one domain is left to train on, and comparing domains is how {listing(needy)} would "
                 "learn."
             )
-        if self.plans.training.network == "frozen" and (
+        if all(plan.network == "frozen" for plan in self.plans.finals) and (
             needy := [method.title for method in self.methods.values() if method.needs_pixels]
         ):
             raise LabError(
@@ -94,6 +103,12 @@ class RunContext:
                 raise LabError(
                     f"The domain “{name}” has only {counted(self.sizes.training[name], 'image')}. "
                     f"Training needs at least {MIN_IMAGES_PER_DOMAIN} in each."
+                )
+        for held_out in filter(None, self.held_outs if spec.methods else ()):
+            if len(self.copies(held_out)) == self.sizes.test[held_out]:
+                raise LabError(
+                    f"Every image of “{held_out}” is a copy of an image in another domain, so nothing new is "
+                    "left to test on. Remove that domain, or hold out another."
                 )
         brief = self.brief(self.held_outs[0])
         probes = len(spec.candidates) * brief.selection_seeds * len(brief.folds) if spec.selects else 0

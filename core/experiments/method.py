@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from ..augment.recipe import Recipe
+from ..selection.rule import ModelChoice
 from ..selection.selection import Selection
 from ..training.plan import WHOLE_BATCH, Objective, Plan
 from ..trials.brief import Brief
@@ -29,7 +30,8 @@ class Assignment:
 
     brief: Brief
     held_out: str | None
-    plan: Plan
+    copies: tuple[int, ...]
+    model: ModelChoice
     selection: Selection | None
     users_recipe: Recipe | None
     authors_ranges: bool
@@ -80,14 +82,21 @@ class Method:
                 steps=[step.but(range=AUTHORS_RANGES.get(step.text, step.range)) for step in recipe.steps]
             )
         return [
-            brief.trial(Final, recipe=recipe, plan=plan, repeat=repeat, held_out=assignment.held_out)
+            brief.trial(
+                Final,
+                recipe=recipe,
+                plan=plan,
+                repeat=repeat,
+                held_out=assignment.held_out,
+                copies=assignment.copies,
+            )
             for repeat in range(brief.training_seeds)
         ]
 
     def plan(self, assignment: Assignment, weight: float) -> Plan:
         if self.algorithm is None:
-            return assignment.plan
-        return assignment.plan.but(objective=Objective(name=self.algorithm, weight=weight))
+            return assignment.model.plan
+        return assignment.model.plan.but(objective=Objective(name=self.algorithm, weight=weight))
 
     def note(self, assignment: Assignment) -> str:
         """What a reader must know about this method's figures, if anything."""
@@ -105,7 +114,7 @@ class Published(Method):
     l2: float
 
     def plan(self, assignment: Assignment, weight: float) -> Plan:
-        usual, switch = assignment.plan, self.switch_step / PUBLISHED_STEPS
+        usual, switch = assignment.model.plan, self.switch_step / PUBLISHED_STEPS
         objective = Objective.checked(name=self.algorithm, weight=self.weight, switch=switch)
         # Their small network would learn nothing from photographs, so a backbone gets only their penalty.
         if usual.backbone:

@@ -15,7 +15,6 @@ from ..causal.simulation import Estimate, Simulation
 from ..errors import LabError
 from ..results import verdicts
 from ..results.report import Report
-from ..scores import clearly_differ
 from ..words import listing
 from .lesson import ALWAYS, NOTHING, Step
 
@@ -53,11 +52,12 @@ def of_graph(step: Step) -> Answer:
 def of_run(step: Step, report: Report) -> Answer:
     """`report` is that of the step's finished run."""
     if step.ask == "comparison":
-        first, second = verdicts.averages(report.folds).values()
+        (_, first), (name, second) = verdicts.averages(report.folds).items()
         if not (first and second):
             return Answer((), report.verdict)
-        is_clear = bool(first.standard_error is not None and clearly_differ(first, second))
-        return Answer((CHANGES[int(np.sign(first.mean - second.mean)) * is_clear],), report.verdict)
+        is_clear = len(first.by_seed) > 1 and first.clearly_differs(second, name)
+        change = int(np.sign(first.score.mean - second.score.mean)) if is_clear else 0
+        return Answer((CHANGES[change],), report.verdict)
     selection = report.folds[0].selection
     assert selection
     by_paper = step.ask == "paper-selection"

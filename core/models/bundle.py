@@ -11,11 +11,11 @@ from types import ModuleType
 from safetensors.torch import save
 from torch import nn
 
+from ..augment import preparation
 from ..augment.export import torchvision_code
 from ..data import rgb
 from ..paths import ASSETS
 from ..training import backbone as backbone_code
-from ..training import preparation
 from ..training.backbone import Backbone
 from .predictor import assemble, weights_of
 
@@ -32,6 +32,8 @@ def pack(key: str) -> bytes:
         "classes": card.class_names,
         "channels": card.channels,
         "sides": [card.stored_side, card.plan.fed_side(card.stored_side), card.plan.side],
+        "in_use": card.in_use,
+        "views": card.plan.views_under(card.recipe),
         "backbone": backbone.blueprint if backbone else None,
     }
     files: dict[str, str | bytes] = {

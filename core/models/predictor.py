@@ -6,11 +6,11 @@ import torch
 from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
+from ..augment.preparation import as_input, mean_logits, with_channels
 from ..data.decode import decode
 from ..data.images import Pixels
 from ..training import networks
 from ..training.backbone import head, skeleton
-from ..training.preparation import as_input, with_channels
 from .stored import MISTAKES, Card, read
 
 
@@ -42,6 +42,7 @@ def predict(key: str, content: bytes) -> tuple[Pixels, dict[str, float]]:
     """The image as the model is given it, and each class's probability, the likeliest first."""
     card, network = assemble(key)
     pixels = decode(content, card.stored_side)
-    images = as_input(pixels, card.channels, card.plan.fed_side(card.stored_side))
-    chances = dict(zip(card.class_names, network(images).softmax(1)[0].tolist(), strict=True))
+    images = as_input(pixels, card.channels, card.plan.fed_side(card.stored_side), card.in_use)
+    logits = mean_logits(network, images, card.plan.views_under(card.recipe))
+    chances = dict(zip(card.class_names, logits.softmax(1)[0].tolist(), strict=True))
     return with_channels(pixels, card.channels), dict(sorted(chances.items(), key=lambda item: -item[1]))

@@ -27,7 +27,7 @@ class Mistake(Value):
 
 
 class Card(Value):
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 2
     plan: Plan
     recipe: Recipe
     class_names: tuple[str, ...]
@@ -36,6 +36,10 @@ class Card(Value):
     # Only a fine-tuned backbone has a blueprint, because a frozen one is not stored.
     blueprint: dict[str, Any] | None = None
     mistakes: tuple[Mistake, ...]
+
+    @property
+    def in_use(self) -> list[str]:
+        return [step.name for step in self.recipe.in_use.steps]
 
 
 @dataclass(frozen=True)

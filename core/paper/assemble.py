@@ -79,8 +79,8 @@ def _accuracies(exhibit: Exhibit, how: Reproduction, reports: Reports) -> tuple[
         domains = [fold.held_out_title for fold in report.folds] if report else []
         for method, cells in ours.items():
             trainings = comparison.by_method(report).get(method, {}) if report else {}
-            by_domain = [comparison.domain_cell(trainings.get(domain)) for domain in domains]
-            mean = cell(comparison.average(trainings, domains)) if trainings else Cell()
+            by_domain = [comparison.plain_cell(trainings.get(domain)) for domain in domains]
+            mean = cell(comparison.plain_average(trainings, domains)) if trainings else Cell()
             if len(exhibit.data) > 1:
                 cells.append(mean)
             elif not trainings:

@@ -1,14 +1,19 @@
 """Augmented pictures to look at, made by the kernels that training runs."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import interpolate
 
-from ..augment.apply import Draw, apply, draw
+from ..augment.apply import Draw, Fitted, apply, draw, fit
 from ..augment.recipe import Recipe, Step
-from ..data.images import Pixels
+from ..data.images import ImageSet, Pixels
+from ..data.splits import sample
+
+PICTURED_DOMAINS, MOST_EXAMPLES = 3, 32
 
 
 @dataclass(frozen=True)
@@ -29,20 +34,39 @@ def as_pixels(images: Tensor) -> Pixels:
     return images.mul(255).round_().to(torch.uint8).numpy()
 
 
-def draws_of(picture: Pixels, recipe: Recipe, count: int, seed: int) -> list[Variant]:
+def draws_of(
+    picture: Pixels, recipe: Recipe, count: int, seed: int, examples: Sequence[Pixels] = ()
+) -> list[Variant]:
+    """A fitted step is fitted to the `examples`."""
     copies = as_floats(picture[None]).repeat(count, 1, 1, 1)
-    return _variants(copies, draw(recipe, copies.shape, torch.Generator().manual_seed(seed)))
+    generator = torch.Generator().manual_seed(seed)
+    return _variants(copies, draw(recipe, copies.shape, generator, _fitted(recipe, picture, examples)))
 
 
-def sweep(picture: Pixels, step: Step, count: int, seed: int) -> list[Variant]:
+def sweep(
+    picture: Pixels, step: Step, count: int, seed: int, examples: Sequence[Pixels] = ()
+) -> list[Variant]:
     """One step from the low end of its range to the high end, with whatever else it draws held still."""
     copies = as_floats(picture[None]).repeat(count, 1, 1, 1)
     always = Recipe(steps=(step.but(probability=1),))
-    (drawn,) = draw(always, copies.shape, torch.Generator().manual_seed(seed))
+    (drawn,) = draw(
+        always, copies.shape, torch.Generator().manual_seed(seed), _fitted(always, picture, examples)
+    )
     low, high = step.range or (0, 0)
     values = torch.linspace(low, high, count)[:, None].expand_as(drawn.values)
     extra = None if drawn.extra is None else drawn.extra[:1].expand_as(drawn.extra)
     return _variants(copies, [replace(drawn, values=values, extra=extra)])
+
+
+def _fitted(recipe: Recipe, picture: Pixels, examples: Sequence[Pixels]) -> Fitted:
+    """Pictures that a user drops in can be of any shape, so each example is given that of `picture`."""
+    if not recipe.is_fitted:
+        return {}
+    alike = (
+        interpolate(as_floats(one[None]), size=picture.shape[1:], mode="bilinear")
+        for one in examples or [picture]
+    )
+    return fit(recipe, torch.cat([*alike]))
 
 
 def _variants(copies: Tensor, draws: list[Draw]) -> list[Variant]:
@@ -52,3 +76,14 @@ def _variants(copies: Tensor, draws: list[Draw]) -> list[Variant]:
         )
 
     return [Variant(pixels, caption(row)) for row, pixels in enumerate(as_pixels(apply(copies, draws)))]
+
+
+def on_each_domain(images: ImageSet, recipe: Recipe, draws: int) -> dict[int, list[Pixels]]:
+    """For each of the first few domains, one of its images and then some draws of it."""
+    examples = sample(images, 4, seed=0)
+    shown = {}
+    for domain in np.unique(examples.domains)[:PICTURED_DOMAINS].tolist():
+        picture = examples[examples.domains == domain].pixels()[0]
+        variants = draws_of(picture, recipe, draws, domain, [*examples[:MOST_EXAMPLES].pixels()])
+        shown[domain] = [picture, *(one.pixels for one in variants)]
+    return shown

@@ -2,7 +2,9 @@
 
 import shlex
 
+from ..augment.recipe import parse_candidates
 from ..experiments.spec import RunSpec
+from ..selection.rules import rule_of
 
 # The data is the command's argument, and a scheduler is a place that the reader may not have.
 NOT_FLAGS = {"version", "data", "scheduler"}
@@ -12,9 +14,11 @@ ALWAYS = {"rule", "effort", "seed"}
 
 def arguments(spec: RunSpec) -> list[str]:
     words = ["compare" if spec.methods else "select", spec.data]
-    for name, field in RunSpec.model_fields.items():
+    defaults = {name: field.default for name, field in RunSpec.model_fields.items()}
+    defaults["candidates"] = parse_candidates(rule_of(spec.rule).usual_candidates)
+    for name, default in defaults.items():
         value, flag = getattr(spec, name), name.replace("_", "-")
-        if name in NOT_FLAGS or (value == field.default and name not in ALWAYS):
+        if name in NOT_FLAGS or (value == default and name not in ALWAYS):
             continue
         if isinstance(value, bool):
             words.append(f"--{flag}" if value else f"--no-{flag}")

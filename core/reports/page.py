@@ -10,7 +10,7 @@ from ..charts.curves import learning_curves
 from ..charts.pictures import data_address
 from ..charts.selections import CHARTS
 from ..charts.tables import as_html, figure_of
-from ..data.catalogue import BENCHMARKS, family, open_dataset
+from ..data.catalogue import BENCHMARKS, family
 from ..data.splits import showcase
 from ..errors import LabError
 from ..experiments.efforts import DESCRIPTIONS
@@ -21,7 +21,7 @@ from ..results.report import Fold, Report
 from ..runs.store import Run
 from ..selection.rules import rule_of
 from ..words import duration, listing
-from . import command
+from . import command, pictures
 
 PICTURED_DOMAINS, PICTURES_EACH, PICTURE_SIDE = 12, 8, 96
 
@@ -41,12 +41,12 @@ def of_run(run: Run) -> str:
         report=report,
         question=_question(run),
         verdicts=_verdicts(report),
-        caveats=[*report.notes, *_caveats(run)],
+        caveats=[*(note for note in report.notes if note not in report.warnings), *_caveats(run)],
         pictures=_pictures(run, report),
         table=table,
         table_html=table and as_html(table),
         table_chart=table and for_browser(figure_of(table, "Held-out domain"), table.measure, 360),
-        folds=[_about_fold(run, fold) for fold in report.folds],
+        folds=[_about_fold(run, report, fold) for fold in report.folds],
         took=duration(run.seconds),
         command=command.text(run.spec),
         is_built_in=family(run.spec.data) in BENCHMARKS,
@@ -56,7 +56,7 @@ def of_run(run: Run) -> str:
 
 def _question(run: Run) -> str:
     if not run.spec.methods:
-        return "Which augmentation best hides which domain an image comes from?"
+        return "Which augmentation should a model be trained with, to cope with a new domain?"
     where = (
         "images set aside from the training domains"
         if run.spec.all_domains
@@ -77,15 +77,20 @@ def _caveats(run: Run) -> Iterator[str]:
     yield (
         "With one seed, there is no telling how much of any figure is luck."
         if run.spec.seeds == 1
-        else "A standard error is over seeds. It does not cover the choice of domains or of images."
+        else "Intervals and standard errors cover the luck of images or seeds, and not the choice of domains."
     )
     yield "A new domain can differ in ways that none of these domains shows."
 
 
-def _about_fold(run: Run, fold: Fold) -> dict[str, Any]:
+def _about_fold(run: Run, report: Report, fold: Fold) -> dict[str, Any]:
     selection, has_curves = fold.selection, any(training.curves for training in fold.trainings)
     return {
         "fold": fold,
+        "pictures": {
+            name: [data_address(one, PICTURE_SIDE) for one in row]
+            for name, row in pictures.of_selection(run, report, fold).items()
+        },
+        "models": [*filter(None, map(comparison.model_sentence, fold.trainings))],
         "evidence": [
             (one, for_browser(**CHARTS[one.chart].of(selection)) if one.chart else None)
             for one in rule_of(run.spec.rule).evidence(selection)
@@ -100,12 +105,7 @@ def _about_fold(run: Run, fold: Fold) -> dict[str, Any]:
 
 
 def _pictures(run: Run, report: Report) -> dict[str, list[str]]:
-    """Gives a few pictures of each domain. There are none if the images have gone or changed since."""
-    try:
-        dataset = open_dataset(run.spec.data, run.spec.seed)
-    except LabError:
-        return {}
-    if dataset.fingerprint != report.fingerprint:
+    if not (dataset := pictures.dataset_of(run, report)):
         return {}
     return {
         name: [

@@ -1,18 +1,19 @@
 """Methods by held-out domain, as a table: for one run, or for several side by side."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from statistics import fmean
 
 from ..experiments.methods import method_of
 from ..scores import Score
 from ..tables import Cell, Row, Table
 from . import verdicts
+from .balanced import Balanced
 from .report import Report, Training
 
 AVERAGE, WORST = "Average", "Worst domain"
 NO_DOMAIN = "Validation images"
 DIVERGED = "diverged"
-MEASURE = "Accuracy on the held-out domain"
 
 # One method's trainings are kept by the title of the held-out domain.
 ByDomain = Mapping[str, Training]
@@ -30,24 +31,45 @@ def by_method(report: Report) -> dict[str, dict[str, Training]]:
     return found
 
 
-def domain_cell(training: Training | None) -> Cell:
+def plain_cell(training: Training | None) -> Cell:
+    """The plain accuracy is what the paper reports, and all that a report of version 1 holds."""
     if training is None:
         return Cell()
     return Cell(remark=DIVERGED) if training.diverged else cell(training.score)
 
 
-def average(trainings: ByDomain, domains: Sequence[str]) -> Score | None:
+def plain_average(trainings: ByDomain, domains: Sequence[str]) -> Score | None:
     """There is no average unless the method has a figure for each of `domains`."""
+    same = [one for domain in domains if (one := trainings.get(domain)) and one.is_done and one.score]
+    if len(same) < len(domains):
+        return None
+    return Score.of([fmean(seed) for seed in zip(*(one.accuracies for one in same), strict=True)])
+
+
+def _balanced_cell(figure: Balanced | None) -> Cell:
+    return (
+        Cell(figure.score.mean, figure.score.standard_error, interval=figure.interval) if figure else Cell()
+    )
+
+
+def _balanced_average(trainings: ByDomain, domains: Sequence[str]) -> Balanced | None:
     has_all = all(domain in trainings for domain in domains)
     return verdicts.average([trainings[domain] for domain in domains]) if has_all else None
 
 
-def _row(title: str, method: str, trainings: ByDomain, domains: Sequence[str]) -> Row:
-    cells = [domain_cell(trainings.get(domain)) for domain in domains]
+def _row(title: str, method: str, trainings: ByDomain, domains: Sequence[str], is_balanced: bool) -> Row:
+    cells = [
+        _balanced_cell(one.balanced) if is_balanced and one and not one.diverged else plain_cell(one)
+        for one in map(trainings.get, domains)
+    ]
     if len(domains) > 1:
-        mean = average(trainings, domains)
+        mean = (
+            _balanced_cell(_balanced_average(trainings, domains))
+            if is_balanced
+            else cell(plain_average(trainings, domains))
+        )
         worst, name = min(zip(cells, domains, strict=True), key=lambda pair: pair[0].value or 0)
-        cells += [cell(mean), Cell(worst.value, worst.error, name) if mean else Cell()]
+        cells += [mean, Cell() if mean == Cell() else replace(worst, remark=name)]
     return Row(title, tuple(cells), method=method)
 
 
@@ -57,43 +79,62 @@ def _domains(reports: Sequence[Report]) -> list[str]:
     )
 
 
-def _columns(domains: Sequence[str]) -> tuple[str, ...]:
-    return (*domains, *((AVERAGE, WORST) if len(domains) > 1 else ()))
+def _table(
+    title: str, reports: Sequence[Report], rows: Sequence[Row], verdict: str, notes: Sequence[str]
+) -> Table:
+    domains, is_balanced = _domains(reports), all(report.is_balanced for report in reports)
+    noun = "Balanced accuracy" if is_balanced else "Accuracy"
+    where = "images set aside from the training domains" if domains == [NO_DOMAIN] else "the held-out domain"
+    levels = {
+        fold.held_out_title or NO_DOMAIN: one.balanced.guessing
+        for report in reports
+        for fold in report.folds
+        for one in fold.trainings
+        if one.balanced and is_balanced
+    }
+    guessing: list[float | None] = [*map(levels.get, domains)]
+    if len(domains) > 1:
+        guessing += [fmean(levels.values()) if len(levels) == len(domains) else None, None]
+    columns = (*domains, *((AVERAGE, WORST) if len(domains) > 1 else ()))
+    return Table(
+        title,
+        "Method",
+        columns,
+        tuple(rows),
+        f"{noun} on {where}",
+        verdict=verdict,
+        notes=tuple(notes),
+        guessing=tuple(guessing) if levels else (),
+    )
 
 
 def of_run(title: str, report: Report) -> Table:
     domains = _domains([report])
     rows = [
-        _row(method_of(name).title, name, trainings, domains) for name, trainings in by_method(report).items()
+        _row(method_of(name).title, name, trainings, domains, report.is_balanced)
+        for name, trainings in by_method(report).items()
     ]
-    measure = "Accuracy on images set aside from the training domains" if domains == [NO_DOMAIN] else MEASURE
-    return Table(
-        title, "Method", _columns(domains), tuple(rows), measure, verdict=report.verdict, notes=report.notes
-    )
+    return _table(title, [report], rows, report.verdict, report.notes)
 
 
 def side_by_side(reports: Mapping[str, Report], notes: Sequence[str]) -> Table:
     """`reports` are by a short name for each run."""
-    domains, rows, scores = _domains([*reports.values()]), [], {}
+    every = [*reports.values()]
+    domains, is_balanced, rows, figures = _domains(every), all(one.is_balanced for one in every), [], {}
     for run, report in reports.items():
         for name, trainings in by_method(report).items():
-            rows.append(_row(f"{run}: {method_of(name).title}", "", trainings, domains))
-            if score := average(trainings, domains):
-                scores[f"{method_of(name).subject} in {run}"] = score
-    verdict = "These runs hold out different domains, so they have no average in common."
-    if len(scores) == len(rows) > 1:
-        verdict = verdicts.of_several("On average" if len(domains) > 1 else f"On {domains[0]}", scores, "")
-    elif all(_domains([report]) == domains for report in reports.values()):
-        verdict = ""
-    return Table(
-        "Runs side by side",
-        "Method",
-        _columns(domains),
-        tuple(rows),
-        MEASURE,
-        verdict=verdict,
-        notes=tuple(notes),
-    )
+            rows.append(_row(f"{run}: {method_of(name).title}", "", trainings, domains, is_balanced))
+            if figure := _balanced_average(trainings, domains):
+                figures[f"{method_of(name).subject} in {run}"] = figure
+    verdict = ""
+    if len(figures) == len(rows) > 1:
+        where = "On average" if len(domains) > 1 else f"On {domains[0]}"
+        verdict = verdicts.of_several(where, figures, {subject: subject for subject in figures})
+    elif any(_domains([report]) != domains for report in every):
+        verdict = "These runs hold out different domains, so they have no average in common."
+    elif not is_balanced:
+        verdict = "An earlier release made one of these runs, and kept too little to tell luck from a lead."
+    return _table("Runs side by side", every, rows, verdict, notes)
 
 
 def setting_of(training: Training) -> str:
@@ -109,10 +150,24 @@ def details(training: Training) -> dict[str, str]:
         "Method": method_of(training.method).title,
         "What it assumes": method_of(training.method).assumes,
         "Setting": setting_of(training),
-        "Accuracy on the training domains": f"{fmean(training.validation):.1%}"
-        if training.validation
-        else "",
+        "Model": f"{training.model_title[:1].upper()}{training.model_title[1:]}",
+        "On the training domains": _on_training_domains(training),
         "Domain read from its features": f"{fmean(training.domain_readouts):.0%}"
         if training.domain_readouts
         else "",
     }
+
+
+def model_sentence(training: Training) -> str:
+    if not training.model_reason:
+        return ""
+    subject = method_of(training.method).subject
+    return f"With {subject}, the model is the {training.model_title}. {training.model_reason}"
+
+
+def _on_training_domains(training: Training) -> str:
+    if ends := [
+        end[0] for curve in training.curves[: len(training.validation)] if (end := curve[-1].balanced)
+    ]:
+        return f"{fmean(ends):.1%} balanced"
+    return f"{fmean(training.validation):.1%}" if training.validation else ""

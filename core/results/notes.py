@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ..data.inspection import inspect
 from ..experiments.context import RunContext
 from ..experiments.schedule import Schedule
 from ..training.plan import Plan
@@ -14,17 +15,43 @@ FEW_GROUPS = 5
 
 def of_run(schedule: Schedule) -> tuple[str, ...]:
     context = schedule.context
-    used = [("select by the paper’s rule", context.plans.selection)] if context.spec.selects else []
-    if context.methods:
-        used.append(("train", context.plans.training))
-    return (*_model(context, used), *_sampling(context, used), *_few_groups(context), *_methods(schedule))
+    plans, used = context.plans, []
+    if context.spec.selects:
+        used.append(("select by the paper’s rule", plans.selection))
+    if context.methods and len(plans.options) > 1:
+        used += [(f"train the {option.title}", option.final) for option in plans.options]
+    elif context.methods:
+        used.append(("train", plans.training))
+    return (
+        *_model(context, used),
+        *_sampling(context, used),
+        *_few_groups(context),
+        *_methods(schedule),
+    )
+
+
+def warnings_of(context: RunContext) -> Iterator[str]:
+    """Whatever the Data page warns of bears on every figure that is made from those images."""
+    dataset = context.dataset
+    if dataset.imported is None:
+        return
+    found = inspect(dataset)
+    yield from found.warnings
+    if found.skipped:
+        yield f"{counted(len(found.skipped), 'file')} could not be used. The Data page says why."
+    copies = [f"{len(rows):,} of “{name}”" for name in context.held_outs if (rows := context.copies(name))]
+    if copies and context.methods:
+        yield f"Copies of training images are left out of every score: {listing(copies)}."
 
 
 def _model(context: RunContext, used: list[tuple[str, Plan]]) -> Iterator[str]:
-    if backbone := used[0][1].backbone:
+    if len(options := context.plans.options) > 1:
+        models = listing((f"a {option.title} at {option.final.side} pixels" for option in options), "or")
+        yield f"The model is chosen on left-out training domains, for each method alike: {models}."
+    elif backbone := used[-1][1].backbone:
         uses = listing(f"{plan.network} at {plan.side} pixels to {purpose}" for purpose, plan in used)
         yield f"The model is the pretrained {backbone.title}, {uses}."
-    elif (side := used[0][1].side) < context.dataset.side:
+    elif (side := used[-1][1].side) < context.dataset.side:
         yield f"The model is a small network trained from scratch, on images reduced to {side} pixels."
 
 
@@ -56,15 +83,16 @@ def _few_groups(context: RunContext) -> Iterator[str]:
 
 def _methods(schedule: Schedule) -> Iterator[str]:
     context = schedule.context
-    methods, plan = context.methods.values(), context.plans.training
+    methods = context.methods.values()
     if tuned := [method.title for method in methods if method.weights]:
         yield (
             f"The strength of {listing(tuned)} is chosen by short trainings, on images set aside from the "
             "training domains."
         )
-    assignment = schedule.folds[0].assignment({})
-    yield from dict.fromkeys(note for method in methods if (note := method.note(assignment)))
-    if plan.network == "frozen" and any(method.algorithm for method in methods):
+    assigned = zip(methods, schedule.folds[0].assignments({}).values(), strict=True)
+    yield from dict.fromkeys(note for method, assignment in assigned if (note := method.note(assignment)))
+    may_be_frozen = any(one.network == "frozen" for one in context.plans.finals)
+    if may_be_frozen and any(method.algorithm for method in methods):
         yield (
             "A frozen model learns only its last layer, so an adversary can act on that layer’s outputs "
             "alone, and mixup blends features. Fine-tune to see these methods in full."

@@ -1,6 +1,6 @@
 """Everything a run has found so far. Pages and commands read this and compute nothing of their own."""
 
-from typing import Literal
+from typing import Final, Literal
 
 from pydantic import Field
 
@@ -9,6 +9,9 @@ from ..scores import Score
 from ..selection.selection import Selection
 from ..trials.final import CurvePoint
 from ..value import Value
+from .balanced import Balanced
+
+REPORT_VERSION: Final = 2
 
 
 class Training(Value):
@@ -31,6 +34,11 @@ class Training(Value):
     weight: float | None = None
     tried: tuple[tuple[float, float], ...] = ()
     domain_readouts: tuple[float, ...] = ()
+    # A report of version 1 has no balanced accuracy, and nor has a method of which a seed diverged.
+    balanced: Balanced | None = None
+    # A rule that chooses the model says which it chose, and why.
+    model_title: str = ""
+    model_reason: str = ""
 
     @property
     def is_done(self) -> bool:
@@ -59,9 +67,11 @@ class Progress(Value):
 
 
 class Report(Value):
-    version: Literal[1] = 1
+    version: Literal[1, 2] = REPORT_VERSION
     device: str
     notes: tuple[str, ...] = ()
+    # These are the notes that warn of the data, which a page puts beside the answer.
+    warnings: tuple[str, ...] = ()
     class_names: tuple[str, ...] = ()
     domain_names: tuple[str, ...] = ()
     domain_unit: str = ""
@@ -73,3 +83,7 @@ class Report(Value):
     folds: tuple[Fold, ...]
     verdict: str = ""
     progress: Progress
+
+    @property
+    def is_balanced(self) -> bool:
+        return self.version > 1

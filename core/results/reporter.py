@@ -1,6 +1,6 @@
 """Puts a run's report together from the results so far."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 
 from ..experiments.method import Assignment, Method
 from ..experiments.schedule import FoldSchedule, Schedule
@@ -8,14 +8,16 @@ from ..trials.cost import START_UP_SECONDS, Speeds
 from ..trials.final import FinalResult
 from ..trials.trial import Results, Trial, Underway
 from ..versions import versions
-from . import notes, progress, verdicts
+from . import balanced, notes, progress, verdicts
 from .report import Fold, Report, Training
 
 
 class Reporter:
     def __init__(self, schedule: Schedule):
         self.schedule, self.context, self.dataset = schedule, schedule.context, schedule.context.dataset
-        self.notes = notes.of_run(schedule)
+        self.warnings = tuple(notes.warnings_of(self.context))
+        self.notes = (*self.warnings, *notes.of_run(schedule))
+        self._balanced: dict[Hashable, dict[str, balanced.Balanced]] = {}
 
     def estimate(self, speeds: Speeds) -> float:
         """The run takes about this many seconds if no trial can be reused."""
@@ -28,6 +30,7 @@ class Reporter:
         return Report(
             device=device,
             notes=self.notes,
+            warnings=self.warnings,
             class_names=self.dataset.class_names,
             domain_names=self.dataset.domain_names,
             domain_unit=self.dataset.domain_unit,
@@ -54,24 +57,28 @@ class Reporter:
         fold = Fold(held_out=held_out, held_out_title=title, selection=selection)
         if not self.context.methods or (selection and not selection.verdict):
             return fold
-        assignment = schedule.assignment(results)
+        assignments, methods = schedule.assignments(results), self.context.methods
         trainings = [
-            _training(name, method, assignment, results, underway)
-            for name, method in self.context.methods.items()
+            _training(name, methods[name], one, results, underway) for name, one in assignments.items()
+        ]
+        # Comparing methods image by image takes a moment, so it is redone only when a trial has finished.
+        if (key := (held_out, *(one.trials for one in trainings))) not in self._balanced:
+            domain = None if held_out is None else self.dataset.domain_index(held_out)
+            marks = {
+                one.method: [
+                    balanced.marks_of(results[trial], domain)
+                    for trial in methods[one.method].final_trials(assignments[one.method], results)
+                    if trial in results
+                ]
+                for one in trainings
+                if one.score
+            }
+            self._balanced[key] = balanced.of_methods(marks, self.dataset.class_names)
+        trainings = [
+            one.but(balanced=self._balanced[key].get(one.method) if one.score else None) for one in trainings
         ]
         is_done = all(training.is_done for training in trainings)
-        return fold.but(
-            trainings=trainings,
-            verdict=verdicts.of_fold(title, trainings, self._scored(held_out)) if is_done else "",
-        )
-
-    def _scored(self, held_out: str | None) -> int:
-        """About how many images a model is scored on."""
-        sizes, plan = self.context.sizes, self.context.plans.training
-        if held_out is None:
-            pool = sum(sizes.sampled(self.context.domains(None), plan.images_per_domain))
-            return max(round(pool * plan.validation_share), 1)
-        return min(sizes.test[held_out], plan.test_images or sizes.test[held_out])
+        return fold.but(trainings=trainings, verdict=verdicts.of_fold(title, trainings) if is_done else "")
 
 
 def _training(
@@ -82,6 +89,8 @@ def _training(
     finished = {key: result for key, result in ended.items() if not result.diverged}
     begun = [*finished.values(), *(underway[trial].so_far for trial in trials if trial in underway)]
     objective = trials[0].plan.objective
+    # A method may bring a network of its own in place of the one that the rule chose.
+    has_chosen_model = trials[0].plan.network == assignment.model.plan.network
     return Training(
         method=name,
         recipe=trials[0].recipe,
@@ -94,6 +103,8 @@ def _training(
         diverged=len(ended) - len(finished),
         weight=objective.weight if objective and len(tried) == len(method.weights) else None,
         tried=tuple(tried.items()),
+        model_title=assignment.model.title if has_chosen_model else "",
+        model_reason=assignment.model.reason if has_chosen_model else "",
         domain_readouts=tuple(
             one.domain_readout for one in finished.values() if one.domain_readout is not None
         ),

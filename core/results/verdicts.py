@@ -1,39 +1,59 @@
 """What a comparison means, in a sentence."""
 
-from collections.abc import Mapping, Sequence
-from statistics import fmean
+from collections.abc import Iterator, Mapping, Sequence
 
 from ..augment.recipe import Recipe
 from ..experiments.methods import method_of
-from ..scores import Score, clearly_differ
 from ..words import counted, listing
+from . import balanced
+from .balanced import Balanced
 from .report import Fold, Training
 
 FEW_IMAGES = 200
+NAMED_CLASSES = 4
+LUCK = "the luck of the test images and the seeds"
 
-# Scores are kept by method, and None stands for a method that diverged.
-Scores = Mapping[str, Score | None]
+# Figures are kept by method, and None stands for a method that diverged.
+Figures = Mapping[str, Balanced | None]
 
 
-def of_fold(title: str, trainings: Sequence[Training], images: int) -> str:
-    scores = {training.method: training.score for training in trainings}
+def of_fold(title: str, trainings: Sequence[Training]) -> str:
+    figures = {training.method: training.balanced for training in trainings}
     where = f"On the unseen domain {title}" if title else "On images set aside from the training domains"
-    sentences = [_compare(where, scores)]
+    sentences = [*_compare(where, figures), *_missed(figures)]
     if not title:
         sentences.append("No domain was held out, so this says nothing about a new one.")
-    if images < FEW_IMAGES:
-        # The margin is twice the largest standard error that a share of this many images can have.
-        sentences.append(
-            f"With only {counted(images, 'image')} to test on, each figure may be off by "
-            f"{100 / images**0.5:.0f} points."
-        )
+    if (images := min((one.images for one in figures.values() if one), default=FEW_IMAGES)) < FEW_IMAGES:
+        sentences.append(f"With only {counted(images, 'image')} to test on, go by the intervals.")
     return " ".join(sentences)
 
 
 def of_all(folds: Sequence[Fold]) -> str:
     if len(folds) == 1:
         return folds[0].verdict
-    return _compare(f"Averaged over the {len(folds)} unseen domains", averages(folds))
+    figures = averages(folds)
+    sentences = [*_compare(f"Averaged over the {len(folds)} unseen domains", figures)]
+    if finished := {method: one for method, one in figures.items() if one}:
+        best = max(finished, key=lambda method: finished[method].score.mean)
+        own = {
+            fold.held_out_title: one.balanced
+            for fold in folds
+            for one in fold.trainings
+            if one.method == best
+        }
+        if finished[best].beats_guessing and (
+            lost := [name for name, one in own.items() if one and not one.beats_guessing]
+        ):
+            sentences.append(
+                f"On {listing(lost)}, even {method_of(best).subject} cannot be told from guessing."
+            )
+        if missed := [f"{_classes(one)} on {name}" for name, one in own.items() if one and one.missed]:
+            more = "; and more" if len(missed) > NAMED_CLASSES else ""
+            listed = "; ".join(missed[:NAMED_CLASSES])
+            sentences.append(
+                f"With {method_of(best).subject}, the model misses most images of {listed}{more}."
+            )
+    return " ".join(sentences)
 
 
 def against_truth(
@@ -62,71 +82,107 @@ def against_truth(
     return " ".join(parts)
 
 
-def average(same: Sequence[Training]) -> Score | None:
-    """One method's mean over the folds, with its standard error over seeds."""
-    if not all(one.is_done and one.score for one in same):
-        return None
-    return Score.of([fmean(seed) for seed in zip(*(one.accuracies for one in same), strict=True)])
+def average(same: Sequence[Training]) -> Balanced | None:
+    """One method's mean over the held-out domains, once it has a figure for each."""
+    parts = [one.balanced for one in same if one.is_done and one.balanced]
+    return balanced.average(parts) if len(parts) == len(same) else None
 
 
-def averages(folds: Sequence[Fold]) -> Scores:
+def averages(folds: Sequence[Fold]) -> Figures:
     return {same[0].method: average(same) for same in zip(*(fold.trainings for fold in folds), strict=True)}
 
 
-def of_several(where: str, scores: Mapping[str, Score], baseline: str) -> str:
-    """Which of `scores`, by name, is best, and which differences are within the noise."""
-    best, *rest = sorted(scores, key=lambda name: -scores[name].mean)
-    opening = f"{where}, {best} is best, at {scores[best].mean:.1%}."
-    if any(score.standard_error is None for score in scores.values()):
-        return f"{opening} With one seed, any difference may be luck."
-    tied = [name for name in rest if not clearly_differ(scores[name], scores[best])]
+def of_several(
+    where: str, figures: Mapping[str, Balanced], subjects: Mapping[str, str], baseline: str = ""
+) -> str:
+    """Says which figure is best, and which differences could be luck. `subjects` names each in a sentence."""
+
+    def named(keys: Sequence[str]) -> str:
+        return listing(subjects[key] for key in keys)
+
+    best, *rest = sorted(figures, key=lambda key: -figures[key].score.mean)
+    tied = [key for key in rest if not figures[best].clearly_differs(figures[key], key)]
     sentences = [
-        opening,
-        f"Its lead over {listing(tied)} is within the noise between seeds."
-        if tied
-        else "Its lead is more than the noise between seeds.",
+        f"{where}, {subjects[best]} is best, with a balanced accuracy of {_in_full(figures[best])}.",
+        f"Its lead over {named(tied)} is within {LUCK}." if tied else f"Its lead is more than {LUCK}.",
     ]
     if baseline in rest:
-        level, others = scores[baseline], [name for name in (best, *rest) if name != baseline]
-        clear = [name for name in others if clearly_differ(scores[name], level)]
+        level, others = figures[baseline], [key for key in (best, *rest) if key != baseline]
+        clear = [key for key in others if level.clearly_differs(figures[key], key)]
         groups = {
-            "Clearly better than": [name for name in clear if scores[name].mean > level.mean],
-            "Within the noise of": [name for name in others if name not in clear],
-            "Clearly worse than": [name for name in clear if scores[name].mean < level.mean],
+            "Clearly better than": [key for key in clear if figures[key].score.mean > level.score.mean],
+            "Within the noise of": [key for key in others if key not in clear],
+            "Clearly worse than": [key for key in clear if figures[key].score.mean < level.score.mean],
         }
-        sentences.append(f"With {baseline}, accuracy is {level.mean:.1%}.")
-        sentences += [f"{relation} that: {listing(names)}." for relation, names in groups.items() if names]
+        sentences.append(f"With {subjects[baseline]}, it is {level}.")
+        sentences += [f"{relation} that: {named(keys)}." for relation, keys in groups.items() if keys]
     return " ".join(sentences)
 
 
-def _compare(where: str, by_method: Scores) -> str:
-    scores = {method_of(method).subject: score for method, score in by_method.items() if score}
-    baseline = next((one.subject for one in map(method_of, by_method) if one.is_baseline), "")
-    if len(scores) == 2 and baseline in scores:
-        level = scores.pop(baseline)
-        ((name, score),) = scores.items()
-        sentences = [
-            f"{where}, accuracy is {score.mean:.1%} with {name} and {level.mean:.1%} with {baseline}: "
-            f"{_difference(score, level)}."
-        ]
-    elif len(scores) > 1:
-        sentences = [of_several(where, scores, baseline)]
+def _compare(where: str, by_method: Figures) -> Iterator[str]:
+    figures = {method: one for method, one in by_method.items() if one}
+    subjects = {method: method_of(method).subject for method in by_method}
+    baseline = next((method for method in figures if method_of(method).is_baseline), "")
+    # A model that has learnt nothing is the first thing to know, whatever its figure looks like.
+    blind = [subjects[method] for method, one in figures.items() if not one.beats_guessing]
+    if blind and len(blind) == len(figures):
+        yield f"{where}, the model has learnt nothing that does better than guessing."
+        where, blind = "There", []
+    if len(figures) == 2 and baseline:
+        level, (method,) = figures[baseline], figures.keys() - {baseline}
+        yield (
+            f"{where}, balanced accuracy with {subjects[method]} is {_in_full(figures[method])}. "
+            f"With {subjects[baseline]} it is {level}, so {_difference(figures[method], level, baseline)}."
+        )
+    elif len(figures) > 1:
+        yield of_several(where, figures, subjects, baseline)
     else:
-        sentences = [f"{where}, accuracy is {score.mean:.1%} with {name}." for name, score in scores.items()]
-    if diverged := [method_of(method).subject for method, score in by_method.items() if not score]:
-        sentences.append(f"Training diverged with {listing(diverged)}: the loss stopped being a number.")
-    return " ".join(sentences)
+        yield from (
+            f"{where}, balanced accuracy with {subjects[key]} is {_in_full(one)}."
+            for key, one in figures.items()
+        )
+    if len(figures) > 1 and any(len(one.by_seed) == 1 for one in figures.values()):
+        yield "With one seed, the luck of training is not counted."
+    if blind:
+        yield f"With {listing(blind)}, the model has learnt nothing that does better than guessing."
+    if diverged := [subjects[method] for method, one in by_method.items() if not one]:
+        yield f"Training diverged with {listing(diverged)}: the loss stopped being a number."
 
 
-def _difference(score: Score, baseline: Score) -> str:
-    if score == baseline:
-        return "no difference"
-    points = (score.mean - baseline.mean) * 100
-    change = f"a {'gain' if points >= 0 else 'loss'} of {abs(points):.1f} points"
-    if score.standard_error is None:
-        return f"{change}, from one seed, so it may be luck"
+def _in_full(figure: Balanced) -> str:
+    low, high = figure.interval
     return (
-        change
-        if clearly_differ(score, baseline)
-        else f"{change}, but the seeds vary enough for that to be luck"
+        f"{figure.score.mean:.1%} (95% interval {low * 100:.0f} to {high * 100:.0f}), where guessing gives "
+        f"{figure.guessing:.0%}"
     )
+
+
+def _difference(figure: Balanced, level: Balanced, baseline: str) -> str:
+    if figure.by_seed == level.by_seed:
+        return "there is no difference"
+    points = (figure.score.mean - level.score.mean) * 100
+    change = f"the {'gain' if points >= 0 else 'loss'} of {abs(points):.1f} points"
+    return f"{change} is {'more than' if figure.clearly_differs(level, baseline) else 'within'} {LUCK}"
+
+
+def _missed(by_method: Figures) -> Iterator[str]:
+    """Among many methods, only the best one's misses are worth a sentence."""
+    figures = sorted(
+        ((one, method) for method, one in by_method.items() if one), key=lambda pair: -pair[0].score.mean
+    )
+    said: dict[str, list[str]] = {}
+    for figure, method in figures[: 2 if len(figures) == 2 else 1]:
+        if figure.missed:
+            said.setdefault(_classes(figure), []).append(method_of(method).subject)
+    for classes, subjects in said.items():
+        yield f"With {listing(subjects, 'or')}, the model misses most images of {classes}."
+
+
+def _classes(figure: Balanced) -> str:
+    names = [f"“{name}” ({share:.0%} right)" for name, share in figure.missed.items()]
+    more = (
+        [counted(len(names) - NAMED_CLASSES, "more class", "more classes")]
+        if len(names) > NAMED_CLASSES
+        else []
+    )
+    return listing([*names[:NAMED_CLASSES], *more])

@@ -48,7 +48,9 @@ def _adopt(database: sqlite3.Connection, old_key: str | None, key: str) -> str |
 
 
 def save(finished: Mapping[Trial, Result]) -> None:
-    rows = [(trial.digest(), result.model_dump_json()) for trial, result in finished.items()]
+    rows = [
+        (trial.digest(), result.model_dump_json()) for trial, result in finished.items() if result.is_lasting
+    ]
     with transaction() as database:
         database.executemany("INSERT OR REPLACE INTO trials VALUES (?, ?)", rows)
 

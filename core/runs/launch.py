@@ -64,11 +64,15 @@ def foresee(spec: RunSpec, dataset: Dataset) -> tuple[float, tuple[str, ...]]:
     """Gives the run's seconds, and notes on what it will train. Raises a LabError if it is impossible."""
     context = RunContext(spec, dataset, spec.device)
     reporter = Reporter(Schedule(context))
-    backbone = context.plans.training.backbone
-    notes = [*reporter.notes, *([backbone.download_note] if backbone and not backbone.is_here else [])]
+    backbones = dict.fromkeys(plan.backbone for plan in context.plans.finals if plan.backbone)
+    notes = [*reporter.notes, *(backbone.download_note for backbone in backbones if not backbone.is_here)]
     # Only the worker, which has loaded torch, knows what "auto" comes to.
-    if spec.device == "auto" and spec.methods and plans_for(spec, dataset, "cuda") != context.plans:
-        notes.append("On a CUDA graphics card, it is fine-tuned instead.")
+    if (
+        spec.device == "auto"
+        and spec.methods
+        and plans_for(spec, dataset, "cuda") != plans_for(spec, dataset, "cpu")
+    ):
+        notes.append("On a CUDA graphics card, the pretrained model is fine-tuned instead.")
     seconds = reporter.estimate(finished_trials.speeds(spec.machine))
     try:
         admission.check_run(spec, seconds)

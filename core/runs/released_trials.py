@@ -33,8 +33,10 @@ class _Released(Value):
 
 
 def key(trial: Trial, plans: Plans) -> str | None:
-    """A kind of trial that the release did not have has no key."""
+    """A kind of trial that the release did not have has no key, and nor has one that leaves out copies."""
     fields = dict(trial)
+    if fields.pop("copies", ()):
+        return None
     match trial:
         case Search():
             guard = {name: fields.pop(name) for name in Search.model_fields if name not in Trial.model_fields}

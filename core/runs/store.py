@@ -20,7 +20,7 @@ from .. import hosting
 from ..errors import LabError
 from ..experiments.spec import RunSpec
 from ..paths import home
-from ..results.report import Report
+from ..results.report import REPORT_VERSION, Report
 from ..training.plan import ENGINE
 from ..trials.trial import Result
 from . import queue
@@ -113,13 +113,15 @@ def get(run_id: str) -> Run:
 
 
 def find(spec: RunSpec) -> str | None:
-    """Anyone's newest run of this spec that was finished here, or is on its way."""
+    """Anyone's newest run of this spec that is on its way, or was finished here with a report of
+    today's kind."""
     _notice_interruptions()
     with transaction() as database:
         row = database.execute(
             f"SELECT id FROM runs WHERE {_MADE_HERE_OF_SPEC} AND status IN ('queued', 'running', 'finished')"
-            " AND engine = :engine ORDER BY created DESC",
-            {"spec": spec.model_dump_json(), "engine": ENGINE},
+            " AND engine = :engine AND (status != 'finished' OR json_extract(report, '$.version') = :version)"
+            " ORDER BY created DESC",
+            {"spec": spec.model_dump_json(), "engine": ENGINE, "version": REPORT_VERSION},
         ).fetchone()
     return row[0] if row else None
 

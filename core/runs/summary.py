@@ -3,6 +3,7 @@
 from statistics import fmean
 from typing import Any
 
+from ..results.balanced import Balanced
 from ..results.report import Fold, Report, Training
 from ..results.tallies import accuracy_by_class
 from ..selection.rules import rule_of
@@ -52,6 +53,9 @@ def _results(report: Report, fold: Fold) -> list[dict[str, Any]]:
         {
             "method": training.method,
             "held_out": fold.held_out,
+            **_balanced(training.balanced),
+            "model": training.model_title or None,
+            "model_reason": training.model_reason or None,
             "accuracy": training.score and training.score.mean,
             "standard_error": training.score and training.score.standard_error,
             "diverged": bool(training.diverged),
@@ -64,6 +68,17 @@ def _results(report: Report, fold: Fold) -> list[dict[str, Any]]:
         for training in fold.trainings
         if training.score or training.diverged
     ]
+
+
+def _balanced(figure: Balanced | None) -> dict[str, Any]:
+    return {
+        "balanced_accuracy": figure and figure.score.mean,
+        "interval": figure and list(figure.interval),
+        "guessing": figure and figure.guessing,
+        "beats_guessing": figure and figure.beats_guessing,
+        "missed_classes": figure and list(figure.missed),
+        "test_images": figure and figure.images,
+    }
 
 
 def _by_class(report: Report, training: Training) -> dict[str, dict[str, float]]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from ..augment.recipe import Recipe
+from ..training.plan import Plan
 from ..trials.brief import Brief
 from ..trials.trial import Results, Stage, Trial, Underway
 from .selection import Selection
@@ -20,6 +21,15 @@ class Evidence:
     caption: str = ""
 
 
+@dataclass(frozen=True)
+class ModelChoice:
+    """How the final model is trained and, if there was a choice, which was chosen and why."""
+
+    plan: Plan
+    title: str = ""
+    reason: str = ""
+
+
 class Rule:
     """A rule is built anew from the same brief when a run resumes, so it must keep no state but its brief.
 
@@ -29,6 +39,9 @@ class Rule:
     title: ClassVar[str] = "A rule that this version lacks"
     # This is its name in a sentence.
     subject: ClassVar[str] = "The rule"
+    usual_candidates: ClassVar[str] = "paper"
+    # A rule that chooses the model finds the options, and splits to test them on, in its brief.
+    chooses_model: ClassVar[bool] = False
 
     def __init__(self, brief: Brief):
         self.brief = brief
@@ -44,6 +57,13 @@ class Rule:
     def selection(self, results: Results, underway: Mapping[Trial, Underway]) -> Selection:
         """This is asked for often. The selection is final once it has a verdict and a recipe."""
         raise NotImplementedError
+
+    def model_stage(self, recipe: Recipe, results: Results) -> Stage:
+        """The trials that it still needs before it can choose the model for a recipe."""
+        return {}
+
+    def model(self, recipe: Recipe, results: Results, needs_pixels: bool) -> ModelChoice:
+        return ModelChoice(self.brief.plans.training)
 
     @classmethod
     def evidence(cls, selection: Selection) -> list[Evidence]:

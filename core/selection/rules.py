@@ -3,8 +3,9 @@
 from .guarded.rule import GuardedRule
 from .paper import PaperRule
 from .rule import Rule
+from .tested.rule import TestedRule
 
-RULES: dict[str, type[Rule]] = {"guarded": GuardedRule, "paper": PaperRule}
+RULES: dict[str, type[Rule]] = {"tested": TestedRule, "guarded": GuardedRule, "paper": PaperRule}
 DEFAULT_RULE = next(iter(RULES))
 
 

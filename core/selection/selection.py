@@ -20,6 +20,26 @@ class Candidate(Value):
         return Score.of(self.accuracies) if self.accuracies else None
 
 
+class Contender(Value):
+    """A recipe on a model, with its balanced accuracy on training domains that it did not learn from."""
+
+    recipe: Recipe
+    model: str
+    accuracy: float | None = None
+    error: float = 0
+    # A finalist has been trained for longer, and only finalists' accuracies decide.
+    is_finalist: bool = False
+    is_selected: bool = False
+
+
+class Shortlist(Value):
+    contenders: tuple[Contender, ...] = ()
+    guessing: float | None = None
+    # The outcome is empty until it is decided. docs/tested-rule.md lists its values.
+    outcome: str = ""
+    model: str = ""
+
+
 class Selection(Value):
     # Every rule decides these, which stay empty until all of its trials are in.
     selected: tuple[Recipe, ...] = ()
@@ -39,6 +59,9 @@ class Selection(Value):
 
     # The guarded rule fills this while it searches.
     findings: Findings | None = None
+
+    # The tested rule fills this as its trials come in.
+    shortlist: Shortlist | None = None
 
     # In a generated world, these say what was planted and how the selection compares with that.
     planted: tuple[str, ...] | None = None

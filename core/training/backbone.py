@@ -29,7 +29,12 @@ class Backbone(nn.Module):
             images = interpolate(images, size=self.side, mode="bilinear")
         images = ((images - self.mean) / self.std).contiguous(memory_format=torch.channels_last)
         if self.blueprint["library"] != "transformers":
-            return self.body(images)
+            features = self.body(images)
+            # A network that is cut short gives a list of maps. Their maxima keep what shows in one small
+            # place.
+            if isinstance(features, list):
+                return torch.cat([features[-1].mean(dim=(2, 3)), features[-1].amax(dim=(2, 3))], dim=1)
+            return features
         states = self.body(pixel_values=images, **self.blueprint["call"])[0]
         # A convolutional network gives a map to average, and a transformer gives its class token first.
         return states.mean(dim=(2, 3)) if states.ndim == 4 else states[:, 0]

@@ -74,8 +74,10 @@ def _from_timm(pretrained: Pretrained, config: dict[str, Any], side: int) -> tup
     if not timm.is_model(name) or ":" in name:
         raise LabError(f"{pretrained.source} is a “{name}”, which timm does not know.")
     # Only a transformer's position table depends on the size of the image.
-    arguments = {"num_classes": 0} | ({"img_size": side} if "pos_embed" in weights else {})
+    arguments: dict[str, Any] = {"num_classes": 0} | ({"img_size": side} if "pos_embed" in weights else {})
     arguments |= {"global_pool": config["global_pool"]} if "global_pool" in config else {}
+    if pretrained.stages:
+        arguments = {"features_only": True, "out_indices": [pretrained.stages]}
     body = timm.create_model(
         name, pretrained=True, pretrained_cfg_overlay={"state_dict": weights}, **arguments
     )

@@ -66,7 +66,8 @@ class Extractor:
             for one in by_domain
             for start in range(0, len(one), BLOCK_IMAGES)
         ]
-        draws = [(self.seed, view) for view in range(self.plan.views)] if recipe.steps else [None]
+        is_random = recipe != recipe.in_use
+        draws = [(self.seed, view) for view in range(self.plan.views)] if is_random else [None]
         fitted = fitted_to(images, recipe, self.plan.fed_side(images.store.shape[2]))
         # What was fitted is part of every key. Otherwise features that were made while another domain was a
         # training domain would be reused while it is held out.

@@ -1,6 +1,7 @@
 """Inputs and targets that stay on the device, with no DataLoader."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Protocol
 
 import numpy as np
@@ -8,11 +9,12 @@ import torch
 from torch import Tensor
 
 from ..augment.apply import Fitted, apply, draw, fit
+from ..augment.preparation import resized
 from ..augment.recipe import Recipe
+from ..balance import Floats, weights
 from ..data.images import ImageSet, Indices
 from ..data.splits import sample
 from .devices import free_bytes
-from .preparation import resized
 
 # This many values are augmented at once. On a CPU that spreads the cost of a call. A GPU gets most epochs
 # whole, because it waits each time that it is sent their draws.
@@ -28,10 +30,12 @@ class Feed(Protocol):
     targets: Tensor
     domains: Tensor
     domain_count: int
+    # This gives the share of a balanced plan's draws that each image gets.
+    balance: Callable[[], Floats]
     chunk_size: int
 
     def inputs(self, rows: Tensor, generators: Sequence[torch.Generator] = ()) -> Tensor:
-        """With a generator for each recipe, the inputs are augmented. Without any, they are not."""
+        """With a generator for each recipe, the inputs are augmented. Without any, they are as in use."""
 
 
 def fitted_to(images: ImageSet, recipe: Recipe, side: int) -> Fitted:
@@ -60,6 +64,7 @@ class ImageFeed:
         self.images, self.recipes, self.side, self.fitted = images, recipes, side, fitted
         self.targets, self.domains = (torch.from_numpy(one).to(device) for one in (targets, images.domains))
         self.domain_count = int(images.domains.max()) + 1
+        self.balance: Callable[[], Floats] = partial(weights, targets, images.domains)
         values = images.store.shape[1] * side * side
         at_once = CHUNK_VALUES if device.type == "cpu" else GPU_CHUNK_VALUES
         self.chunk_size = max(LEAST_CHUNK, at_once // values)
@@ -76,7 +81,10 @@ class ImageFeed:
             pixels = self._pixels.index_select(0, rows)
         copies = torch.empty(len(rows), len(self.recipes), *pixels.shape[1:], device=rows.device)
         for place, recipe in enumerate(self.recipes):
-            draws = draw(recipe, pixels.shape, generators[place], self.fitted) if generators else []
+            if generators:
+                draws = draw(recipe, pixels.shape, generators[place], self.fitted)
+            else:
+                draws = draw(recipe.in_use, pixels.shape, torch.Generator())
             apply(pixels, draws, out=copies[:, place])
         return copies.flatten(1, 2)
 
@@ -89,6 +97,7 @@ class FeatureFeed:
     def __init__(self, augmented: Tensor, untouched: Tensor, targets: Indices, domains: Indices):
         self._augmented, self._untouched = augmented, untouched
         self.domain_count = int(domains.max()) + 1
+        self.balance: Callable[[], Floats] = partial(weights, targets, domains)
         self.targets, self.domains = (
             torch.from_numpy(one).to(untouched.device) for one in (targets, domains)
         )

@@ -10,6 +10,7 @@ from statistics import fmean
 import torch
 from torch import Tensor, nn
 
+from ..augment.preparation import mean_logits
 from . import algorithms  # noqa: F401 - importing the package registers every algorithm
 from .algorithm import ALGORITHMS, Algorithm, Batch, Phase, Sizes, Workbench
 from .devices import reduced_precision, seeded
@@ -99,6 +100,18 @@ class Trainer:
     def logits(self, feed: Feed, generators: Sequence[torch.Generator] = ()) -> Tensor:
         return torch.cat([logits for _, logits in self.outputs(feed, generators)])
 
+    @torch.no_grad()
+    def logits_over_views(self, feed: Feed, views: int) -> Tensor:
+        if views == 1:
+            return self.logits(feed)
+        self.network.eval()
+        parts = []
+        for rows in torch.arange(len(feed.targets), device=self.device).split(feed.chunk_size):
+            for inputs in feed.inputs(rows).split(BATCHES_SCORED_AT_ONCE * self.plan.batch_size):
+                parts.append(mean_logits(lambda view: self._forward(view)[1], inputs, views))
+            self._heartbeat(self._share_done)
+        return torch.cat(parts)
+
     def accuracies(self, feed: Feed, generators: Sequence[torch.Generator] = ()) -> list[float]:
         answers = self.logits(feed, generators).unflatten(1, (self.copies, -1)).argmax(2)
         return [right / len(answers) for right in (answers == feed.targets[:, None]).sum(0).tolist()]
@@ -136,18 +149,34 @@ class Trainer:
         phases = algorithm.phases()
         lengths = [math.ceil(phase.length * self.plan.epochs_for(len(train.targets))) for phase in phases]
         # Shuffling has a generator of its own, so that every candidate of one seed sees the same batches.
-        shuffling, augmenting = torch.Generator().manual_seed(seed + 1), self._generators(seed + 2)
+        orders = self._orders(train, torch.Generator().manual_seed(seed + 1))
+        augmenting = self._generators(seed + 2)
         before, total = 0, sum(lengths)
         for phase, epochs in zip(phases, lengths, strict=True):
             phase.begin()
             for done in range(epochs):
                 self.network.train()
-                losses = self._steps(train, phase, done, epochs, shuffling, augmenting)
+                losses = self._steps(train, phase, done, epochs, next(orders), augmenting)
                 for share_of_epoch, loss in losses:  # noqa: B007 - the epoch's loss is the last one yielded
                     self._share_done = (before + done + share_of_epoch) / total
                     self._heartbeat(self._share_done)
                 yield Epoch(before + done + 1, total, loss, before + epochs == total)
             before += epochs
+
+    def _orders(self, train: Feed, shuffling: torch.Generator) -> Iterator[Tensor]:
+        """Yields each epoch's rows, in the order in which they are learnt from."""
+        count = len(train.targets)
+        shares = torch.from_numpy(train.balance()) if self.plan.is_balanced else None
+        while True:
+            order = torch.randperm(count, generator=shuffling)
+            if shares is not None:
+                # Evenly spaced draws give each image its share to within one, which independent draws would
+                # not.
+                places = (
+                    torch.randperm(count, generator=shuffling) + torch.rand((), generator=shuffling)
+                ) / count
+                order = order[torch.searchsorted(shares[order].cumsum(0), places).clamp_max_(count - 1)]
+            yield order
 
     def _steps(
         self,
@@ -155,7 +184,7 @@ class Trainer:
         phase: Phase,
         epochs_done: int,
         epochs: int,
-        shuffling: torch.Generator,
+        order: Tensor,
         augmenting: Sequence[torch.Generator],
     ) -> Iterator[tuple[float, Tensor]]:
         """Takes one epoch's steps. Now and then it yields the share taken, and the mean loss so far."""
@@ -163,7 +192,7 @@ class Trainer:
         batch_size = min(self.plan.batch_size, count)
         # The odd images out wait for the next shuffle, because batch norm cannot learn from a batch of one.
         steps = count // batch_size
-        order = torch.randperm(count, generator=shuffling)[: steps * batch_size]
+        order = order[: steps * batch_size]
         taken, total_loss = 0, torch.zeros((), device=self.device)
         for rows in order.to(self.device).split(max(1, train.chunk_size // batch_size) * batch_size):
             chunk = (train.inputs(rows, augmenting), train.targets[rows], train.domains[rows])

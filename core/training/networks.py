@@ -64,6 +64,24 @@ def strided_cnn(channels: int, side: int, outputs: int, stages: list[tuple[int, 
     return nn.Sequential(*layers, nn.Flatten(), *hidden, nn.Linear(128, outputs))
 
 
+def pooled_cnn(channels: int, outputs: int, width: int) -> nn.Sequential:
+    """For a few hundred images. It asks whether a feature shows anywhere, so it has few weights to learn."""
+    layers: list[nn.Module] = []
+    for place, size in enumerate((width // 4, width // 2, width)):
+        # The first layer is not padded, because a frame of black would be its strongest feature.
+        convolution, *rest = _convolution(channels, size, 3, 1, 1 if place else 0)
+        layers += [convolution, *([nn.MaxPool2d(2)] if size < width else []), *rest]
+        channels = size
+    # Filters that start without a mean see edges first, and not the colour of a site's background.
+    first = next(layers[0].parameters()).data
+    first -= first.mean(dim=(2, 3), keepdim=True)
+    last = nn.Linear(width, outputs)
+    nn.init.zeros_(last.weight)
+    return nn.Sequential(
+        *layers, nn.AdaptiveMaxPool2d(1), nn.Flatten(), nn.BatchNorm1d(width, affine=False), last
+    )
+
+
 def lenet(channels: int, side: int, outputs: int) -> nn.Sequential:
     """The authors' network for Rotated MNIST."""
     final_side = ((side - 4) // 2 - 4) // 2
@@ -100,10 +118,14 @@ def build(plan: Plan, channels: int, outputs: int) -> nn.Sequential:
             return strided_cnn(channels, plan.side, outputs, [(16, 2), (32, 2), (64, 2)])
         case "wide-cnn":
             return strided_cnn(channels, plan.side, outputs, [(32, 2), (64, 2), (64, 1), (128, 2)])
+        case "pooled-cnn":
+            return pooled_cnn(channels, outputs, plan.hidden)
         case "wide-mlp":
             return wide_mlp(channels, plan.side, outputs, plan.hidden)
         case "lenet":
             return lenet(channels, plan.side, outputs)
     assert plan.backbone
     backbone = backbones.load(plan.backbone, plan.side)
+    for name in plan.kept_layers:
+        backbone.body.get_submodule(name).requires_grad_(False)
     return nn.Sequential(backbone, head(backbone.width, outputs))

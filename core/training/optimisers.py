@@ -13,8 +13,8 @@ from .plan import Plan
 class Optimiser:
     """It calls torch's own update functions, and holds their state in place of torch's optimiser classes.
 
-    The classes spend 1.6 seconds loading a compiler on first use, and take 1.7 times as long for each step of a
-    small network, as `benchmarks.optimisers` measures.
+    The classes spend 1.6 seconds loading a compiler on first use, and take 1.7 times as long for each step of
+    a small network, as `benchmarks.optimisers` measures.
     """
 
     def __init__(self, weights: Iterable[Tensor], weight_decay: float = 0.0):

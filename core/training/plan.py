@@ -4,7 +4,8 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-from ..value import Value
+from ..augment.recipe import Recipe
+from ..value import Value, omitted_by_default
 from .pretrained import Pretrained
 
 # Raise this when a change to kernels, networks or the loop alters results: old trials then stop being reused.
@@ -29,7 +30,7 @@ class Objective(Value):
 
 class Plan(Value):
     # "frozen" and "fine-tuned" put a linear head on `backbone`.
-    network: Literal["mlp", "cnn", "wide-cnn", "lenet", "wide-mlp", "frozen", "fine-tuned"]
+    network: Literal["mlp", "cnn", "wide-cnn", "pooled-cnn", "lenet", "wide-mlp", "frozen", "fine-tuned"]
     backbone: Pretrained | None = None
     side: int
     epochs: int
@@ -43,7 +44,7 @@ class Plan(Value):
     # The loss gains the sum of the squared weights, times this.
     l2: float = 0.0
     objective: Objective | None = None
-    # Each layer of "wide-mlp" has this many units.
+    # Each layer of "wide-mlp" has this many units, and the last of "pooled-cnn" this many channels.
     hidden: int = 256
     label_smoothing: float = 0.0
     # "best" keeps the weights that did best on augmented validation images.
@@ -57,6 +58,12 @@ class Plan(Value):
     test_images: int | None = None
     # A frozen backbone looks at this many augmented copies of each image, and the head draws among them.
     views: int = 1
+    # A balanced plan draws each class equally often, and each domain equally often within a class.
+    is_balanced: bool = omitted_by_default(False)
+    # If the recipe turns images freely, an answer is the mean over this many turned and mirrored views.
+    scored_views: int = omitted_by_default(1)
+    # Fine-tuning leaves the weights of these layers of the backbone as they were pretrained.
+    kept_layers: tuple[str, ...] = omitted_by_default(())
 
     def fed_side(self, stored_side: int) -> int:
         """A backbone enlarges images by itself, after augmentation, which is cheaper on few pixels."""
@@ -65,7 +72,10 @@ class Plan(Value):
     @property
     def takes_one_core(self) -> bool:
         """A small network gains little from a second core, and stalls whenever another program takes one."""
-        return self.network != "fine-tuned"
+        return self.network != "fine-tuned" or bool(self.backbone and self.backbone.stages)
+
+    def views_under(self, recipe: Recipe) -> int:
+        return self.scored_views if recipe.turns_freely else 1
 
     def rate_at(self, share_done: float) -> float:
         if self.schedule == "constant":
@@ -89,8 +99,26 @@ class Plan(Value):
 
 
 @dataclass(frozen=True)
+class ModelOption:
+    """A model that a rule may choose. `final` trains it, and the two shorter plans try it out."""
+
+    title: str
+    final: Plan
+    screening: Plan
+    confirming: Plan
+
+
+@dataclass(frozen=True)
 class Plans:
-    """The domain classifier of the paper's rule, and the final model."""
+    """The domain classifier of the paper's rule, and the final model.
+
+    A rule that chooses its model is given `options`. It then keeps `training` for when it cannot test them.
+    """
 
     selection: Plan
     training: Plan
+    options: tuple[ModelOption, ...] = ()
+
+    @property
+    def finals(self) -> list[Plan]:
+        return [option.final for option in self.options] or [self.training]

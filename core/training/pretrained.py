@@ -7,11 +7,15 @@ from pathlib import Path
 from .. import hosting
 from ..errors import LabError
 from ..hub import is_cached, model_file
-from ..value import Value
+from ..value import Value, omitted_by_default
 from ..words import listing
 
 CONFIG, WEIGHTS, PREPROCESSOR = "config.json", "model.safetensors", "preprocessor_config.json"
 ALEXNET = "torchvision:alexnet"
+
+
+class Unavailable(LabError):
+    """A model's files cannot be downloaded just now."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,8 @@ class Pretrained(Value):
     source: str
     # A folder's weights are stamped with their size and time, so that new weights make new trials.
     stamp: str = ""
+    # A convolutional timm model can be cut short after this many of its stages.
+    stages: int | None = omitted_by_default(None)
 
     @property
     def known(self) -> Known | None:
@@ -52,7 +58,9 @@ class Pretrained(Value):
 
     @property
     def download_note(self) -> str:
-        return "Its first run downloads it" + (f" ({self.known.megabytes} MB)." if self.known else ".")
+        return f"The first run downloads {self.title}" + (
+            f" ({self.known.megabytes} MB)." if self.known else "."
+        )
 
     def file(self, name: str) -> Path:
         """Downloads it if need be. Raises FileNotFoundError if the model has no such file."""
@@ -65,7 +73,7 @@ class Pretrained(Value):
         try:
             return model_file(self.source, name)
         except LabError as error:
-            raise LabError(
+            raise Unavailable(
                 f"{error} Without it, choose the model “scratch”, or a folder that holds a model’s "
                 f"{CONFIG} and {WEIGHTS}."
             ) from error

@@ -1,8 +1,8 @@
-"""All that a rule or a method is told about a run. It says nothing of the held-out domain."""
+"""All that a rule or a method is told about a run. It holds no image, label or count of a held-out domain."""
 
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from ..augment.recipe import Recipe
 from ..training.plan import Plans
@@ -15,10 +15,21 @@ Kind = TypeVar("Kind", bound=Trial)
 USUAL_FOLDS = range(3, 7)
 
 
+class Split(NamedTuple):
+    """Some training domains to learn from, and the other domains, on which a model is then scored."""
+
+    domains: tuple[str, ...]
+    scored_on: tuple[str, ...]
+    copies: tuple[int, ...]
+
+
 @dataclass(frozen=True)
 class Brief:
-    # The training domains, with the number of images in each.
+    # These are the training domains, with the number of images in each.
     sizes: dict[str, int]
+    # A split's `scored_on` may name the held-out domain, so that folds can share trials. A rule must read the
+    # marks of its own `domains` alone.
+    splits: tuple[Split, ...]
     channels: int
     side: int
     candidates: tuple[Recipe, ...]

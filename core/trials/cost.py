@@ -9,7 +9,14 @@ from ..training.pretrained import ALEXNET, KNOWN
 
 # The reference machine has two server cores with bfloat16. It takes these seconds to train on one 28-pixel
 # image once, augmentation included.
-SCRATCH_SECONDS = {"mlp": 3e-6, "cnn": 6e-5, "wide-cnn": 1.4e-4, "lenet": 1.5e-4, "wide-mlp": 5e-5}
+SCRATCH_SECONDS = {
+    "mlp": 3e-6,
+    "cnn": 6e-5,
+    "wide-cnn": 1.4e-4,
+    "pooled-cnn": 1e-4,
+    "lenet": 1.5e-4,
+    "wide-mlp": 5e-5,
+}
 # A backbone takes these seconds to look at one 224-pixel image, and LEARNING times as long to learn from it.
 LOOK_SECONDS = {KNOWN["resnet18"].source: 0.012, ALEXNET: 0.006}
 USUAL_LOOK_SECONDS, LEARNING = 0.042, 3.5
@@ -34,7 +41,10 @@ class Work(NamedTuple):
 
 def of_features(plan: Plan, images: int) -> Work:
     source = plan.backbone.source if plan.backbone else ""
-    return Work(source, LOOK_SECONDS.get(source, USUAL_LOOK_SECONDS) * (plan.side / 224) ** 2 * images)
+    share = plan.backbone.stages / 4 if plan.backbone and plan.backbone.stages else 1
+    return Work(
+        source, share * LOOK_SECONDS.get(source, USUAL_LOOK_SECONDS) * (plan.side / 224) ** 2 * images
+    )
 
 
 def of_training(plan: Plan, images: int) -> Work:

@@ -6,7 +6,6 @@ from typing import Literal
 import numpy as np
 import torch
 
-from ..augment.recipe import Recipe
 from ..data.catalogue import feature_folder
 from ..data.images import Dataset, ImageSet, Indices
 from ..data.splits import sample, split
@@ -39,7 +38,7 @@ class Feeder:
         self.feature_width: int | None = None
         self.for_training: Source = self._of_images
         if plan.network == "frozen":
-            wanted = [(self.pool, trial.recipe), (self.pool, Recipe())]
+            wanted = [(self.pool, trial.recipe), (self.pool, trial.recipe.in_use)]
             augmented, untouched = self._extractor(is_test=False).extract(wanted)
             self.for_training = self._of_features(self.pool, augmented, untouched)
             self.feature_width = untouched.shape[2]
@@ -62,7 +61,7 @@ class Feeder:
         """
         if self.feature_width is None:
             return self._of_images
-        (untouched,) = self._extractor(is_test).extract([(images, Recipe())])
+        (untouched,) = self._extractor(is_test).extract([(images, self._trial.recipe.in_use)])
         return self._of_features(images, untouched, untouched)
 
     def _targets(self, images: ImageSet) -> Indices:

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 from ..data.images import Dataset, ImageSet
 from ..data.splits import sample
 from ..training.plan import Diverged
-from ..value import Value
+from ..value import Value, omitted_by_default
 from .cost import Work
+from .marks import Marks
 from .network_trial import Accuracy, NetworkTrial
 from .trial import DomainSizes, Hooks
 
@@ -27,6 +28,8 @@ class CurvePoint(Value):
     loss: float
     validation: float
     held_out: float
+    # These are the same two as balanced accuracies, which the first release did not record.
+    balanced: tuple[float, float] | None = None
 
 
 class FinalResult(Accuracy):
@@ -34,6 +37,8 @@ class FinalResult(Accuracy):
     curve: tuple[CurvePoint, ...] = ()
     # Each tally is (domain, label, prediction, images), of the validation images or the held-out domain.
     tallies: tuple[tuple[int, int, int, int], ...] = ()
+    # The marks are of the held-out domain or, if there is none, of the validation images.
+    marks: Marks | None = None
     diverged: bool = False
     # A fresh linear classifier names the training domain from the learnt features with this accuracy.
     domain_readout: float | None = None
@@ -45,6 +50,8 @@ class Final(NetworkTrial):
     result_type = FinalResult
 
     held_out: str | None = None
+    # These rows of the held-out domain are copies of training images, and are not scored.
+    copies: tuple[int, ...] = omitted_by_default(())
 
     def work(self, sizes: DomainSizes) -> Iterator[tuple[Hashable, Work]]:
         yield from super().work(sizes)
@@ -57,7 +64,9 @@ class Final(NetworkTrial):
 
         test = None
         if self.held_out is not None:
-            test = sample(dataset.test_images(self.held_out), self.plan.test_images, self.seed)
+            test = sample(
+                dataset.test_images(self.held_out).without(self.copies), self.plan.test_images, self.seed
+            )
         try:
             return self._trained(Learner(self, dataset, hooks), test, hooks)
         except Diverged:
@@ -66,7 +75,10 @@ class Final(NetworkTrial):
     def _trained(self, learner: "Learner", test: ImageSet | None, hooks: Hooks) -> FinalResult:
         glimpsed = FINE_TUNING_CURVE_IMAGES if self.plan.network == "fine-tuned" else CURVE_IMAGES
         feed_of_test = learner.feeder.for_scoring(test, is_test=True) if test else None
-        glimpse = feed_of_test(sample(test, glimpsed, self.seed)) if test and feed_of_test else None
+        watched = [(learner.validation_images, learner.validation)]
+        if test and feed_of_test:
+            glimpse = sample(test, glimpsed, self.seed)
+            watched.append((glimpse, feed_of_test(glimpse)))
         curve: list[CurvePoint] = []
 
         def draw_curve(epoch: "Epoch") -> None:
@@ -75,11 +87,11 @@ class Final(NetworkTrial):
                 return
             if not math.isfinite(loss := float(epoch.loss)):
                 raise Diverged
-            seen = learner.accuracy(learner.validation)
-            unseen = learner.accuracy(glimpse) if glimpse else seen
-            curve.append(
-                CurvePoint(epoch=epoch.number, epochs=epoch.of, loss=loss, validation=seen, held_out=unseen)
+            plain, balanced = zip(
+                *(learner.answers(*one, in_haste=True).accuracies for one in watched), strict=True
             )
+            figures = {"validation": plain[0], "held_out": plain[-1], "balanced": (balanced[0], balanced[-1])}
+            curve.append(CurvePoint.checked(epoch=epoch.number, epochs=epoch.of, loss=loss, **figures))
             learner.so_far = FinalResult(curve=tuple(curve))
 
         score = learner.fit(draw_curve)
@@ -94,5 +106,6 @@ class Final(NetworkTrial):
             domain_readout=learner.domain_readout(max(glimpsed // len(self.domains), 5)),
             held_out=float(scored[-1].is_right.mean()),
             curve=tuple(curve),
+            marks=scored[-1].marks,
             tallies=tuple((*cell, count) for cell, count in sorted(tallies.items())),
         )

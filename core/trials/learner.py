@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from .. import balance
 from ..data.images import Dataset, ImageSet, Indices
 from ..data.splits import sample
 from ..models import predictor
@@ -20,6 +21,7 @@ from ..training.loop import Epoch, Trainer
 from ..training.readout import domain_readout
 from . import cost
 from .feeding import Feeder, Predicts
+from .marks import Marks
 from .network_trial import NetworkTrial
 from .trial import Hooks, Result, Underway
 
@@ -37,6 +39,18 @@ class Answers:
     @property
     def is_right(self) -> NDArray[np.bool_]:
         return self.predicted == self.images.labels
+
+    @property
+    def accuracies(self) -> tuple[float, float]:
+        """The plain accuracy, and the balanced one."""
+        return float(self.is_right.mean()), float(balance.weights(self.images.labels) @ self.is_right)
+
+    @property
+    def marks(self) -> Marks:
+        columns = {"rows": self.images.rows, "labels": self.images.labels, "groups": self.images.groups}
+        return Marks.checked(
+            predicted=self.predicted.tolist(), **{name: one.tolist() for name, one in columns.items()}
+        )
 
     @property
     def cells(self) -> list[tuple[int, int, int]]:
@@ -69,11 +83,10 @@ class Learner:
         self.hooks.timed(cost.of_training(self.trial.plan, len(self.feeder.pool)), time.monotonic() - began)
         return score
 
-    def accuracy(self, feed: Feed) -> float:
-        return self.trainer.accuracies(feed)[0]
-
-    def answers(self, images: ImageSet, feed: Feed) -> Answers:
-        logits = self.trainer.logits(feed).cpu()
+    def answers(self, images: ImageSet, feed: Feed, *, in_haste: bool = False) -> Answers:
+        """In haste, each image is looked at once, even if the model would average several views of it."""
+        views = 1 if in_haste else self.trial.plan.views_under(self.trial.recipe)
+        logits = self.trainer.logits_over_views(feed, views).cpu()
         return Answers(images, logits.argmax(1).numpy(), logits.softmax(1).amax(1).numpy())
 
     def domain_readout(self, images_per_domain: int) -> float | None:

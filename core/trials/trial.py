@@ -19,6 +19,11 @@ class Result(Value):
     # The first release stored the fields of every kind of result in each one, so spare fields are ignored.
     model_config = ConfigDict(extra="ignore")
 
+    @property
+    def is_lasting(self) -> bool:
+        """A result that only reflects a passing mishap serves its own run, and is not stored."""
+        return True
+
 
 @dataclass(frozen=True)
 class Underway:

@@ -4,10 +4,10 @@ import numpy as np
 import streamlit as st
 import torch
 
+from ...core.augment.preparation import resized
 from ...core.augment.recipe import Recipe
 from ...core.data.splits import sample
 from ...core.preview import cautions, pictures
-from ...core.training.preparation import resized
 from ..parts import gallery, link, recipes
 from ..parts.text import plain
 from . import builder, handover, separation, source
@@ -62,7 +62,9 @@ def _draws(shown: source.Source, recipe: Recipe, seed: int) -> None:
             st.button("Other pictures", icon=":material/image:", on_click=_advance, args=["picture_seed"])
     rows = []
     for place, (title, picture) in enumerate(shown.pictures):
-        variants = pictures.draws_of(picture, recipe, DRAWS, seed * len(shown.pictures) + place)
+        variants = pictures.draws_of(
+            picture, recipe, DRAWS, seed * len(shown.pictures) + place, shown.examples
+        )
         tiles = [gallery.Tile(picture, "original", marked=True)]
         rows.append(gallery.Row(title, tiles + [gallery.Tile(one.pixels, one.caption) for one in variants]))
     gallery.show(rows, key="draws")
@@ -99,7 +101,7 @@ def _sweep(shown: source.Source, recipe: Recipe, seed: int) -> None:
                 step.augmentation.title,
                 [
                     gallery.Tile(one.pixels, one.caption)
-                    for one in pictures.sweep(picture, step, SWEEP_STEPS, seed)
+                    for one in pictures.sweep(picture, step, SWEEP_STEPS, seed, shown.examples)
                 ],
             )
             for step in steps

@@ -54,6 +54,8 @@ def _step(place: int, step: Step) -> None:
     st.caption(plain(entry.simulates))
     if entry.strength:
         strength.range_slider(entry.strength, **_following(place, step, "range"))
+    if entry.is_kept_in_use:
+        return
     st.slider(
         "Share of images it is applied to",
         0.0,

@@ -29,8 +29,15 @@ FIELDS = {
 
 @dataclass(frozen=True)
 class Source:
-    pictures: list[tuple[str, Pixels]]  # a title and a picture for each row
-    dataset: Dataset | None  # none for dropped pictures
+    # Each row has a title and a picture.
+    pictures: list[tuple[str, Pixels]]
+    # Dropped pictures belong to no data set.
+    dataset: Dataset | None
+
+    @property
+    def examples(self) -> list[Pixels]:
+        """A fitted step borrows from the pictures on show, which come from every domain."""
+        return [picture for _, picture in self.pictures]
 
 
 def pick() -> Source:

@@ -2,8 +2,9 @@
 
 import streamlit as st
 
-from ...core.augment.catalogue import CATALOGUE, PAPER
+from ...core.augment.catalogue import CATALOGUE, REMEDIES
 from ...core.augment.recipe import Recipe, Step, parse_candidates
+from ...core.selection.rules import rule_of
 from . import link
 from .strength import range_slider
 
@@ -14,25 +15,27 @@ def _texts(candidates: str) -> list[str]:
     return [recipe.text for recipe in parse_candidates(candidates)]
 
 
-FIELD = link.Field("candidates", [entry.name for entry in PAPER], _texts, ",".join)
+FIELD = link.Field("candidates", [], _texts, ",".join)
 
 
-def pick() -> list[str]:
+def pick() -> list[str] | None:
+    """None stands for the rule's usual candidates."""
     chosen = st.multiselect(
         "Candidates",
-        list(dict.fromkeys([*CATALOGUE, *st.session_state[FIELD.key]])),
+        list(dict.fromkeys([*CATALOGUE, *REMEDIES, *st.session_state[FIELD.key]])),
         format_func=lambda text: Recipe.parse(text).title,
         key=FIELD.key,
         persist_state="session",
-        placeholder="Choose at least one",
+        placeholder="The usual ones: the paper’s ten and, for the tested rule, the usual remedies",
     )
     with st.container(horizontal=True):
         st.button("The paper’s ten", on_click=_replace, args=["paper"])
+        st.button("The usual remedies", on_click=_replace, args=["remedies"])
         st.button("Five ranges of rotation (Table 5)", on_click=_replace, args=[TABLE_5])
         st.button(f"All {len(CATALOGUE)}", on_click=_replace, args=["all"])
         with st.popover("Add one at another strength"):
             _add_form()
-    return chosen
+    return chosen or None
 
 
 def _add_form() -> None:
@@ -41,7 +44,8 @@ def _add_form() -> None:
         step = Step.checked(name=name, range=range_slider(strength, key=f"candidate_range_{name}"))
     else:
         step = Step.checked(name=name, probability=st.slider("Probability", 0.0, 1.0, 0.5, 0.05))
-    together = ",".join([*st.session_state[FIELD.key], step.text])
+    usual = rule_of(st.session_state["rule"]).usual_candidates
+    together = ",".join([*(st.session_state[FIELD.key] or [usual]), step.text])
     st.button("Add to the candidates", on_click=_replace, args=[together])
 
 

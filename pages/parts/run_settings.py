@@ -43,7 +43,7 @@ def pick_effort(descriptions: Mapping[Effort, str] = DESCRIPTIONS) -> str:
     return effort
 
 
-def pick_others() -> dict[str, Any]:
+def pick_others(rule_key: str = "rule") -> dict[str, Any]:
     first, left, middle, right = st.columns([3, 2, 3, 2])
     seed_help = "The same seed gives the same result on the same computer."
     return {
@@ -51,11 +51,12 @@ def pick_others() -> dict[str, Any]:
             "Rule that decides",
             RULES,
             format_func=lambda name: RULES[name].title,
-            key="rule",
+            key=rule_key,
             persist_state="session",
             help=(
-                "The paper’s rule always picks something. Ours weighs what the label loses, and may pick "
-                "nothing."
+                "The paper’s rule always picks what hides the domain best. The guarded rule weighs "
+                "what the label "
+                "loses. The tested rule also checks each remedy on a training domain that it leaves out."
             ),
         ),
         "seed": left.number_input(

@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from sda_lab.core.augment.apply import apply, augment, draw
+from sda_lab.core.augment.apply import apply, augment, draw, fit
 from sda_lab.core.augment.catalogue import CATALOGUE
 from sda_lab.core.augment.recipe import Recipe, Step
 
@@ -22,9 +22,12 @@ def test_stays_finite_and_in_range_on_flat_images_at_any_strength(name, images, 
 
 def test_copies_of_one_image_get_their_own_draws(name, generator):
     copies = torch.rand(1, 3, 16, 16, generator=generator).repeat(16, 1, 1, 1)
-    assert augment(copies, Recipe.parse(name), generator).std(dim=0).max() > 0.01
+    recipe = Recipe.parse(name)
+    fitted = fit(recipe, torch.rand(8, 3, 16, 16, generator=generator) ** torch.arange(1, 9).view(8, 1, 1, 1))
+    spread = apply(copies, draw(recipe, copies.shape, generator, fitted)).std(dim=0).max()
+    assert (spread > 0.01) != CATALOGUE[name].is_kept_in_use
 
 
 def test_a_draw_replays(name, images, generator):
-    draws = draw(Recipe.parse(name), images.shape, generator)
+    draws = draw(Recipe.parse(name), images.shape, generator, fit(Recipe.parse(name), images))
     assert torch.equal(apply(images, draws), apply(images, draws))

@@ -5,16 +5,16 @@ import pytest
 import torch
 from torchvision.transforms.v2.functional import resize
 
-from sda_lab.core.augment.apply import augment
+from sda_lab.core.augment.apply import apply, augment, draw, fit
 from sda_lab.core.augment.catalogue import CATALOGUE
 from sda_lab.core.augment.export import torchvision_code
 from sda_lab.core.augment.recipe import Recipe
 
 
-def exported(text):
+def exported(text, name="transform"):
     namespace = {}
     exec(torchvision_code(Recipe.parse(text)), namespace)
-    return namespace["transform"]
+    return namespace[name]
 
 
 @pytest.mark.parametrize(
@@ -28,6 +28,8 @@ def exported(text):
         "translate:0.15..0.15",
         "hue:0.1..0.1+rotation:40..40+blur:6..6+hflip@1+shear:9..9+translate:-0.1..-0.1+scale:1.3..1.3",
         "stain:0.15..0.15",
+        "wobble:0.2..0.2+hflip@1",
+        "colour-jitter:-0.7..-0.7+standardise",
     ],
 )
 def test_with_nothing_left_to_chance_the_pixels_are_ours(text, images, generator):
@@ -49,6 +51,23 @@ def test_every_pixel_has_our_mean_and_spread(text, generator):
     allowed = 5 * ((theirs.var(dim=0) + ours.var(dim=0)) / count).sqrt() + 2e-3
     assert ((theirs.mean(dim=0) - ours.mean(dim=0)).abs() < allowed).all()
     assert float(theirs.std(dim=0).mean()) == pytest.approx(float(ours.std(dim=0).mean()), rel=0.1)
+
+
+@pytest.mark.parametrize("name", ["colour-transfer", "fourier-mix"])
+def test_a_fitted_step_borrows_from_the_images_that_it_has_seen(name, images, generator):
+    recipe, (image, other) = Recipe.parse(f"{name}:0.7..0.7"), (images[0] / 2, images[1].sqrt())
+    ours = apply(image[None], draw(recipe, image[None].shape, generator, fit(recipe, other[None])))[0]
+    transform = exported(recipe.text)
+    torch.manual_seed(0)
+    for _ in range(200):
+        transform(other)
+    torch.testing.assert_close(transform(image), ours, atol=3e-4, rtol=0)
+
+
+def test_steps_that_are_kept_in_use_are_exported_for_use_too(images, generator):
+    in_use = exported("any-angle+colour-jitter+standardise", "in_use")
+    ours = augment(images, Recipe.parse("standardise"), generator)
+    torch.testing.assert_close(torch.stack([*map(in_use, images)]), ours)
 
 
 def test_the_file_runs_by_itself_on_a_pillow_image(tmp_path):

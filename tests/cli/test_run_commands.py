@@ -47,13 +47,15 @@ def test_compare_shows_the_gain_on_the_unseen_angle(as_json):
 
 
 def test_a_run_is_listed_shown_exported_and_deleted(cli, as_json, tmp_path):
-    status, text, progress = cli("select", "rotated-mnist", "--candidates", "rotation", "--seeds", 2)
+    status, text, progress = cli(
+        "select", "rotated-mnist", "--candidates", "rotation", "--seeds", 2, "--rule", "paper"
+    )
     assert status == 0 and "selected" in text and "100%" in progress
     (run,) = as_json("runs")["runs"]
     assert run["status"] == "finished"
     assert as_json("runs", "show", run["id"]) == as_json("runs", "resume", run["id"])
     as_json("runs", "export", run["id"], "--output", tmp_path / "run.json")
-    assert json.loads((tmp_path / "run.json").read_text())["report"]["version"] == 1
+    assert json.loads((tmp_path / "run.json").read_text())["report"]["version"] == 2
     assert cli("runs", "cancel", run["id"])[0] == 2
     as_json("runs", "delete", run["id"])
     assert as_json("runs", "list") == {"runs": []}

@@ -12,7 +12,7 @@ from sda_lab.core.experiments.arguments import make_spec
 from sda_lab.core.experiments.context import RunContext
 from sda_lab.core.experiments.methods import METHODS
 from sda_lab.core.experiments.schedule import Schedule
-from sda_lab.core.results import comparison, verdicts
+from sda_lab.core.results import comparison
 from sda_lab.core.scores import Score, clearly_differ
 from sda_lab.core.tables import Cell, Row, Table
 from sda_lab.core.training.algorithms.rex import Rex
@@ -89,21 +89,6 @@ def test_within_the_noise_is_welchs_test():
         assert clearly_differ(Score.of(first), Score.of(second)) == (
             ttest_ind(first, second, equal_var=False).pvalue < 0.05
         )
-
-
-def test_the_verdict_sorts_differences_into_clear_and_not():
-    scores = {"base": 0.70, "near": 0.71, "bad": 0.5, "good": 0.9, "also": 0.89}
-    verdict = verdicts.of_several(
-        "Here", {name: Score(mean, 0.01, 3) for name, mean in scores.items()}, "base"
-    )
-    for part in (
-        "good is best",
-        "lead over also is within",
-        "better than that: good and also.",
-        "of that: near.",
-        "worse than that: bad.",
-    ):
-        assert part in verdict
 
 
 NAME = r"=a|b *c* <i> 5% & $x_1 \input"

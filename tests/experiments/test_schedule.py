@@ -58,8 +58,8 @@ def test_a_seed_fixes_the_result_whatever_the_global_generator_holds():
 def test_each_domain_is_held_out_in_turn():
     report = carry_out(tinted_digits(60), methods="erm")
     assert [fold.held_out for fold in report.folds] == ["red", "green", "blue"]
-    average = np.mean([fold.trainings[0].accuracies for fold in report.folds])
-    assert f"3 unseen domains, accuracy is {average:.1%}" in report.verdict
+    average = np.mean([fold.trainings[0].balanced.by_seed for fold in report.folds])
+    assert f"3 unseen domains, balanced accuracy with no augmentation is {average:.1%}" in report.verdict
     assert report.progress.share_done == 1
 
 
@@ -73,7 +73,7 @@ def test_two_domains_leave_nothing_to_tell_apart_once_one_is_held_out():
 def test_the_estimate_follows_effort_and_this_machines_speed():
     def estimate(effort, speeds):
         return Reporter(
-            Schedule(RunContext(make_spec("tinted", effort=effort), tinted_digits(), "cpu"))
+            Schedule(RunContext(make_spec("tinted", effort=effort, rule="guarded"), tinted_digits(), "cpu"))
         ).estimate(speeds)
 
     assert estimate("quick", {}) < estimate("standard", {}) < estimate("paper", {})

@@ -33,7 +33,10 @@ PLAN = Plan(
     optimiser="nesterov",
 )
 PLANS = {
-    **{name: PLAN.but(network=name) for name in ("mlp", "cnn", "wide-cnn", "lenet", "wide-mlp")},
+    **{
+        name: PLAN.but(network=name) for name in ("mlp", "cnn", "wide-cnn", "pooled-cnn", "lenet", "wide-mlp")
+    },
+    "balanced": PLAN.but(network="mlp", is_balanced=True),
     "adamw": PLAN.but(network="mlp", optimiser="adamw", weight_decay=0.5, label_smoothing=0.1),
     **{
         method.algorithm: PLAN.but(network="mlp", objective=Objective(name=method.algorithm, weight=0.5))

@@ -7,6 +7,7 @@ from sda_lab.core.preview import teaser
 from sda_lab.core.results.report import Fold, Progress, Report, Training
 from sda_lab.core.runs import launch, owners
 from tests.formats.stored import STORED
+from tests.results.test_balanced import of_seeds
 
 BUILT_IN = [
     step for path in sorted((ASSETS / "lessons").iterdir()) for step in shelf.read(path.read_bytes()).step
@@ -35,7 +36,15 @@ def test_an_edited_step_gets_the_other_answer_and_its_explanation():
 def test_a_comparison_is_of_the_second_method_beside_the_first(second, outcome):
     step = shelf.read(SAMPLE.encode()).step[1]
     trainings = [
-        Training(method=name, recipe={}, seeds=3, accuracies=accuracies, validation=(), curves=())
+        Training(
+            method=name,
+            recipe={},
+            seeds=3,
+            accuracies=accuracies,
+            validation=(),
+            curves=(),
+            balanced=of_seeds(*accuracies),
+        )
         for name, accuracies in (("sda", (0.5, 0.51, 0.52)), ("erm", second))
     ]
     progress = Progress(activity="", share_done=1, seconds_left=0)

@@ -9,6 +9,7 @@ import torchvision
 from sda_lab import LabError, compare, select
 from sda_lab.core.augment.recipe import Recipe
 from sda_lab.core.training import backbones, feed, pretrained
+from sda_lab.core.training.backbone import skeleton
 from sda_lab.core.training.features import Extractor
 from tests.files import picture
 from tests.planted import tinted_digits
@@ -41,7 +42,7 @@ def test_features_are_those_of_the_libraries_own_loaders(folders):
 @pytest.mark.parametrize("name", ["test_resnet", "test_vit", "dinov2", "vit", "resnet"])
 def test_a_blueprint_rebuilds_the_backbone_at_any_size_and_takes_grey(name, folders):
     original = load(folders / name)
-    rebuilt = backbones.skeleton(original.blueprint, 64)
+    rebuilt = skeleton(original.blueprint, 64)
     rebuilt.load_state_dict(original.state_dict())
     grey = torch.rand(2, 1, 40, 40)
     torch.testing.assert_close(rebuilt(grey), original(grey.repeat(1, 3, 1, 1)))

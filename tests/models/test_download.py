@@ -22,9 +22,10 @@ def test_the_download_predicts_as_the_app_does(model, tuning, folders, images, t
     for folder in images.glob("*/one"):
         folder.rename(folder.with_name(ODD_NAME))
     own_copy = model if tuning is None else shutil.copytree(folders / model, tmp_path / "weights")
+    recipe = "any-angle+hue+standardise" if model in ("scratch", "dinov2") else "hue"
     size = 56 if tuning == "frozen" else 32
     run = compare(
-        images, hold_out="red", methods="", recipe="hue", model=own_copy, tuning=tuning, size=size, seeds=1
+        images, hold_out="red", methods="", recipe=recipe, model=own_copy, tuning=tuning, size=size, seeds=1
     )
     (training,) = store.get(run["id"]).report.folds[0].trainings
     if tuning == "fine-tuned":
@@ -52,7 +53,7 @@ def test_the_download_predicts_as_the_app_does(model, tuning, folders, images, t
 def test_a_mislabelled_image_is_the_worst_mistake(images):
     wrong = next(images.glob("red/zero/*.png"))
     wrong.rename(images / "red" / "one" / "wrong.png")
-    run = compare(images, hold_out="red", methods="", recipe="hue", seeds=1)
+    run = compare(images, hold_out="red", methods="", recipe="hue", seeds=1, rule="paper")
     report = store.get(run["id"]).report
     (training,) = report.folds[0].trainings
     ones, zeros = (len(list(images.glob(f"red/{name}/*"))) for name in ("one", "zero"))
@@ -65,6 +66,6 @@ def test_a_mislabelled_image_is_the_worst_mistake(images):
 
 def test_two_domains_give_a_model_and_no_claim_about_a_third(images):
     shutil.rmtree(images / "blue")
-    run = compare(images, all_domains=True, candidates="hue", seeds=1)
+    run = compare(images, all_domains=True, candidates="hue", seeds=1, rule="paper")
     assert [one["held_out"] for one in run["results"]] == [None, None]
     assert "says nothing about a new one" in run["verdict"]

@@ -35,8 +35,7 @@ def test_a_link_sets_the_controls_and_names_what_it_cannot(visit):
     assert "not a whole number" in app.warning[0].value
 
 
-def test_no_candidates_gets_a_sentence_in_place_of_the_button(visit):
-    app = visit()
-    app.multiselect(key="candidates").set_value([]).run()
-    assert "at least one candidate" in app.warning[0].value
+def test_an_impossible_run_gets_a_sentence_in_place_of_the_button(visit):
+    app = visit(model="scratch", tuning="frozen")
+    assert "Only a pretrained model" in app.warning[0].value
     assert "Run SDA" not in [button.label for button in app.button]

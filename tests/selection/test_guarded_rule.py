@@ -15,13 +15,7 @@ from sda_lab.core.selection.guarded import signal, wording
 from sda_lab.core.selection.guarded.sample import Sample
 from sda_lab.core.selection.guarded.search import search
 
-
-@pytest.fixture(autouse=True)
-def one_thread():
-    before = torch.get_num_threads()
-    torch.set_num_threads(1)
-    yield
-    torch.set_num_threads(before)
+pytestmark = pytest.mark.usefixtures("one_thread")
 
 
 def planted(change, count=450, classes=(2, 4, 7), skew=0.0, seed=0):

@@ -10,7 +10,7 @@ from sda_lab.core.augment.recipe import Recipe
 from sda_lab.core.experiments.methods import METHODS
 from sda_lab.core.training import networks, stacked
 from sda_lab.core.training.backbone import head
-from sda_lab.core.training.feed import FeatureFeed, ImageFeed
+from sda_lab.core.training.feed import FeatureFeed, ImageFeed, fitted_to
 from sda_lab.core.training.loop import Trainer
 from sda_lab.core.training.plan import Objective, Plan
 from tests.planted import tinted_digits
@@ -46,7 +46,8 @@ def transfers_in_an_epoch(network, plan, feed, copies=1):
 
 
 def image_feed(*texts):
-    return ImageFeed(IMAGES, IMAGES.labels, [Recipe.parse(text) for text in texts], 28, META)
+    recipes = [Recipe.parse(text) for text in texts]
+    return ImageFeed(IMAGES, IMAGES.labels, recipes, 28, META, fitted_to(IMAGES, recipes[0], 28))
 
 
 def test_the_watch_catches_a_tensor_left_on_the_cpu():

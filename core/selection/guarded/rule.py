@@ -105,7 +105,7 @@ class GuardedRule(PaperRule):
     @classmethod
     def evidence(cls, selection: Selection) -> list[Evidence]:
         findings, heading = selection.findings, "The guarded rule: what hides the domain, and at what cost?"
-        verdict = wording.verdict(findings) if findings and selection.verdict else ""
+        verdict = wording.verdict(findings) if findings and findings.outcome != "searching" else ""
         caption = (
             "Top left is best: the domain is hidden and the label is kept. Whiskers are one standard error, "
             "over images and seeds. This rule is SDA Lab’s own, and not the paper’s."

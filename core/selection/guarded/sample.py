@@ -7,10 +7,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ...augment.preparation import resized
 from ...data.images import ImageSet
 from ...preview.descriptors import describe
 from ...training.feed import CHUNK_VALUES, FITTED_EXAMPLES
-from ...training.preparation import resized
 
 Change = Callable[[Tensor], Tensor]
 

@@ -34,12 +34,27 @@ class Signals:
 
 
 def measure(sample: Sample, aspects: list[Tensor], generator: torch.Generator) -> Signals:
-    folds = (torch.randperm(int(sample.groups.max()) + 1, generator=generator) % FOLDS)[sample.groups]
-    surprise = within_class(one_hot(sample.domains).float(), sample.labels)
+    folds, surprise = _folds_and_surprise(sample, generator)
     domain = [
         _explained(_domain_guesses(sample, features, surprise, folds), surprise) for features in aspects
     ]
     return Signals(torch.stack(domain), _label_hits(sample, aspects, folds, generator))
+
+
+def by_shared_and_own_slopes(
+    sample: Sample, features: Tensor, generator: torch.Generator
+) -> tuple[float, float]:
+    """The domain signal that slopes shared by all classes find, and that which each class's own slopes
+    find."""
+    folds, surprise = _folds_and_surprise(sample, generator)
+    shared, own = _domain_guesses(sample, features, surprise, folds)
+    return float(_explained([shared], surprise).mean()), float(_explained([own], surprise).mean())
+
+
+def _folds_and_surprise(sample: Sample, generator: torch.Generator) -> tuple[Tensor, Tensor]:
+    """Each image's fold, and what its label leaves unknown about its domain."""
+    folds = (torch.randperm(int(sample.groups.max()) + 1, generator=generator) % FOLDS)[sample.groups]
+    return folds, within_class(one_hot(sample.domains).float(), sample.labels)
 
 
 def within_class(values: Tensor, labels: Tensor) -> Tensor:

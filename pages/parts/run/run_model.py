@@ -88,7 +88,7 @@ def _by_class(report: Report, counts: tallies.Tallies, held_out: int | None) -> 
         texts,
         rows=("Class", report.class_names),
         columns=("Domain", titles),
-        colour=palette.SELECTED,
+        colour=palette.DOMAIN,
         top=1,
     )
     chart.show(

@@ -44,7 +44,7 @@ def _panel(run: store.Run) -> None:
         if run.status == "finished" and run.report and len(run.spec.methods) == run_report.FEW_METHODS:
             st.markdown(f"**In short.** {plain(run.report.verdict)}")
     if run.report:
-        fold = run_report.show(run.title, run.report, run.spec, is_active)
+        fold = run_report.show(run, run.report, is_active)
         if not is_active:
             run_model.show(run.report, fold)
     if run.status == "finished" and run.report and not run.report.is_imported:

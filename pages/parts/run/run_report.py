@@ -1,13 +1,13 @@
 """What a run has found so far."""
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from ....core.charts.curves import learning_curves
 from ....core.experiments.methods import method_of
-from ....core.experiments.spec import RunSpec
+from ....core.reports import pictures
 from ....core.results import comparison
 from ....core.results.report import Fold, Report
+from ....core.runs.store import Run
 from ....core.tables import Cell, Table
 from ....core.words import counted
 from .. import chart, figures_table
@@ -18,51 +18,53 @@ from . import run_selection
 FEW_METHODS = 2
 
 
-def show(title: str, report: Report, spec: RunSpec, is_active: bool) -> Fold:
+def show(run: Run, report: Report, is_active: bool) -> Fold:
     """Gives the fold on show."""
+    spec, table = run.spec, comparison.of_run(run.title, report)
     is_comparison = len(spec.methods) > FEW_METHODS or any(method_of(name).algorithm for name in spec.methods)
-    table = comparison.of_run(title, report)
+    for warning in report.warnings:
+        st.warning(plain(warning), icon=":material/warning:")
     if len(report.folds) > 1:
         # This container is always there, so that what follows keeps its place.
         with st.container():
-            _summary(table)
+            _summary(table, with_verdict=len(spec.methods) != FEW_METHODS)
     fold = _pick_fold(report, is_active) if len(report.folds) > 1 else report.folds[0]
     if is_comparison:
         with st.container():
             _curves(fold)
         with st.container():
             if len(report.folds) == 1:
-                _summary(table)
+                _summary(table, with_verdict=len(spec.methods) != FEW_METHODS)
             _details(fold)
-    training = _selection(fold, spec, beside=bool(spec.methods) and not is_comparison)
+    place_of_pictures = run_selection.show(spec, fold.selection) if fold.selection else st.container()
     if spec.methods and not is_comparison:
-        with training:
+        with st.container():
             question = (
                 f"Does it help on {fold.held_out_title}?" if fold.held_out else "Training on all domains"
             )
             st.subheader(plain(question), anchor=False)
-            _training(fold)
+            _training(fold, with_verdict=fold.verdict != report.verdict or len(spec.methods) != FEW_METHODS)
     for note in report.notes:
-        st.caption(plain(note))
+        if note not in report.warnings:
+            st.caption(plain(note))
+    with place_of_pictures:
+        run_selection.pictures(pictures.of_selection(run, report, fold))
     return fold
 
 
-def _selection(fold: Fold, spec: RunSpec, *, beside: bool) -> DeltaGenerator:
-    """Gives the place for the training: `beside` the selection, if there is room."""
-    if not fold.selection:
-        return st.container()
-    left, right = st.columns(2, gap="large") if beside else (st.container(), st.container())
-    with left:
-        run_selection.show(fold.selection, spec)
-    return right
+def _models(fold: Fold) -> None:
+    """Methods that got the same model for the same reason share a sentence."""
+    for training in {one.model_reason: one for one in fold.trainings if one.model_reason}.values():
+        st.markdown(plain(comparison.model_sentence(training)))
 
 
-def _summary(table: Table) -> None:
+def _summary(table: Table, *, with_verdict: bool) -> None:
     if not any(cell != Cell() for row in table.rows for cell in row.cells):
         return
     st.subheader("Which method does best?", anchor=False)
     figures_table.draw(table, key="by_held_out", across="Held-out domain", height=340)
-    figures_table.say(table.verdict)
+    if with_verdict:
+        figures_table.say(table.verdict)
     figures_table.show(table, key="comparison", file_name="comparison")
 
 
@@ -102,6 +104,7 @@ def _details(fold: Fold) -> None:
             "column is how often a fresh linear classifier names the training domain from the model’s last "
             "features: DANN and CDANN try to lower it."
         )
+        _models(fold)
 
 
 def _pick_fold(report: Report, is_active: bool) -> Fold:
@@ -118,7 +121,7 @@ def _pick_fold(report: Report, is_active: bool) -> Fold:
     return report.folds[titles.index(chosen)]
 
 
-def _training(fold: Fold) -> None:
+def _training(fold: Fold, *, with_verdict: bool) -> None:
     if not any(training.curves for training in fold.trainings):
         st.caption(
             "The learning curves will be drawn here, one model with the augmentation and one without."
@@ -127,14 +130,21 @@ def _training(fold: Fold) -> None:
         return
     for column, training in zip(st.columns(len(fold.trainings)), fold.trainings, strict=True):
         seeds = f"{len(training.accuracies)} of {counted(training.seeds, 'seed')}"
-        column.metric(
-            plain(method_of(training.method).title),
-            comparison.DIVERGED if training.diverged else str(training.score or "…"),
-            help=plain(f"Accuracy ± one standard error, from {seeds}."),
-        )
+        title = plain(method_of(training.method).title)
+        if balanced := training.balanced:
+            low, high = balanced.interval
+            about = f"Balanced accuracy, in which every class counts alike, from {seeds}."
+            column.metric(title, f"{balanced.score.mean:.1%}", help=about)
+            column.caption(
+                f"Balanced accuracy; 95% interval {low:.0%} to {high:.0%}. Guessing gives "
+                f"{balanced.guessing:.0%}."
+            )
+        else:
+            figure_so_far = comparison.DIVERGED if training.diverged else str(training.score or "…")
+            column.metric(title, figure_so_far, help=f"Accuracy ± one standard error, from {seeds}.")
     figure = learning_curves(fold.trainings)
     chart.show(figure, key="learning_curves", description="Accuracy after each epoch", height=337)
-    if fold.verdict:
+    if fold.verdict and with_verdict:
         st.info(plain(fold.verdict))
     st.caption(
         "Solid: a sample of the unseen domain, scored for this chart alone; training never looks at it. "
@@ -142,3 +152,4 @@ def _training(fold: Fold) -> None:
         if fold.held_out
         else "Accuracy on images set aside from the training domains."
     )
+    _models(fold)

@@ -1,38 +1,51 @@
 """A selection on the page: what decided, and folded away below it, what led up to that."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from ....core.charts.selections import CHARTS
+from ....core.data.images import Pixels
 from ....core.experiments.spec import RunSpec
 from ....core.selection.rule import Evidence
 from ....core.selection.rules import rule_of
 from ....core.selection.selection import Selection
-from ....core.words import listing
-from .. import chart, navigation
+from .. import chart, gallery, navigation
 from ..text import plain
 
 
-def show(selection: Selection, spec: RunSpec) -> None:
+def show(spec: RunSpec, selection: Selection) -> DeltaGenerator:
+    """Gives the place for the pictures, which are drawn last because they may have to wait for torch."""
     decided, *others = rule_of(spec.rule).evidence(selection)
     st.subheader(decided.heading, anchor=False)
-    _evidence(decided, selection)
-    # This container is always there, so that what follows keeps its place while the run goes on.
+    # These containers are always there, so that the chart keeps its place while the run goes on.
+    answer, place_of_pictures = st.container(), st.container()
+    if decided.verdict:
+        answer.info(plain(decided.verdict))
+    _chart(decided, selection)
     with st.container():
         _outcome(selection, spec.data)
     for place, other in enumerate(others):
         box = st.expander(other.heading, key=f"evidence_{place}", on_change="rerun")
         if box.open:
             with box:
-                _evidence(other, selection)
+                st.markdown(plain(other.verdict))
+                _chart(other, selection)
     if reasons := selection.reasons_for(spec.candidates):
         with st.expander("Why each candidate was kept or dropped", key="reasons"):
             st.markdown("\n".join(f"- **{plain(one.title)}**. {plain(reason)}" for one, reason in reasons))
+    return place_of_pictures
 
 
-def _evidence(evidence: Evidence, selection: Selection) -> None:
-    with st.container():
-        if evidence.verdict:
-            st.info(plain(evidence.verdict))
+def pictures(by_domain: dict[str, list[Pixels]]) -> None:
+    rows = [
+        gallery.Row(name, [gallery.Tile(original, "original", marked=True), *map(gallery.Tile, draws)])
+        for name, (original, *draws) in by_domain.items()
+    ]
+    if rows:
+        gallery.show(rows, key="selected_pictures", columns=12)
+
+
+def _chart(evidence: Evidence, selection: Selection) -> None:
     if evidence.chart:
         chart.show(**CHARTS[evidence.chart].of(selection), key=evidence.chart)
         st.caption(plain(evidence.caption))
@@ -52,7 +65,7 @@ def _outcome(selection: Selection, data: str) -> None:
             )
             st.page_link(
                 navigation.page("augmentations"),
-                label=plain(f"See {listing(step.name for step in selection.recipe.steps)} on the images"),
+                label="Try it on more images, or export it as code",
                 icon=":material/auto_fix_high:",
                 query_params={"data": data, "recipe": selection.recipe.text},
             )

@@ -1,0 +1,136 @@
+"""A method's balanced accuracy on a held-out domain: its interval, and whether it differs from another's."""
+
+from collections.abc import Mapping, Sequence
+from statistics import fmean
+
+import numpy as np
+from pydantic import Field
+
+from .. import balance
+from ..scores import Score
+from ..trials.final import FinalResult
+from ..trials.marks import Marks
+from ..value import Value
+
+# A class is missed if the model gets fewer than this share of its images right.
+MISSED_BELOW = 0.5
+
+
+class Balanced(Value):
+    by_seed: tuple[float, ...] = Field(min_length=1)
+    # This measures the mean over seeds, and its variance is over the test images.
+    measured: balance.Measured
+    # Any answer that ignores the image scores this, at best.
+    guessing: float
+    images: int
+    # Each missed class is given by its name, with the share of it that the model got right.
+    missed: dict[str, float] = Field(default_factory=dict)
+    # For each other method that was scored on the same images, this is the variance of the gap to it.
+    gap_variances: dict[str, float] = Field(default_factory=dict)
+
+    @property
+    def score(self) -> Score:
+        return Score.of(self.by_seed)
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return balance.interval(self.measured)
+
+    @property
+    def beats_guessing(self) -> bool:
+        return self.interval[0] > self.guessing
+
+    def __str__(self) -> str:
+        low, high = self.interval
+        return f"{self.score.mean:.1%} ({low * 100:.0f} to {high * 100:.0f})"
+
+    def clearly_differs(self, other: "Balanced", others_name: str = "") -> bool:
+        """A two-sided test at 5%, against the luck of the test images and of the seeds together."""
+        unpaired = self.measured.variance + other.measured.variance
+        groups = min(self.measured.groups, other.measured.groups)
+        parts = [(self.gap_variances.get(others_name, unpaired), groups)]
+        parts += [((one.score.standard_error or 0) ** 2, len(one.by_seed)) for one in (self, other)]
+        gap, variance = abs(self.score.mean - other.score.mean), sum(part for part, _ in parts)
+        if not variance:
+            return gap > 0
+        # Welch and Satterthwaite's degrees of freedom let the part that is known least well widen the test.
+        freedom = variance**2 / sum(part**2 / max(count - 1, 1) for part, count in parts)
+        return gap > balance.quantile(freedom + 1) * variance**0.5
+
+
+def average(parts: Sequence[Balanced]) -> Balanced:
+    """One method's mean over several held-out domains.
+
+    It names no missed class, since each domain has its own.
+    """
+    shared = set.intersection(*(set(one.gap_variances) for one in parts))
+    return Balanced(
+        by_seed=tuple(map(fmean, zip(*(one.by_seed for one in parts), strict=True))),
+        measured=balance.average([one.measured for one in parts]),
+        guessing=fmean(one.guessing for one in parts),
+        images=sum(one.images for one in parts),
+        gap_variances={
+            name: sum(one.gap_variances[name] for one in parts) / len(parts) ** 2 for name in shared
+        },
+    )
+
+
+class _Hits:
+    """For each image, the share of the seeds that got it right."""
+
+    def __init__(self, seeds: Sequence[Marks]):
+        rows, right, labels, groups = np.concatenate(
+            [np.stack([one.rows, one.is_right, one.labels, one.groups]) for one in seeds], axis=1
+        )
+        self.rows, first, image_of = np.unique(rows, return_index=True, return_inverse=True)
+        self.values = np.bincount(image_of, right) / np.bincount(image_of)
+        self.labels, self.groups = labels[first], groups[first]
+
+    def gap_variance(self, other: "_Hits") -> float | None:
+        if self.rows[0] < 0 or not np.array_equal(self.rows, other.rows):
+            return None
+        return balance.measure(self.values - other.values, self.labels, self.groups).variance
+
+
+def of_methods(marks: Mapping[str, Sequence[Marks]], class_names: Sequence[str]) -> dict[str, Balanced]:
+    """`marks` holds each method's, with an entry for each seed."""
+    hits, found = {name: _Hits(seeds) for name, seeds in marks.items()}, {}
+    for name, own in hits.items():
+        by_seed = [float(balance.weights(seed.labels) @ seed.is_right) for seed in marks[name]]
+        recalls = {
+            class_names[label]: float(own.values[own.labels == label].mean())
+            for label in np.unique(own.labels)
+        }
+        gaps = {other: own.gap_variance(theirs) for other, theirs in hits.items() if other != name}
+        found[name] = Balanced(
+            by_seed=tuple(by_seed),
+            measured=balance.measure(own.values, own.labels, own.groups)._replace(mean=fmean(by_seed)),
+            guessing=1 / len(recalls),
+            images=len(own.rows),
+            missed={
+                one: recalls[one]
+                for one in sorted(recalls, key=recalls.__getitem__)
+                if recalls[one] < MISSED_BELOW
+            },
+            gap_variances={other: variance for other, variance in gaps.items() if variance is not None},
+        )
+    return found
+
+
+def marks_of(result: FinalResult, domain: int | None) -> Marks:
+    """The first release kept only tallies. Their images get rows below zero, which are never paired."""
+    if result.marks:
+        return result.marks
+    cells = sorted(
+        (label, said != label, said, count)
+        for where, label, said, count in result.tallies
+        if domain in (None, where)
+    )
+    labels, _, predicted, counts = np.array(cells).T
+    rows = tuple(range(-int(counts.sum()), 0))
+    return Marks(
+        rows=rows,
+        groups=rows,
+        labels=labels.repeat(counts).tolist(),
+        predicted=predicted.repeat(counts).tolist(),
+    )

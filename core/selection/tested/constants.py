@@ -1,0 +1,36 @@
+"""Every number that the tested rule's decision depends on, with its reason.
+
+All data sets get the same ones.
+"""
+
+from typing import NamedTuple
+
+
+class Bar(NamedTuple):
+    """A lead counts if it reaches both this much accuracy and this many of its own standard errors."""
+
+    least: float
+    errors: float
+
+
+# Screening is the largest cost, so a longer list is cut to the candidates that the guarded rule found best.
+MOST_SCREENED = 12
+# This many of the screened remedies are trained again for longer. The best is nearly always among them.
+FINALISTS = 2
+# A longer training gains a remedy less than this, so one that trails a plain model by more is not pursued.
+HOPELESS = 0.2
+# Accuracies that lie this close are a tie, which the simpler recipe or the earlier model wins. Two seeds of
+# one training differ by more.
+TIE = 0.01
+# Where the domains differ, missing a remedy costs far more than picking a needless one, so the bar is low.
+WHERE_DOMAINS_DIFFER = Bar(0.015, 1)
+# Where they look alike, the best of a dozen remedies is most likely the luckiest, so the bar is high.
+WHERE_DOMAINS_LOOK_ALIKE = Bar(0.03, 3)
+# The guarded rule's pick may help a domain beyond those that are left out, and a short training is hard on a
+# strong augmentation. It therefore gives way only to a clear lead.
+OVER_THE_GUARDED_PICK = Bar(0.02, 2)
+# With fewer left-out images than this, a test says too little to decide anything.
+LEAST_IMAGES = 10
+# An aspect holds a shortcut if slopes that all classes share explain less than this share of the domain
+# signal that each class's own slopes do. A stain or a camera marks all classes alike, and comes out near 1.
+SHARED_SLOPES = 1 / 3

@@ -1,0 +1,59 @@
+"""Which finalist wins, given their standings. Nothing here trains anything."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from ...augment.recipe import Recipe
+from .constants import OVER_THE_GUARDED_PICK, TIE, WHERE_DOMAINS_DIFFER, WHERE_DOMAINS_LOOK_ALIKE
+from .left_out import Entry, Standing
+
+# Entries are in the order of the models, so that the earlier model wins a tie.
+Standings = Mapping[Entry, Standing]
+
+
+class Proposal(NamedTuple):
+    """What the guarded rule found.
+
+    `required` removes a shortcut, and must be part of whatever is selected.
+    """
+
+    pick: Recipe
+    required: Recipe
+    domains_differ: bool
+
+
+class Decision(NamedTuple):
+    outcome: str
+    recipe: Recipe
+
+
+def best_model(recipe: Recipe, standings: Standings) -> Entry | None:
+    """Another model replaces the first only if it leads by more than luck."""
+    entries = [entry for entry in standings if entry.recipe == recipe]
+    if not entries:
+        return None
+    usual = standings[entries[0]]
+    better = [entry for entry in entries if standings[entry].leads(usual, WHERE_DOMAINS_DIFFER)]
+    return max(better, key=lambda entry: standings[entry].accuracy, default=entries[0])
+
+
+def decide(proposal: Proposal, standings: Standings) -> Decision:
+    """The guarded rule's pick, which may be nothing, stands unless a rival clears the bar against it."""
+    pick = proposal.pick
+    if not (incumbent := best_model(pick, standings)):
+        return Decision("untested", pick)
+    bar = WHERE_DOMAINS_DIFFER if proposal.domains_differ else WHERE_DOMAINS_LOOK_ALIKE
+    bar = OVER_THE_GUARDED_PICK if pick.steps else bar
+    required = {step.name for step in proposal.required.steps}
+    rivals = {
+        recipe: standings[entry].accuracy
+        for recipe in dict.fromkeys(entry.recipe for entry in standings)
+        if required <= {step.name for step in recipe.steps}
+        and (entry := best_model(recipe, standings))
+        and standings[entry].leads(standings[incumbent], bar)
+    }
+    if not rivals:
+        return Decision("shortcut" if required else "kept" if pick.steps else "no-gain", pick)
+    tied = [recipe for recipe, accuracy in rivals.items() if accuracy >= max(rivals.values()) - TIE]
+    winner = min(tied, key=lambda recipe: (len(recipe.steps), -rivals[recipe]))
+    return Decision("shortcut" if required else "helps" if winner.steps else "overruled", winner)

@@ -1,0 +1,116 @@
+"""Which recipes are tested on which models, given the results so far."""
+
+from functools import cached_property
+
+from ...augment.recipe import Recipe, parse_candidates
+from ...trials.trial import Results
+from ..findings import Findings
+from .constants import FINALISTS, HOPELESS, MOST_SCREENED
+from .decision import Proposal
+from .left_out import Entry, LeftOutTests
+
+PAPER, REMEDIES, NOTHING = parse_candidates("paper"), parse_candidates("remedies"), Recipe()
+
+
+class Lineup:
+    """Where results are missing, its entries stand in for the real ones, so that the time can be
+    estimated."""
+
+    def __init__(
+        self, tests: LeftOutTests, results: Results, findings: Findings | None, shortcuts: tuple[str, ...]
+    ):
+        self.tests, self.results, self.findings = tests, results, findings
+        self.brief, self.options = tests.brief, tests.brief.plans.options
+        self.proposal = Proposal(NOTHING, NOTHING, domains_differ=True)
+        if findings:
+            has_shortcut = set(shortcuts) & set(findings.marked_aspects)
+            # What imitates a domain undoes a mark of that domain, so only the other parts can undo a
+            # shortcut.
+            required = [part.tuned for part in findings.parts if has_shortcut and not part.imitates]
+            self.proposal = Proposal(findings.recipe, Recipe.joined(required), bool(findings.marked_aspects))
+
+    def on_every_model(self, recipe: Recipe) -> list[Entry]:
+        return [Entry(recipe, option) for option in self.options]
+
+    def as_tested(self, candidate: Recipe) -> Recipe:
+        return _joined(candidate, self.proposal.required)
+
+    @cached_property
+    def screened(self) -> list[Entry]:
+        """Beside the usual remedies, one of the paper's ten is tested only if the guarded rule picks it."""
+        candidates = self.brief.candidates
+        skipped = PAPER if set(REMEDIES) <= set(candidates) else ()
+        listed = [
+            one for one in candidates if one not in skipped and not one.changes_nothing(self.brief.channels)
+        ]
+        if len(listed) > MOST_SCREENED:
+            worth = {one.recipe: one.worth for one in self.findings.alone} if self.findings else {}
+            listed.sort(key=lambda one: (one not in REMEDIES, -worth.get(one, 0)))
+        recipes = dict.fromkeys(map(self.as_tested, listed[:MOST_SCREENED]))
+        return [Entry(recipe, self.options[0], is_finalist=False) for recipe in recipes]
+
+    @cached_property
+    def finalists(self) -> list[Entry]:
+        plain, pick = self.on_every_model(NOTHING), self.proposal.pick
+        scores = {
+            entry.recipe: one.accuracy
+            for entry, one in self.tests.standings(self.screened, self.results).items()
+        }
+        ranked = sorted((entry.recipe for entry in self.screened), key=lambda recipe: -scores.get(recipe, 0))
+        best = ranked[:FINALISTS]
+        if self.tests.are_done(self.screened, self.results):
+            to_beat = max(
+                (one.accuracy for one in self.tests.standings(plain, self.results).values()), default=0
+            )
+            best = [one for one in best if one in scores and scores[one] > to_beat - HOPELESS]
+        # Two changes that each look useless can gain most together, so the best is also tried with a partner.
+        # The usual remedies are such combinations already.
+        partners = (
+            one
+            for one in (pick, *ranked)
+            if best and best[0] not in REMEDIES and one.steps and not _names(one) & _names(best[0])
+        )
+        combined = [_joined(best[0], partner)] if (partner := next(partners, None)) else []
+        # Augmenting teaches a frozen model little and costs it most, so it is tried with the guarded pick
+        # alone.
+        learning = [option for option in self.options[1:] if option.final.network != "frozen"]
+        entries = [
+            *plain,
+            *self.on_every_model(pick),
+            *(Entry(recipe, self.options[0]) for recipe in (*best, *combined)),
+            *(Entry(recipe, option) for recipe in best[:1] for option in learning),
+        ]
+        return sorted(dict.fromkeys(entries), key=lambda entry: self.options.index(entry.option))
+
+    def sources(self, recipe: Recipe) -> list[Recipe]:
+        """The fewest candidates that make up a recipe.
+
+        The guarded pick's may be in it at another strength.
+        """
+        offered = [(part.candidate, part.tuned) for part in (self.findings.parts if self.findings else ())]
+        if recipe == self.proposal.pick:
+            return [candidate for candidate, _ in offered]
+        offered += [(one, one) for one in self.brief.candidates]
+        left, sources = _names(recipe), []
+        for candidate, tuned in sorted(
+            offered, key=lambda pair: -len(set(pair[1].steps) & set(recipe.steps))
+        ):
+            if _names(tuned) <= _names(recipe) and left & {
+                step.name for step in tuned.steps if step in recipe.steps
+            }:
+                left -= _names(tuned)
+                sources.append(candidate)
+        return sources
+
+
+def _names(recipe: Recipe) -> set[str]:
+    return {step.name for step in recipe.steps}
+
+
+def _joined(recipe: Recipe, other: Recipe) -> Recipe:
+    """The other's steps come first, unless they are kept in use, which must see all that the rest have
+    done."""
+    steps = [*other.steps, *(step for step in recipe.steps if step.name not in _names(other))]
+    return Recipe.checked(
+        steps=sorted(steps, key=lambda step: step.augmentation.is_kept_in_use) if other.steps else steps
+    )

@@ -1,0 +1,191 @@
+"""The tested rule as a Rule: the guarded rule's search, a screening of remedies, and a final among the
+best."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ...augment.recipe import Recipe
+from ...trials.brief import Brief
+from ...trials.trial import Results, Stage, Trial, Underway
+from ..guarded.rule import GuardedRule
+from ..rule import Evidence, ModelChoice, Rule
+from ..selection import Contender, Selection, Shortlist
+from . import wording
+from .decision import best_model, decide
+from .left_out import Entry, LeftOutTests
+from .lineup import NOTHING, REMEDIES, Lineup
+from .shortcuts import ShortcutCheck
+
+
+class TestedRule(Rule):
+    title = "Tested on left-out domains (ours)"
+    subject = "The tested rule"
+    usual_candidates = "paper,remedies"
+    chooses_model = True
+
+    def __init__(self, brief: Brief):
+        super().__init__(brief)
+        # The remedies are for testing. The guarded rule and the paper's look at the other candidates.
+        others = tuple(one for one in brief.candidates if one not in REMEDIES)
+        self.guarded = GuardedRule(replace(brief, candidates=others or brief.candidates))
+        self.tests, self.options = LeftOutTests(brief), brief.plans.options
+
+    def stages(self, results: Results) -> Iterator[Stage]:
+        (guarded,) = self.guarded.stages(results)
+        search = {self.guarded.search: guarded[self.guarded.search], self._check: "Looking for shortcuts"}
+        yield search | self.tests.stage(self._lineup(results).on_every_model(NOTHING)) | guarded
+        yield self.tests.stage(self._lineup(results).screened)
+        yield self.tests.stage(self._lineup(results).finalists)
+
+    def selection(self, results: Results, underway: Mapping[Trial, Underway]) -> Selection:
+        guarded, lineup = self.guarded.selection(results, underway), self._lineup(results)
+        plain = lineup.on_every_model(NOTHING)
+        is_screened = (
+            guarded.verdict and lineup.findings and self.tests.are_done([*plain, *lineup.screened], results)
+        )
+        finalists = lineup.finalists if is_screened else plain
+        if not (is_screened and self.tests.are_done(finalists, results)):
+            shortlist = self._shortlist(lineup, finalists, None)
+            return guarded.but(selected=(), recipe=None, verdict="", reasons={}, shortlist=shortlist)
+
+        screened, standings = (
+            self.tests.standings(entries, results) for entries in (lineup.screened, finalists)
+        )
+        decision = decide(lineup.proposal, standings)
+        selected, reasons = lineup.sources(decision.recipe), {}
+        for one in self.brief.candidates:
+            tested_as = lineup.proposal.pick if one in guarded.selected else lineup.as_tested(one)
+            own = (
+                wording.reason_kept(decision.recipe, standings)
+                if one in selected
+                else wording.reason(tested_as, screened, standings)
+            )
+            reasons[one.text] = own or guarded.reasons.get(one.text, "Dropped: it could not be tested.")
+        shortlist = self._shortlist(lineup, finalists, best_model(decision.recipe, standings))
+        return guarded.but(
+            selected=selected,
+            recipe=decision.recipe,
+            verdict=wording.verdict(decision, lineup.proposal, standings),
+            reasons=reasons,
+            shortlist=shortlist.but(
+                outcome=decision.outcome, model=self.model(decision.recipe, results, False).title
+            ),
+        )
+
+    def model_stage(self, recipe: Recipe, results: Results) -> Stage:
+        return self.tests.stage(self._entries_for(recipe, results)) if len(self.options) > 1 else {}
+
+    def model(self, recipe: Recipe, results: Results, needs_pixels: bool) -> ModelChoice:
+        if len(self.options) == 1:
+            return ModelChoice(self.options[0].final, self.options[0].title)
+        options = [one for one in self.options if not (needs_pixels and one.final.network == "frozen")]
+        entries = [entry for entry in self._entries_for(recipe, results) if entry.option in options]
+        missing = [
+            one.title
+            for one in options
+            if any(self.tests.is_unavailable(Entry(tried, one), results) for tried in (NOTHING, recipe))
+        ]
+        standings, is_done = self.tests.standings(entries, results), self.tests.are_done(entries, results)
+        if is_done and (chosen := best_model(recipe, standings)):
+            return ModelChoice(
+                chosen.option.final, chosen.option.title, wording.model_reason(chosen, standings, missing)
+            )
+        usual = next(
+            (one for one in options if one.final == self.brief.plans.training and one.title not in missing),
+            options[0],
+        )
+        reason = f"It is the usual model for such images, and is untested: {wording.CANNOT_TEST}."
+        return ModelChoice(usual.final, usual.title, reason if is_done else "")
+
+    @classmethod
+    def evidence(cls, selection: Selection) -> list[Evidence]:
+        caption = (
+            "Each bar is a model that learnt from some training domains and was scored on the "
+            "others, never on "
+            "the held-out one. Pale bars had a short training and were dropped. Whiskers are one "
+            "standard error "
+            "over the images. The best of many is a little lucky, so expect less at a new domain."
+        )
+        is_untested = bool(selection.shortlist and selection.shortlist.outcome == "untested")
+        own = Evidence(
+            "What helps at a domain that is left out?",
+            "" if is_untested else "shortlist",
+            selection.verdict,
+            caption,
+        )
+        return [own, *GuardedRule.evidence(selection)]
+
+    @classmethod
+    def picks(cls, selection: Selection) -> dict[str, tuple[Recipe, ...]]:
+        return super().picks(selection) | GuardedRule.picks(selection)
+
+    @classmethod
+    def summary(cls, selection: Selection) -> dict[str, Any]:
+        summary, shortlist = GuardedRule.summary(selection), selection.shortlist or Shortlist()
+        if selection.recipe and selection.recipe.steps:
+            summary["outcome"] = "selected"
+        elif selection.recipe and summary["outcome"] == "selected":
+            summary["outcome"] = "unhidden"
+        return summary | {
+            "decision": shortlist.outcome or None,
+            "model": shortlist.model or None,
+            "guarded_recipe": selection.findings and selection.findings.recipe.text,
+            "shortlist": [
+                {
+                    "name": one.recipe.text,
+                    "model": one.model,
+                    "balanced_accuracy": one.accuracy,
+                    "standard_error": one.error,
+                    "finalist": one.is_finalist,
+                    "selected": one.is_selected,
+                }
+                for one in shortlist.contenders
+                if one.accuracy is not None
+            ],
+        }
+
+    @cached_property
+    def _check(self) -> ShortcutCheck:
+        return self.brief.trial(ShortcutCheck, images_per_domain=self.brief.images_per_domain)
+
+    def _lineup(self, results: Results) -> Lineup:
+        if self.guarded.search not in results or self._check not in results:
+            return Lineup(self.tests, results, None, ())
+        return Lineup(
+            self.tests, results, results[self.guarded.search].findings, results[self._check].aspects
+        )
+
+    def _entries_for(self, recipe: Recipe, results: Results) -> list[Entry]:
+        """A finalist has been tried on the models that suit it. Any other recipe is tried on all."""
+        lineup = self._lineup(results)
+        finalists = [entry for entry in lineup.finalists if entry.recipe == recipe] if lineup.findings else []
+        return finalists or lineup.on_every_model(recipe)
+
+    def _shortlist(self, lineup: Lineup, finalists: list[Entry], winner: Entry | None) -> Shortlist:
+        results, screened = lineup.results, lineup.screened
+        promoted = {entry.recipe for entry in finalists if self.tests.standing(entry, results)}
+        entries = [
+            *sorted(
+                (one for one in finalists if not one.recipe.steps or one.recipe in promoted),
+                key=lambda one: bool(one.recipe.steps),
+            ),
+            *(entry for entry in screened if entry.recipe not in promoted),
+        ]
+        standings = self.tests.standings(entries, results)
+        contenders = [
+            Contender(
+                recipe=entry.recipe,
+                model=entry.option.title,
+                accuracy=standings[entry].accuracy if entry in standings else None,
+                error=standings[entry].measured.error if entry in standings else 0,
+                is_finalist=entry.is_finalist,
+                is_selected=entry == winner,
+            )
+            for entry in entries
+        ]
+        classes = max((len(np.unique(one.labels)) for one in standings.values()), default=0)
+        return Shortlist(contenders=tuple(contenders), guessing=1 / classes if classes else None)

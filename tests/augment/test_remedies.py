@@ -1,0 +1,56 @@
+import numpy as np
+import pytest
+import torch
+from scipy import ndimage
+from torchvision.transforms.v2 import functional
+
+from sda_lab.core.augment.apply import apply, augment, draw, fit
+from sda_lab.core.augment.preparation import mean_logits
+from sda_lab.core.augment.recipe import Recipe
+
+
+def borrowed(text, images, other, generator):
+    recipe = Recipe.parse(text)
+    return apply(images, draw(recipe, images.shape, generator, fit(recipe, other[None])))
+
+
+def test_borrowed_colours_have_the_other_images_mean_and_spread(images, generator):
+    other = 0.3 + 0.3 * images[0]
+    result = borrowed("colour-transfer", images, other, generator)
+    for moment in (torch.mean, torch.std):
+        expected = moment(other, dim=(1, 2)).expand(len(images), -1)
+        torch.testing.assert_close(moment(result, dim=(2, 3)), expected, atol=2e-3, rtol=0)
+
+
+def test_a_borrowed_style_has_the_other_images_amplitudes_and_its_own_phases(images, generator):
+    other = 0.4 + 0.2 * images[1]
+    result = borrowed("fourier-mix:1..1", images[:1], other, generator)[0].numpy()
+    expected = np.fft.ifft2(np.abs(np.fft.fft2(other)) * np.exp(1j * np.angle(np.fft.fft2(images[0])))).real
+    np.testing.assert_allclose(result, expected, atol=1e-3)
+
+
+def test_standardising_undoes_any_exposure_and_cast(images, generator):
+    cast = 0.1 + images * torch.linspace(0.5, 0.8, images.shape[1])[:, None, None]
+    first, second = (augment(one, Recipe.parse("standardise"), generator) for one in (images, cast))
+    torch.testing.assert_close(first, second, atol=2e-3, rtol=0)
+
+
+@pytest.mark.parametrize("side", [24, 96])
+def test_any_angle_is_a_turn_and_a_mirror_with_the_edge_in_the_corners(side, generator):
+    images = functional.resize(torch.rand(6, 1, 6, 6, generator=generator), [side, side])
+    (drawn,) = draw(Recipe.parse("any-angle:0..0"), images.shape, generator)
+    assert set(drawn.extra[:, 1].tolist()) == {-1, 1}
+    for image, result, (angle, sign) in zip(
+        images, apply(images, [drawn]), drawn.extra.tolist(), strict=True
+    ):
+        expected = ndimage.rotate(image[0].numpy(), -angle, reshape=False, order=1, mode="nearest")
+        np.testing.assert_allclose(result[0], expected[:, :: int(sign)], atol=0.02)
+
+
+def test_eight_views_give_one_answer_however_the_image_lies(generator):
+    images, weights = torch.rand(2, 3, 8, 8, generator=generator), torch.rand(192, 4, generator=generator)
+    first, second = (
+        mean_logits(lambda view: (view.flatten(1) @ weights).sin(), one, 8)
+        for one in (images, images.rot90(1, (2, 3)).flip(2))
+    )
+    torch.testing.assert_close(first, second)
