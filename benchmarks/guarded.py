@@ -12,7 +12,7 @@ SEEDS = range(100, 110)
 
 def pick(seed: int) -> str:
     dataset = open_dataset("colored-mnist", seed)
-    context = RunContext(make_spec("colored-mnist", seed=seed), dataset, "cpu")
+    context = RunContext(make_spec("colored-mnist", seed=seed, rule="guarded"), dataset, "cpu")
     return GuardedRule(context.brief(None)).search.perform(dataset, Hooks()).findings.recipe.text
 
 

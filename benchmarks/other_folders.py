@@ -63,7 +63,7 @@ def main(data: str, domain: str, first_seed: str = "100") -> None:
         for seed, marks in enumerate(CASES, int(first_seed)):
             write(pictures, marks, seed, folder := Path(scratch, f"case {seed}"))
             dataset = open_dataset(locate(str(folder)))
-            context = RunContext(make_spec("case", candidates=CANDIDATES), dataset, "cpu")
+            context = RunContext(make_spec("case", candidates=CANDIDATES, rule="guarded"), dataset, "cpu")
             findings = GuardedRule(context.brief(None)).search.perform(dataset, Hooks()).findings
             right += {part.candidate.text for part in findings.parts} == set(marks)
             print(

@@ -8,7 +8,6 @@ from unittest.mock import patch
 
 from benchmarks.common import Figure, show
 from sda_lab import select
-from sda_lab.core.selection.rules import RULES
 
 TARGET = "at most 12"
 
@@ -30,7 +29,7 @@ def figures() -> list[Figure]:
     found = []
     for data in ("colored-mnist", "rotated-mnist"):  # to build them, and warm up
         seconds(data, candidates="hflip", rule="paper", seeds=1)
-    for rule in RULES:
+    for rule in ("guarded", "paper"):
         few, many = (seconds("colored-mnist", rule=rule, images_per_domain=count) for count in (2000, 20_000))
         found.append(
             Figure(f"10 times the images, {rule} rule", many / few, TARGET, f"{many:.1f} s; {few:.1f} s")

@@ -24,7 +24,7 @@ CPU = torch.device("cpu")
 
 def our_epochs_seconds() -> float:
     """One epoch and one validation under each candidate, with none skipped."""
-    context = RunContext(RunSpec(data="rotated-mnist", effort="paper"), rotated_mnist(0), "cpu")
+    context = RunContext(RunSpec(data="rotated-mnist", effort="paper", rule="paper"), rotated_mnist(0), "cpu")
     plan = context.plans.selection.but(epochs=EPOCHS)
     trials = [
         context.brief(None).trial(

@@ -37,7 +37,9 @@ class Scored:
 
 def rule_for(seed: int) -> tuple[str, Dataset, GuardedRule]:
     kind, dataset = planted_worlds.world(seed)
-    context = RunContext(make_spec("world", candidates=planted_worlds.CANDIDATES, seed=seed), dataset, "cpu")
+    context = RunContext(
+        make_spec("world", candidates=planted_worlds.CANDIDATES, seed=seed, rule="guarded"), dataset, "cpu"
+    )
     return kind, dataset, GuardedRule(context.brief(None))
 
 

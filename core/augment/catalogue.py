@@ -219,13 +219,12 @@ REMEDIES = (
     "standardise",
     "wobble+colour-jitter:-0.3..0.3",
     "any-angle+colour-jitter:-0.3..0.3",
-    "any-angle+colour-jitter",
-    "wobble+colour-jitter+greyscale@0.2",
-    "any-angle+stain:-0.1..0.1+colour-jitter:-0.3..0.3",
-    "wobble+fourier-mix+colour-jitter:-0.3..0.3",
     "wobble+colour-jitter:-0.3..0.3+standardise",
     "any-angle+colour-jitter:-0.3..0.3+standardise",
-    "any-angle+colour-transfer+colour-jitter+blur:0..2.5",
+    "any-angle+stain:-0.1..0.1+colour-jitter:-0.3..0.3",
+    "wobble+fourier-mix@0.5+colour-jitter:-0.3..0.3",
+    "wobble+colour-transfer@0.5+colour-jitter+greyscale@0.2",
+    "any-angle+colour-transfer@0.5+colour-jitter+greyscale@0.2",
 )
 
 

@@ -2,14 +2,14 @@
 
 from ..data.images import Dataset
 from ..training import pretrained
-from ..training.plan import ModelOption, Plan, Plans
+from ..training.plan import ModelOption, Partner, Plan, Plans
 from .efforts import SMALL_SIDE, plans_for
 from .spec import RunSpec
 
 # Up to this side an image is mostly a centred shape, such as a digit, in which it matters where things are.
 TINY_SIDE = 32
 # A short training takes at most this many images of each domain, and is scored on as many.
-TRIED_IMAGES = 400
+TRIED_IMAGES, BACKBONE_TRIED_IMAGES = 400, 150
 # With a backbone among the options, at most this many held-out images are scored.
 MOST_TEST_IMAGES = 5000
 # A fine-tuned backbone is screened and confirmed at no more than these sides, since its cost grows as their
@@ -17,6 +17,9 @@ MOST_TEST_IMAGES = 5000
 FINE_TUNING_SIDES = (48, 64)
 # The paper's probes decide nothing here, so on larger images they look at thumbnails of this side.
 THUMBNAIL_SIDE = 16
+# The early half of a network has learnt edges and textures, which carry over to images that are no
+# photographs.
+HALF_RESNET = pretrained.find("resnet18").but(stages=2)
 
 
 def plans_with_options(spec: RunSpec, dataset: Dataset, device: str) -> Plans:
@@ -35,9 +38,16 @@ def plans_with_options(spec: RunSpec, dataset: Dataset, device: str) -> Plans:
         # Enlarging an image to more than twice its side shows a backbone little more.
         large = large.but(side=min(large.side, 2 * dataset.side // 14 * 14))
         test_images = usual.training.test_images or MOST_TEST_IMAGES
-        finals = [plan.but(test_images=test_images) for plan in (pooled, _small_fine_tuned(spec), large)]
+        paired = pooled.but(partner=Partner(backbone=HALF_RESNET, side=max(SMALL_SIDE, spec.size or 0)))
+        finals = [
+            plan.but(test_images=test_images) for plan in (paired, pooled, _small_fine_tuned(spec), large)
+        ]
     if dataset.side > TINY_SIDE and not spec.size:
-        probe = probe.but(side=THUMBNAIL_SIDE)
+        probe = probe.but(
+            side=THUMBNAIL_SIDE,
+            min_steps=60,
+            images_per_domain=min(probe.images_per_domain or TRIED_IMAGES, TRIED_IMAGES),
+        )
     options = tuple(_option(spec, plan) for plan in finals)
     fallback = options[-1] if usual.training.backbone else options[0]
     return Plans(probe, fallback.final, options)
@@ -51,12 +61,12 @@ def _pooled(spec: RunSpec, side: int) -> Plan:
         epochs=8,
         min_steps=500,
         max_images_seen=30_000,
-        images_per_domain=2000,
+        images_per_domain=1000,
         batch_size=24,
-        learning_rate=0.004,
+        learning_rate=0.006,
         weight_decay=0.1,
         label_smoothing=0.1,
-        validation_share=0.1,
+        validation_share=0.05,
         scored_views=8,
     )
     if spec.effort == "quick":
@@ -69,18 +79,19 @@ def _small_fine_tuned(spec: RunSpec) -> Plan:
     """The first half of ResNet-18, of which only the second stage learns, is quick enough for a CPU."""
     plan = Plan(
         network="fine-tuned",
-        backbone=pretrained.find("resnet18").but(stages=2),
+        backbone=HALF_RESNET,
         kept_layers=("conv1", "bn1", "layer1"),
         side=48,
         epochs=3,
-        min_steps=120,
+        min_steps=100,
         images_per_domain=TRIED_IMAGES,
         batch_size=24,
-        learning_rate=0.006,
+        learning_rate=0.008,
         weight_decay=0.05,
         label_smoothing=0.1,
-        validation_share=0.1,
-        scored_views=4,
+        validation_share=0.05,
+        scored_views=2,
+        curve_images=80,
     )
     return (
         plan
@@ -97,10 +108,11 @@ def _option(spec: RunSpec, plan: Plan) -> ModelOption:
     )
     images = min(final.images_per_domain or TRIED_IMAGES, TRIED_IMAGES)
     if final.network == "frozen":
-        # Features are the whole cost. Confirming shares the final model's, and screening makes do with fewer.
-        confirming = final.but(images_per_domain=images)
-        screening = confirming.but(side=min(final.side, 112), images_per_domain=min(images, 150), views=1)
-        return ModelOption(_title(final), final, screening, confirming)
+        # Features are the whole cost, so a trial makes do with fewer and smaller images.
+        tried = final.but(
+            side=min(final.side, 112), images_per_domain=min(images, BACKBONE_TRIED_IMAGES), views=1
+        )
+        return ModelOption(_title(final), final, tried, tried)
 
     def short(steps: int, side: int) -> Plan:
         return final.but(
@@ -108,24 +120,26 @@ def _option(spec: RunSpec, plan: Plan) -> ModelOption:
             epochs=1,
             min_steps=steps if spec.effort == "quick" else 2 * steps,
             max_images_seen=None,
-            images_per_domain=images,
+            images_per_domain=min(images, BACKBONE_TRIED_IMAGES) if final.backbone else images,
             batch_size=min(final.batch_size, 24 if final.backbone else 48),
             schedule="one-cycle",
             checkpoint="last",
             scored_epochs=1,
-            scored_views=min(final.scored_views, 2),
+            scored_views=1 if final.backbone else min(final.scored_views, 2),
         )
 
     if final.backbone:
         return ModelOption(
-            _title(final), final, short(50, FINE_TUNING_SIDES[0]), short(70, FINE_TUNING_SIDES[1])
+            _title(final), final, short(50, FINE_TUNING_SIDES[0]), short(60, FINE_TUNING_SIDES[1])
         )
-    return ModelOption(_title(final), final, short(120, final.side), short(280, final.side))
+    return ModelOption(_title(final), final, short(120, final.side).but(partner=None), short(250, final.side))
 
 
 def _title(plan: Plan) -> str:
     if plan.backbone:
         return f"{plan.network} {'half of ' if plan.backbone.stages else ''}{plan.backbone.title}"
+    if plan.partner:
+        return f"small network paired with half of {plan.partner.backbone.title}"
     return (
         "small network from scratch"
         if plan.network == "pooled-cnn"

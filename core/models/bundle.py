@@ -7,6 +7,7 @@ import json
 import zipfile
 from string import Template
 from types import ModuleType
+from typing import Any
 
 from safetensors.torch import save
 from torch import nn
@@ -24,7 +25,7 @@ model = nn.Sequential(backbone, head(backbone.width, len(ABOUT["classes"])))"""
 
 
 def pack(key: str) -> bytes:
-    card, network = assemble(key)
+    card, network, partner = assemble(key)
     backbone = network[0] if isinstance(network[0], Backbone) else None
     # Names that users chose go into this data, and never into the code.
     about = {
@@ -32,6 +33,8 @@ def pack(key: str) -> bytes:
         "classes": card.class_names,
         "channels": card.channels,
         "sides": [card.stored_side, card.plan.fed_side(card.stored_side), card.plan.side],
+        "partner": card.plan.partner
+        and {"side": card.plan.partner.side, "backbone": card.partners_blueprint},
         "in_use": card.in_use,
         "views": card.plan.views_under(card.recipe),
         "backbone": backbone.blueprint if backbone else None,
@@ -39,9 +42,11 @@ def pack(key: str) -> bytes:
     files: dict[str, str | bytes] = {
         "model.safetensors": save(weights_of(network)),
         "model.json": json.dumps(about, indent=2),
-        "predict.py": _code(network, backbone),
+        "predict.py": _code(network, backbone.blueprint if backbone else card.partners_blueprint),
         "recipe.json": card.recipe.to_file(),
     }
+    if partner:
+        files["partner.safetensors"] = save(weights_of(partner))
     if not card.recipe.unknown_steps:
         files["recipe.py"] = torchvision_code(card.recipe)
     packed = io.BytesIO()
@@ -51,12 +56,11 @@ def pack(key: str) -> bytes:
     return packed.getvalue()
 
 
-def _code(network: nn.Sequential, backbone: Backbone | None) -> str:
-    if backbone:
-        modules, package, model = [backbone_code], f" {backbone.blueprint['library']}", ON_A_BACKBONE
-    else:
-        layers = "".join(f"    nn.{layer},\n" for layer in network)
-        modules, package, model = [], "", f"model = nn.Sequential(\n{layers})"
+def _code(network: nn.Sequential, blueprint: dict[str, Any] | None) -> str:
+    """`blueprint` is that of the network's backbone or of its partner's, if it has either."""
+    modules, package = ([backbone_code], f" {blueprint['library']}") if blueprint else ([], "")
+    layers = "".join(f"    nn.{layer},\n" for layer in network)
+    model = ON_A_BACKBONE if isinstance(network[0], Backbone) else f"model = nn.Sequential(\n{layers})"
     imports, definitions = zip(*map(_source, [rgb, preparation, *modules]), strict=True)
     lines = {"from safetensors.torch import load_file", "from torch import nn"}.union(*imports)
     template = Template((ASSETS / "templates" / "predict.py.txt").read_text(encoding="utf-8"))

@@ -10,39 +10,50 @@ from ..augment.preparation import as_input, mean_logits, with_channels
 from ..data.decode import decode
 from ..data.images import Pixels
 from ..training import networks
-from ..training.backbone import head, skeleton
-from .stored import MISTAKES, Card, read
+from ..training.backbone import head, skeleton, voter
+from .stored import MISTAKES, PARTNER, Card, read
 
 
 def weights_of(network: nn.Module) -> dict[str, Tensor]:
     return {name: tensor.cpu().contiguous().clone() for name, tensor in network.state_dict().items()}
 
 
-def as_file(network: nn.Module, card: Card, mistake_pixels: Pixels) -> bytes:
+def as_file(network: nn.Module, partner: nn.Module | None, card: Card, mistake_pixels: Pixels) -> bytes:
     tensors = weights_of(network) | {MISTAKES: torch.from_numpy(mistake_pixels).contiguous()}
+    if partner:
+        tensors |= {PARTNER + name: tensor for name, tensor in weights_of(partner).items()}
     return save(tensors, {"card": card.model_dump_json()})
 
 
 @lru_cache(maxsize=2)
-def assemble(key: str) -> tuple[Card, nn.Sequential]:
-    """The whole network, from images to logits, on the CPU."""
+def assemble(key: str) -> tuple[Card, nn.Sequential, nn.Sequential | None]:
+    """Builds the whole network and any partner, each from images to logits, on the CPU."""
     stored = read(key)
     card, plan, classes = stored.card, stored.card.plan, len(stored.card.class_names)
     weights = {name: tensor for name, tensor in load_file(stored.path).items() if name != MISTAKES}
+    partner = None
+    if plan.partner and card.partners_blueprint:
+        partner = voter(card.partners_blueprint, plan.partner.side, classes).eval().requires_grad_(False)
+        own = [name for name in weights if name.startswith(PARTNER)]
+        partner.load_state_dict({name.removeprefix(PARTNER): weights.pop(name) for name in own})
     if card.blueprint:
         backbone = skeleton(card.blueprint, plan.side)
         network = nn.Sequential(backbone, head(backbone.width, classes))
     else:
         network = networks.build(plan, card.channels, classes)
     (network[1] if plan.network == "frozen" else network).load_state_dict(weights)
-    return card, network.eval().requires_grad_(False)
+    return card, network.eval().requires_grad_(False), partner
 
 
 def predict(key: str, content: bytes) -> tuple[Pixels, dict[str, float]]:
     """The image as the model is given it, and each class's probability, the likeliest first."""
-    card, network = assemble(key)
+    card, network, partner = assemble(key)
     pixels = decode(content, card.stored_side)
     images = as_input(pixels, card.channels, card.plan.fed_side(card.stored_side), card.in_use)
     logits = mean_logits(network, images, card.plan.views_under(card.recipe))
+    if partner and card.plan.partner:
+        logits += partner(
+            as_input(pixels, card.channels, min(card.plan.partner.side, card.stored_side), card.in_use)
+        )
     chances = dict(zip(card.class_names, logits.softmax(1)[0].tolist(), strict=True))
     return with_channels(pixels, card.channels), dict(sorted(chances.items(), key=lambda item: -item[1]))

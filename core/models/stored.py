@@ -16,6 +16,8 @@ from ..training.plan import Plan
 from ..value import Value
 
 MISTAKES = "mistakes"
+# The names of a partner's weights begin with this.
+PARTNER = "partner."
 
 
 class Mistake(Value):
@@ -35,6 +37,7 @@ class Card(Value):
     stored_side: int
     # Only a fine-tuned backbone has a blueprint, because a frozen one is not stored.
     blueprint: dict[str, Any] | None = None
+    partners_blueprint: dict[str, Any] | None = None
     mistakes: tuple[Mistake, ...]
 
     @property

@@ -64,7 +64,7 @@ def foresee(spec: RunSpec, dataset: Dataset) -> tuple[float, tuple[str, ...]]:
     """Gives the run's seconds, and notes on what it will train. Raises a LabError if it is impossible."""
     context = RunContext(spec, dataset, spec.device)
     reporter = Reporter(Schedule(context))
-    backbones = dict.fromkeys(plan.backbone for plan in context.plans.finals if plan.backbone)
+    backbones = dict.fromkeys(plan.pretrained for plan in context.plans.finals if plan.pretrained)
     notes = [*reporter.notes, *(backbone.download_note for backbone in backbones if not backbone.is_here)]
     # Only the worker, which has loaded torch, knows what "auto" comes to.
     if (

@@ -64,3 +64,9 @@ def skeleton(blueprint: dict[str, Any], side: int) -> Backbone:
 
             body = AutoModel.from_config(AutoConfig.for_model(**blueprint["config"]))
     return Backbone(body, blueprint, side)
+
+
+def voter(blueprint: dict[str, Any], side: int, classes: int) -> nn.Sequential:
+    """The skeleton of a network's partner, which is a backbone under a plain linear layer."""
+    backbone = skeleton(blueprint, side)
+    return nn.Sequential(backbone, nn.Linear(backbone.width, classes))

@@ -43,7 +43,7 @@ def shared(pretrained: Pretrained, side: int, device: torch.device) -> Backbone:
         return _shared(pretrained, side, device)
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=3)
 def _shared(pretrained: Pretrained, side: int, device: torch.device) -> Backbone:
     backbone = load(pretrained, side).requires_grad_(False)
     return backbone.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]

@@ -95,7 +95,7 @@ class FeatureFeed:
     chunk_size = 4096
 
     def __init__(self, augmented: Tensor, untouched: Tensor, targets: Indices, domains: Indices):
-        self._augmented, self._untouched = augmented, untouched
+        self.augmented, self._untouched = augmented, untouched
         self.domain_count = int(domains.max()) + 1
         self.balance: Callable[[], Floats] = partial(weights, targets, domains)
         self.targets, self.domains = (
@@ -105,5 +105,5 @@ class FeatureFeed:
     def inputs(self, rows: Tensor, generators: Sequence[torch.Generator] = ()) -> Tensor:
         if not generators:
             return self._untouched[rows].float()
-        views = torch.randint(len(self._augmented), rows.shape, generator=generators[0])
-        return self._augmented[views.to(rows.device), rows].float()
+        views = torch.randint(len(self.augmented), rows.shape, generator=generators[0])
+        return self.augmented[views.to(rows.device), rows].float()

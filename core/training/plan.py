@@ -13,6 +13,8 @@ ENGINE = 2
 # This batch size takes in all the images of a benchmark at once.
 WHOLE_BATCH = 50_000
 WARM_UP_SHARE = 0.2
+# A partner's discriminant needs about this many augmented images to estimate its covariance.
+PARTNER_LOOKS, MOST_PARTNER_VIEWS = 1200, 4
 
 
 class Diverged(Exception):
@@ -26,6 +28,11 @@ class Objective(Value):
     weight: float
     # A penalty's weight is at most 1 until this share of the steps is done.
     switch: float = 0.2
+
+
+class Partner(Value):
+    backbone: Pretrained
+    side: int
 
 
 class Plan(Value):
@@ -64,6 +71,10 @@ class Plan(Value):
     scored_views: int = omitted_by_default(1)
     # Fine-tuning leaves the weights of these layers of the backbone as they were pretrained.
     kept_layers: tuple[str, ...] = omitted_by_default(())
+    # A learning curve is drawn from at most this many images, if that is fewer than usual.
+    curve_images: int | None = omitted_by_default(None)
+    # A partner is a frozen backbone under a linear discriminant, whose vote is added to the network's logits.
+    partner: Partner | None = omitted_by_default(None)
 
     def fed_side(self, stored_side: int) -> int:
         """A backbone enlarges images by itself, after augmentation, which is cheaper on few pixels."""
@@ -73,6 +84,17 @@ class Plan(Value):
     def takes_one_core(self) -> bool:
         """A small network gains little from a second core, and stalls whenever another program takes one."""
         return self.network != "fine-tuned" or bool(self.backbone and self.backbone.stages)
+
+    @property
+    def pretrained(self) -> Pretrained | None:
+        """The one pretrained model that this plan needs, if it needs any."""
+        return self.partner.backbone if self.partner else self.backbone
+
+    def of_partner(self, images: int) -> "Plan":
+        """The plan by which the partner's features are made. Few images are each looked at several times."""
+        assert self.partner
+        views = min(math.ceil(PARTNER_LOOKS / images), MOST_PARTNER_VIEWS)
+        return self.but(network="frozen", views=views, partner=None, **dict(self.partner))
 
     def views_under(self, recipe: Recipe) -> int:
         return self.scored_views if recipe.turns_freely else 1

@@ -74,11 +74,12 @@ class Final(NetworkTrial):
 
     def _trained(self, learner: "Learner", test: ImageSet | None, hooks: Hooks) -> FinalResult:
         glimpsed = FINE_TUNING_CURVE_IMAGES if self.plan.network == "fine-tuned" else CURVE_IMAGES
-        feed_of_test = learner.feeder.for_scoring(test, is_test=True) if test else None
-        watched = [(learner.validation_images, learner.validation)]
-        if test and feed_of_test:
-            glimpse = sample(test, glimpsed, self.seed)
-            watched.append((glimpse, feed_of_test(glimpse)))
+        glimpsed = self.plan.curve_images or glimpsed
+        watched, exams = [learner.validation_exam()], []
+        if test:
+            exam_of = learner.exams_among(test, is_test=True)
+            watched.append(exam_of(sample(test, glimpsed, self.seed)))
+            exams.append(exam_of(test))
         curve: list[CurvePoint] = []
 
         def draw_curve(epoch: "Epoch") -> None:
@@ -88,16 +89,14 @@ class Final(NetworkTrial):
             if not math.isfinite(loss := float(epoch.loss)):
                 raise Diverged
             plain, balanced = zip(
-                *(learner.answers(*one, in_haste=True).accuracies for one in watched), strict=True
+                *(learner.answers(one, in_haste=True).accuracies for one in watched), strict=True
             )
             figures = {"validation": plain[0], "held_out": plain[-1], "balanced": (balanced[0], balanced[-1])}
             curve.append(CurvePoint.checked(epoch=epoch.number, epochs=epoch.of, loss=loss, **figures))
             learner.so_far = FinalResult(curve=tuple(curve))
 
         score = learner.fit(draw_curve)
-        scored = [learner.answers(learner.validation_images, learner.validation)]
-        if test and feed_of_test:
-            scored.append(learner.answers(test, feed_of_test(test)))
+        scored = [learner.answers(exam) for exam in (watched[0], *exams)]
         if self.repeat == 0:
             hooks.keep(self.digest(), learner.model_file(scored[-1]))
         tallies = Counter(cell for answers in scored for cell in answers.cells)

@@ -3,6 +3,8 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -23,6 +25,7 @@ from . import cost
 from .feeding import Feeder, Predicts
 from .marks import Marks
 from .network_trial import NetworkTrial
+from .partner import Voter
 from .trial import Hooks, Result, Underway
 
 KEPT_MISTAKES = 16
@@ -58,6 +61,14 @@ class Answers:
         return list(zip(*(column.tolist() for column in columns), strict=True))
 
 
+class Exam(NamedTuple):
+    """Some images to score, their feed, and the votes of the network's partner if it has one."""
+
+    images: ImageSet
+    feed: Feed
+    votes: torch.Tensor | None
+
+
 class Learner:
     """Whatever is put in `so_far` is passed on to those who watch the trial."""
 
@@ -83,11 +94,35 @@ class Learner:
         self.hooks.timed(cost.of_training(self.trial.plan, len(self.feeder.pool)), time.monotonic() - began)
         return score
 
-    def answers(self, images: ImageSet, feed: Feed, *, in_haste: bool = False) -> Answers:
+    @cached_property
+    def voter(self) -> Voter | None:
+        if self.trial.plan.partner is None:
+            return None
+        return Voter(
+            self.trial, self.dataset, len(self.feeder.pool), lambda _: self._report(0), self.hooks.timed
+        )
+
+    def validation_exam(self) -> Exam:
+        images, voter = self.validation_images, self.voter
+        return Exam(
+            images, self.validation, voter.votes(voter.feeder.for_training, images) if voter else None
+        )
+
+    def exams_among(self, images: ImageSet, *, is_test: bool) -> Callable[[ImageSet], Exam]:
+        """Sets up images of other domains, and gives a function that makes an exam of any part of them."""
+        source, voter = self.feeder.for_scoring(images, is_test=is_test), self.voter
+        if voter is None:
+            return lambda part: Exam(part, source(part), None)
+        voters_source = voter.feeder.for_scoring(images, is_test=is_test)
+        return lambda part: Exam(part, source(part), voter.votes(voters_source, part))
+
+    def answers(self, exam: Exam, *, in_haste: bool = False) -> Answers:
         """In haste, each image is looked at once, even if the model would average several views of it."""
         views = 1 if in_haste else self.trial.plan.views_under(self.trial.recipe)
-        logits = self.trainer.logits_over_views(feed, views).cpu()
-        return Answers(images, logits.argmax(1).numpy(), logits.softmax(1).amax(1).numpy())
+        logits = self.trainer.logits_over_views(exam.feed, views).cpu()
+        if exam.votes is not None:
+            logits = logits + exam.votes
+        return Answers(exam.images, logits.argmax(1).numpy(), logits.softmax(1).amax(1).numpy())
 
     def domain_readout(self, images_per_domain: int) -> float | None:
         read_from = self.feeder.for_training(sample(self.training_images, images_per_domain, self.trial.seed))
@@ -107,6 +142,7 @@ class Learner:
             )
             for place in worst
         ]
+        partner = self.voter.network() if self.voter else None
         card = Card.checked(
             plan=self.trial.plan,
             recipe=self.trial.recipe,
@@ -114,9 +150,10 @@ class Learner:
             channels=dataset.channels,
             stored_side=dataset.side,
             blueprint=getattr(self.network[0], "blueprint", None),
+            partners_blueprint=partner[0].blueprint if partner else None,
             mistakes=mistakes,
         )
-        return predictor.as_file(self.network, card, images[worst].pixels())
+        return predictor.as_file(self.network, partner, card, images[worst].pixels())
 
     def _report(self, share_done: float) -> None:
         self.hooks.watch((self.trial,), Underway(share_done, self.so_far))

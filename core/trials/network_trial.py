@@ -24,6 +24,7 @@ class NetworkTrial(Trial):
     def work(self, sizes: DomainSizes) -> Iterator[tuple[Hashable, cost.Work]]:
         plan, counts = self.plan, sizes.sampled(self.domains, self.plan.images_per_domain)
         yield self, cost.of_training(plan, sum(counts))
+        plan = plan.of_partner(sum(counts)) if plan.partner else plan
         if plan.network == "frozen":
             for recipe in {self.recipe, Recipe()}:
                 views, fitted_to = plan.views if recipe.steps else 1, self.domains if recipe.is_fitted else ()
@@ -43,7 +44,7 @@ class NetworkTrial(Trial):
 
     @property
     def backbone(self) -> Pretrained | None:
-        return self.plan.backbone
+        return self.plan.pretrained
 
     @property
     def takes_one_core(self) -> bool:

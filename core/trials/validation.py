@@ -49,6 +49,8 @@ class Validation(NetworkTrial):
 
         try:
             learner = Learner(self, dataset, hooks)
+            # The partner comes first, so that no training is wasted if it cannot be had.
+            learner.validation_exam()
             learner.fit()
         except Diverged:
             return Validated()
@@ -59,8 +61,7 @@ class Validation(NetworkTrial):
             # The sample is the one that training on this domain takes, so cached features serve both.
             images = sample(dataset.training_images([domain]), self.plan.images_per_domain, self.seed)
             if scored := images[np.isin(images.labels, known)].without(self.copies):
-                feed = learner.feeder.for_scoring(images, is_test=False)(scored)
-                by_domain[domain] = learner.answers(scored, feed).marks
+                by_domain[domain] = learner.answers(learner.exams_among(images, is_test=False)(scored)).marks
         return Validated(by_domain=by_domain)
 
     @property

@@ -10,6 +10,7 @@ import numpy as np
 from ...augment.recipe import Recipe
 from ...data.images import Dataset
 from ...data.splits import sample
+from ...trials.brief import Brief
 from ...trials.cost import Work
 from ...trials.trial import DomainSizes, Hooks, Result, Results, Stage, Trial, Underway
 from ..findings import Findings, Weighing
@@ -71,14 +72,18 @@ class GuardedRule(PaperRule):
     title = "Guarded (ours), beside the paper’s"
     subject = "The guarded rule"
 
+    def __init__(self, brief: Brief, side: int | None = None):
+        """By default it looks at the images about as closely as the model will."""
+        super().__init__(brief)
+        self._side = side or brief.plans.training.side
+
     @cached_property
     def search(self) -> Search:
-        """It looks at the images about as closely as the model will."""
         brief, look = self.brief, QUICK_LOOK if self.brief.effort == "quick" else CLOSE_LOOK
         return brief.trial(
             Search,
             candidates=brief.candidates,
-            side=min(brief.side, brief.plans.training.side, look.side),
+            side=min(brief.side, self._side, look.side),
             images=look.images,
             images_per_domain=brief.images_per_domain,
             seeds=look.seeds,

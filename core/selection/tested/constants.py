@@ -13,6 +13,9 @@ class Bar(NamedTuple):
     errors: float
 
 
+# The guarded rule's search grows with the pixels, and here it only proposes. At quick effort it therefore
+# looks at large images on this side, which leaves the time to the pretrained models.
+LARGE_SIDE, SEARCH_SIDE = 64, 24
 # Screening is the largest cost, so a longer list is cut to the candidates that the guarded rule found best.
 MOST_SCREENED = 12
 # This many of the screened remedies are trained again for longer. The best is nearly always among them.
@@ -29,6 +32,8 @@ WHERE_DOMAINS_LOOK_ALIKE = Bar(0.03, 3)
 # The guarded rule's pick may help a domain beyond those that are left out, and a short training is hard on a
 # strong augmentation. It therefore gives way only to a clear lead.
 OVER_THE_GUARDED_PICK = Bar(0.02, 2)
+# A short training on fewer domains flatters a pretrained model, so another model needs a clear lead too.
+OVER_THE_FIRST_MODEL = Bar(0.03, 2)
 # With fewer left-out images than this, a test says too little to decide anything.
 LEAST_IMAGES = 10
 # An aspect holds a shortcut if slopes that all classes share explain less than this share of the domain

@@ -4,7 +4,13 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from ...augment.recipe import Recipe
-from .constants import OVER_THE_GUARDED_PICK, TIE, WHERE_DOMAINS_DIFFER, WHERE_DOMAINS_LOOK_ALIKE
+from .constants import (
+    OVER_THE_FIRST_MODEL,
+    OVER_THE_GUARDED_PICK,
+    TIE,
+    WHERE_DOMAINS_DIFFER,
+    WHERE_DOMAINS_LOOK_ALIKE,
+)
 from .left_out import Entry, Standing
 
 # Entries are in the order of the models, so that the earlier model wins a tie.
@@ -33,7 +39,7 @@ def best_model(recipe: Recipe, standings: Standings) -> Entry | None:
     if not entries:
         return None
     usual = standings[entries[0]]
-    better = [entry for entry in entries if standings[entry].leads(usual, WHERE_DOMAINS_DIFFER)]
+    better = [entry for entry in entries if standings[entry].leads(usual, OVER_THE_FIRST_MODEL)]
     return max(better, key=lambda entry: standings[entry].accuracy, default=entries[0])
 
 
@@ -45,12 +51,23 @@ def decide(proposal: Proposal, standings: Standings) -> Decision:
     bar = WHERE_DOMAINS_DIFFER if proposal.domains_differ else WHERE_DOMAINS_LOOK_ALIKE
     bar = OVER_THE_GUARDED_PICK if pick.steps else bar
     required = {step.name for step in proposal.required.steps}
+    rivals = {}
+    for entry, standing in standings.items():
+        # A short training favours some models over others, so a remedy's own gain is measured on one model.
+        without, best = standings.get(entry._replace(recipe=pick)), best_model(entry.recipe, standings)
+        if (
+            without
+            and best
+            and standing.leads(without, bar)
+            and required <= {step.name for step in entry.recipe.steps}
+        ):
+            rivals[entry.recipe] = standings[best].accuracy
+    # A tie with the pick on its best model goes to the pick, unless the rival is the simpler recipe.
+    level = standings[incumbent].accuracy
     rivals = {
-        recipe: standings[entry].accuracy
-        for recipe in dict.fromkeys(entry.recipe for entry in standings)
-        if required <= {step.name for step in recipe.steps}
-        and (entry := best_model(recipe, standings))
-        and standings[entry].leads(standings[incumbent], bar)
+        recipe: score
+        for recipe, score in rivals.items()
+        if score > level + (TIE if len(recipe.steps) >= len(pick.steps) else 0)
     }
     if not rivals:
         return Decision("shortcut" if required else "kept" if pick.steps else "no-gain", pick)

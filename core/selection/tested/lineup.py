@@ -3,10 +3,11 @@
 from functools import cached_property
 
 from ...augment.recipe import Recipe, parse_candidates
+from ...training.plan import ModelOption
 from ...trials.trial import Results
 from ..findings import Findings
 from .constants import FINALISTS, HOPELESS, MOST_SCREENED
-from .decision import Proposal
+from .decision import Proposal, best_model
 from .left_out import Entry, LeftOutTests
 
 PAPER, REMEDIES, NOTHING = parse_candidates("paper"), parse_candidates("remedies"), Recipe()
@@ -20,7 +21,9 @@ class Lineup:
         self, tests: LeftOutTests, results: Results, findings: Findings | None, shortcuts: tuple[str, ...]
     ):
         self.tests, self.results, self.findings = tests, results, findings
-        self.brief, self.options = tests.brief, tests.brief.plans.options
+        self.brief, every = tests.brief, tests.brief.plans.options
+        self.missing = [one for one in every if tests.is_unavailable(Entry(NOTHING, one), results)]
+        self.options = [one for one in every if one not in self.missing] or list(every)
         self.proposal = Proposal(NOTHING, NOTHING, domains_differ=True)
         if findings:
             has_shortcut = set(shortcuts) & set(findings.marked_aspects)
@@ -47,7 +50,13 @@ class Lineup:
             worth = {one.recipe: one.worth for one in self.findings.alone} if self.findings else {}
             listed.sort(key=lambda one: (one not in REMEDIES, -worth.get(one, 0)))
         recipes = dict.fromkeys(map(self.as_tested, listed[:MOST_SCREENED]))
-        return [Entry(recipe, self.options[0], is_finalist=False) for recipe in recipes]
+        return [Entry(recipe, self._alone, is_finalist=False) for recipe in recipes]
+
+    @cached_property
+    def _alone(self) -> ModelOption:
+        """The first model without its partner, which takes no part in screening."""
+        alone = self.options[0].final.but(partner=None)
+        return next((one for one in self.options if one.final == alone), self.options[0])
 
     @cached_property
     def finalists(self) -> list[Entry]:
@@ -71,14 +80,14 @@ class Lineup:
             if best and best[0] not in REMEDIES and one.steps and not _names(one) & _names(best[0])
         )
         combined = [_joined(best[0], partner)] if (partner := next(partners, None)) else []
-        # Augmenting teaches a frozen model little and costs it most, so it is tried with the guarded pick
-        # alone.
-        learning = [option for option in self.options[1:] if option.final.network != "frozen"]
+        # Another model is pursued only if it was the best without augmentation. Augmenting teaches a frozen
+        # model little and costs it most, so that one is tried with the guarded pick alone.
+        leader = best_model(NOTHING, self.tests.standings(plain, self.results)) or plain[0]
+        pursued = [pick] if leader.option.final.network == "frozen" else [pick, *best[:1]]
         entries = [
             *plain,
-            *self.on_every_model(pick),
-            *(Entry(recipe, self.options[0]) for recipe in (*best, *combined)),
-            *(Entry(recipe, option) for recipe in best[:1] for option in learning),
+            *(Entry(recipe, self.options[0]) for recipe in (pick, *best, *combined)),
+            *(Entry(recipe, leader.option) for recipe in pursued),
         ]
         return sorted(dict.fromkeys(entries), key=lambda entry: self.options.index(entry.option))
 

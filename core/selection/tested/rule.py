@@ -15,6 +15,7 @@ from ..guarded.rule import GuardedRule
 from ..rule import Evidence, ModelChoice, Rule
 from ..selection import Contender, Selection, Shortlist
 from . import wording
+from .constants import LARGE_SIDE, SEARCH_SIDE
 from .decision import best_model, decide
 from .left_out import Entry, LeftOutTests
 from .lineup import NOTHING, REMEDIES, Lineup
@@ -31,7 +32,8 @@ class TestedRule(Rule):
         super().__init__(brief)
         # The remedies are for testing. The guarded rule and the paper's look at the other candidates.
         others = tuple(one for one in brief.candidates if one not in REMEDIES)
-        self.guarded = GuardedRule(replace(brief, candidates=others or brief.candidates))
+        side = SEARCH_SIDE if brief.side > LARGE_SIDE and brief.effort == "quick" else None
+        self.guarded = GuardedRule(replace(brief, candidates=others or brief.candidates), side)
         self.tests, self.options = LeftOutTests(brief), brief.plans.options
 
     def stages(self, results: Results) -> Iterator[Stage]:
@@ -77,25 +79,26 @@ class TestedRule(Rule):
         )
 
     def model_stage(self, recipe: Recipe, results: Results) -> Stage:
-        return self.tests.stage(self._entries_for(recipe, results)) if len(self.options) > 1 else {}
+        if len(self.options) == 1:
+            return {}
+        # Training without augmentation is the test of whether each model can be had at all.
+        plain = self._lineup(results).on_every_model(NOTHING)
+        return self.tests.stage([*plain, *self._entries_for(recipe, results)])
 
     def model(self, recipe: Recipe, results: Results, needs_pixels: bool) -> ModelChoice:
         if len(self.options) == 1:
             return ModelChoice(self.options[0].final, self.options[0].title)
-        options = [one for one in self.options if not (needs_pixels and one.final.network == "frozen")]
+        lineup = self._lineup(results)
+        options = [one for one in lineup.options if not (needs_pixels and one.final.network == "frozen")]
         entries = [entry for entry in self._entries_for(recipe, results) if entry.option in options]
-        missing = [
-            one.title
-            for one in options
-            if any(self.tests.is_unavailable(Entry(tried, one), results) for tried in (NOTHING, recipe))
-        ]
+        missing = [one.title for one in lineup.missing]
         standings, is_done = self.tests.standings(entries, results), self.tests.are_done(entries, results)
         if is_done and (chosen := best_model(recipe, standings)):
             return ModelChoice(
                 chosen.option.final, chosen.option.title, wording.model_reason(chosen, standings, missing)
             )
         usual = next(
-            (one for one in options if one.final == self.brief.plans.training and one.title not in missing),
+            (one for one in options if one.final == self.brief.plans.training),
             options[0],
         )
         reason = f"It is the usual model for such images, and is untested: {wording.CANNOT_TEST}."
