@@ -14,6 +14,7 @@ from ..core.experiments.spec import RunSpec
 from ..core.paper import assemble
 from ..core.paper.exhibits import EXHIBITS, PACS_TITLE, Exhibit, Reproduction
 from ..core.runs import launch, owners, store
+from ..core.selection.rules import DEFAULT_RULE
 from ..core.training.pretrained import lasting_name
 from ..core.words import duration
 from .parts import figures_table, link, model_settings, navigation, run_settings
@@ -45,6 +46,12 @@ def render() -> None:
         "Run the experiments of Ilse, Tomczak and Forré’s *Selecting Data Augmentation for Simulating "
         "Interventions* here, and set your figures beside the published ones."
     )
+    # A rule that was picked on another page comes along, unless it is merely that page's default.
+    if (
+        st.session_state.get("linked_page") != "paper"
+        and st.session_state.get("rule", DEFAULT_RULE) != DEFAULT_RULE
+    ):
+        st.session_state[FIELDS["rule"].key] = st.session_state["rule"]
     link.adopt("paper", FIELDS)
     name = st.segmented_control(
         "Experiment",

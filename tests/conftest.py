@@ -1,4 +1,30 @@
+from pathlib import Path
+
 import pytest
+
+# These start servers or processes, or train whole runs. All other tests are marked as quick.
+SLOW = (
+    "augment/test_export.py::test_every_pixel",
+    "browser/",
+    "cli/test_run_commands.py",
+    "contracts/",
+    "data/test_worlds.py",
+    "experiments/test_schedule.py",
+    "faults/",
+    "models/",
+    "results/test_honest_runs.py",
+    "runs/",
+    "selection/test_guarded_rule.py",
+    "test_layout.py",
+    "training/test_algorithms.py::test_an_adversary",
+)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if not f"{item.path.relative_to(Path(__file__).parent).as_posix()}::{item.name}".startswith(SLOW):
+            item.add_marker(pytest.mark.quick)
 
 
 @pytest.fixture(autouse=True)

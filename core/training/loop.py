@@ -22,6 +22,7 @@ from .plan import Diverged, Plan
 LARGE_BATCH = 2048
 # Scoring needs no gradients, so this many batches take about the memory of one training batch.
 BATCHES_SCORED_AT_ONCE = 4
+NEARLY_EVEN = 1.15
 
 
 @dataclass(frozen=True)
@@ -167,6 +168,9 @@ class Trainer:
         """Yields each epoch's rows, in the order in which they are learnt from."""
         count = len(train.targets)
         shares = torch.from_numpy(train.balance()) if self.plan.is_balanced else None
+        # Where the shares are nearly even already, drawing by them would only skip some images for nothing.
+        if shares is not None and shares.max() < NEARLY_EVEN * shares.min():
+            shares = None
         while True:
             order = torch.randperm(count, generator=shuffling)
             if shares is not None:

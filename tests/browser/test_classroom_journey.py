@@ -54,7 +54,7 @@ def test_the_pages_lead_on_to_each_other_and_carry_what_was_chosen(page, no_work
     lead_on("What is in your images")
     page.goto("/data?data=colored-mnist")
     lead_on("What does an augmentation do")
-    lead_on("Which augmentation hides")
+    lead_on("Which augmentation helps")
     expect(page.get_by_role("combobox", name="Images")).to_have_value("Colored MNIST")
     page.goto("/select?hold_out=60&effort=standard&seed=3&rule=paper")
     lead_on("Does SDA beat")

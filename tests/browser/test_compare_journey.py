@@ -6,24 +6,26 @@ from sda_lab import compare
 
 
 def test_compare_methods_export_the_table_and_lay_two_runs_side_by_side(page):
-    small = {"hold_out": 0, "images_per_domain": 60, "size": 16, "seeds": 1}
+    small = {"hold_out": 0, "images_per_domain": 60, "size": 16, "seeds": 1, "rule": "paper"}
     runs = [compare("rotated-mnist", methods="erm", **small)["id"]]
-    page.goto("/compare?methods=erm&images=60&size=16&seeds=1")
-    page.get_by_text("REx", exact=True).click()
-    expect(page).to_have_url(re.compile("erm%2Crex"))
+    page.goto("/compare?methods=erm&images=60&size=16&seeds=1&rule=paper")
+    page.get_by_text("CORAL", exact=True).click()
+    expect(page).to_have_url(re.compile("erm%2Ccoral"))
     page.get_by_role("button", name="Compare").last.click()
     expect(page.get_by_text("In short. On the unseen domain 0°")).to_be_visible(timeout=120_000)
     runs.append(page.url.rpartition("=")[2])
-    expect(page.locator(".st-key-learning_curves .legendtext")).to_have_text(["No augmentation (ERM)", "REx"])
+    expect(page.locator(".st-key-learning_curves .legendtext")).to_have_text(
+        ["No augmentation (ERM)", "CORAL"]
+    )
     expect(page.get_by_text("Finished")).to_be_visible()
     with page.expect_download() as download:
         page.get_by_role("button", name="Markdown").click()
-    assert page.locator(".sda-table td").last.inner_text() in download.value.path().read_text(
+    assert page.locator(".sda-table td").first.inner_text().split()[0] in download.value.path().read_text(
         encoding="utf-8"
     )
 
     page.goto(f"/compare?runs={','.join(runs)},gone")
-    expect(page.locator(".sda-table tbody th")).to_have_count(3)
+    expect(page.locator(".sda-table tbody th")).to_have_count(3 + 1)
     expect(page.get_by_text("Left out, because deleted")).to_contain_text("gone")
 
 

@@ -37,9 +37,7 @@ def odd_run():
     csv.writer(table).writerows([("path", "domain", "label"), *rows])
     content = write_zip(io.BytesIO(), images | {"list.csv": table.getvalue()}).getvalue()
     entry = library.rename(library.add_upload([("a.zip", io.BytesIO(content))]), ODD)
-    found = compare(
-        entry.id, hold_out=ODD + "red", methods="erm,sda", candidates="hue", seeds=1, rule="paper"
-    )
+    found = compare(entry.id, hold_out=ODD + "red", methods="erm,sda", candidates="hue", seeds=1, size=16)
     return store.get(found["id"])
 
 

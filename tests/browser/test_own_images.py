@@ -30,7 +30,7 @@ def test_from_a_zip_to_a_recipe_a_model_and_a_prediction(page, tmp_path):
 
     page.get_by_role("button", name="Run SDA on these").click()
     expect(page.locator(".st-key-samples .row").first).to_contain_text("<b>red*!held out")
-    page.goto(f"{page.url}&seeds=1&candidates=hue,vflip")
+    page.goto(f"{page.url}&seeds=1&candidates=hue,vflip&rule=guarded")
     page.get_by_role("button", name="Run SDA").click()
     expect(page.get_by_text("The trained model, up close")).to_be_visible(timeout=TRAINING)
     expect(page.locator(".st-key-by_class")).to_contain_text("<b>red*! (unseen)")

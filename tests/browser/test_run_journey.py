@@ -10,7 +10,7 @@ def traces(page, key):
 
 
 def test_from_one_button_to_accuracy_on_the_unseen_angle(page, server):
-    page.goto("/?seeds=2&images=400")
+    page.goto("/?seeds=2&images=400&candidates=rotation,hue,vflip")
     expect(page.locator(".st-key-samples img")).to_have_count(40)
     page.get_by_role("combobox", name="Domain to hold out").click()
     page.get_by_role("option", name="90°").click()
@@ -18,27 +18,34 @@ def test_from_one_button_to_accuracy_on_the_unseen_angle(page, server):
     expect(page.get_by_text("Takes about")).to_be_visible()
     page.get_by_role("button", name="Run SDA").click()
 
-    bars = page.locator(".st-key-domain_accuracy")
+    bars = page.locator(".st-key-shortlist")
     expect(bars.locator(".bartext").first).to_be_visible(timeout=TRAINING)
-    expect(bars).to_contain_text("chance")
+    expect(bars).to_contain_text("guessing")
     expect(page.get_by_text(re.compile("about .* left"))).to_be_visible()
+    assert None in traces(page, "shortlist")[0]["x"]
     bars.locator(".js-plotly-plot").evaluate("plot => plot.neverRemounted = true")
-    expect(page.get_by_text("The paper’s rule selected rotation:")).to_be_visible(timeout=TRAINING)
+    expect(page.get_by_text("The tested rule selected rotation")).to_be_visible(timeout=TRAINING)
     assert bars.locator(".js-plotly-plot").evaluate("plot => plot.neverRemounted")
     expect(bars).to_contain_text("✓ Rotation")
-    (drawn,) = traces(page, "domain_accuracy")
-    assert drawn["y"][0] == "No augmentation" and len(drawn["x"]) == 11 and all(drawn["error_x"]["array"])
+    expect(page.locator(".st-key-selected_pictures img")).to_have_count(3 * 8, timeout=TRAINING)
 
-    expect(page.get_by_text("The guarded rule selected rotation")).to_be_visible(timeout=TRAINING)
-    _, candidates, (selected_lost,) = (trace["x"] for trace in traces(page, "trade_off"))
-    assert len(candidates) == 10 and 0 < selected_lost < max(candidates)
+    expect(page.locator(".st-key-domain_accuracy")).to_have_count(0)
+    page.get_by_text("The paper’s rule: what hides the domain?").click()
+    expect(page.get_by_text("The paper’s rule selected rotation:")).to_be_visible()
+    expect(page.locator(".st-key-domain_accuracy")).to_contain_text("chance")
+    (drawn,) = traces(page, "domain_accuracy")
+    assert drawn["y"][0] == "No augmentation" and len(drawn["x"]) == 4 and all(drawn["error_x"]["array"])
+    page.get_by_text("The guarded rule: what hides the domain").click()
+    expect(page.locator(".st-key-trade_off")).to_contain_text("Rotation")
     page.get_by_text("Why each candidate was kept or dropped").click()
     expect(page.locator(".st-key-reasons")).to_contain_text("Hue. Dropped: it does nothing to these images")
 
     server.restart()
     page.reload()
     expect(
-        page.get_by_text(re.compile(r"In short. On the unseen domain 90°, accuracy is [89]\d.*a gain"))
+        page.get_by_text(
+            re.compile(r"In short. On the unseen domain 90°, balanced accuracy .* is [89]\d.*the gain")
+        )
     ).to_be_visible(timeout=TRAINING)
     expect(page.locator(".st-key-learning_curves .legendtext")).to_have_count(2)
 
@@ -46,7 +53,7 @@ def test_from_one_button_to_accuracy_on_the_unseen_angle(page, server):
     expect(page.get_by_role("heading", name="Runs")).to_be_visible()
     expect(page.get_by_text("Finished")).to_be_visible()
     page.get_by_role("link", name="Open").click()
-    expect(page.get_by_text("The paper’s rule selected rotation:")).to_be_visible()
+    expect(page.get_by_text("The tested rule selected rotation")).to_be_visible()
 
 
 def test_cancel_resume_interrupt_and_delete(page, server):

@@ -37,7 +37,16 @@ def test_wider_rotations_hide_more_as_in_table_5():
 
 def test_compare_shows_the_gain_on_the_unseen_angle(as_json):
     result = as_json(
-        "compare", "rotated-mnist", "--hold-out", 90, "--seeds", 1, "--candidates", "rotation,hue"
+        "compare",
+        "rotated-mnist",
+        "--hold-out",
+        90,
+        "--seeds",
+        1,
+        "--candidates",
+        "rotation,hue",
+        "--rule",
+        "guarded",
     )
     erm, sda = result["results"]
     assert (erm["method"], sda["method"], sda["held_out"]) == ("erm", "sda", "90")

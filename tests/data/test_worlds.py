@@ -61,7 +61,7 @@ def test_a_saved_world_is_a_data_set_and_the_run_is_held_against_its_truth(tmp_p
     path = tmp_path / "Tints.world.json"
     path.write_text(World(graph=bound(h_d="hue"), images_per_domain=200, confounding=0.95).to_file())
     assert path.stat().st_size < 3000 and list(inspect(path)["counts"]) == ["A", "B", "C", "test"]
-    run = compare(path, candidates="hue,hflip", seeds=1)
+    run = compare(path, candidates="hue,hflip", seeds=1, rule="guarded")
     (selection,), (erm, sda) = run["selections"], run["results"]
     assert selection["selected"] == selection["planted"] == ["hue"]
     assert sda["held_out"] == "test" and sda["accuracy"] > erm["accuracy"] + 0.05

@@ -35,7 +35,9 @@ def says_what_to_do():
 
 
 data, unread = upload(), upload()
-spec = make_spec(data.id, hold_out=catalogue.open_dataset(data.id).domain_names[0], methods="erm", seeds=1)
+spec = make_spec(
+    data.id, hold_out=catalogue.open_dataset(data.id).domain_names[0], methods="erm", seeds=1, rule="paper"
+)
 first = launch.run_here(spec)
 drawing = files.presets()["figure-1"]
 graphs.set_current(drawing)

@@ -7,9 +7,13 @@ import pytest
 from PIL import Image
 
 from sda_lab import compare
+from sda_lab.core.experiments import context
 from sda_lab.core.models import predictor, stored
 from sda_lab.core.results import tallies
 from sda_lab.core.runs import finished_trials, owners, store
+from sda_lab.core.training import pretrained
+from sda_lab.core.training.plan import Partner, Plans
+from tests.files import tinted_files, write_folder
 
 ODD_NAME = "o'ne\" $x {y}"
 
@@ -25,7 +29,15 @@ def test_the_download_predicts_as_the_app_does(model, tuning, folders, images, t
     recipe = "any-angle+hue+standardise" if model in ("scratch", "dinov2") else "hue"
     size = 56 if tuning == "frozen" else 32
     run = compare(
-        images, hold_out="red", methods="", recipe=recipe, model=own_copy, tuning=tuning, size=size, seeds=1
+        images,
+        hold_out="red",
+        methods="",
+        recipe=recipe,
+        model=own_copy,
+        tuning=tuning,
+        rule="tested" if model == "scratch" else "paper",
+        size=size,
+        seeds=1,
     )
     (training,) = store.get(run["id"]).report.folds[0].trainings
     if tuning == "fine-tuned":
@@ -48,6 +60,32 @@ def test_the_download_predicts_as_the_app_does(model, tuning, folders, images, t
 
     owners.delete(run["id"])
     assert not list((home / "models").iterdir())
+
+
+def test_a_paired_model_downloads_whole_and_predicts_as_it_was_scored(folders, tmp_path, cli, monkeypatch):
+    weights = shutil.copytree(folders / "test_resnet", tmp_path / "weights")
+    partner = Partner(backbone=pretrained.find(str(weights)).but(stages=2), side=32)
+    plans_for = context.plans_for
+
+    def paired(*arguments):
+        plans = plans_for(*arguments)
+        # The network learns nothing at this rate, so every right answer is the partner's.
+        return Plans(
+            plans.selection,
+            plans.training.but(partner=partner, side=16, learning_rate=0, min_steps=0, epochs=1),
+        )
+
+    monkeypatch.setattr(context, "plans_for", paired)
+    images = write_folder(tmp_path / "images", tinted_files(side=40))
+    run = compare(images, hold_out="red", methods="", recipe="hue+standardise", seeds=1, rule="paper")
+    shutil.rmtree(weights)
+    assert cli("runs", "model", run["id"], "--output", tmp_path / "model.zip")[0] == 0
+    zipfile.ZipFile(tmp_path / "model.zip").extractall(tmp_path / "model")
+    downloaded = runpy.run_path(tmp_path / "model" / "predict.py")["predict"]
+    key, unseen = store.get(run["id"]).report.folds[0].trainings[0].model, sorted(images.glob("red/*/*.png"))
+    assert downloaded(unseen[0]) == pytest.approx(predictor.predict(key, unseen[0].read_bytes())[1], abs=1e-4)
+    hits = np.mean([downloaded(path)[path.parent.name] > 0.5 for path in unseen])
+    assert hits > 0.8 and hits == pytest.approx(run["results"][0]["accuracy"], abs=0.05)
 
 
 def test_a_mislabelled_image_is_the_worst_mistake(images):

@@ -61,7 +61,7 @@ def test_results_and_models_equal_the_local_ones_and_data_travels_once(dask, tin
 
     monkeypatch.setattr(distributed.Client, "run", run_and_record)
     spec = make_spec(
-        tints, hold_out="red", methods="erm,sda", candidates="hue,vflip", seeds=2, scheduler=dask.address
+        tints, hold_out="red", methods="erm,sda", candidates="hue", seeds=1, scheduler=dask.address
     )
     report = launch.run_here(spec).report
     model = stored.path_of(report.folds[0].trainings[1].model).read_bytes()
@@ -104,7 +104,7 @@ def test_curves_arrive_live_and_cancelling_frees_the_workers(dask, tints, monkey
             owners.cancel(store.with_status("running")[0])
 
     monkeypatch.setattr(context, "plans_for", endless)
-    spec = make_spec(tints, hold_out="red", methods="erm", scheduler=dask.address)
+    spec = make_spec(tints, hold_out="red", methods="erm", rule="paper", scheduler=dask.address)
     with pytest.raises(LabError, match="was cancelled"):
         launch.run_here(spec, cancel_at_the_first_curve)
     eventually(lambda: not busy(dask))

@@ -3,11 +3,12 @@ import pytest
 import torch
 from torch import nn
 
+from sda_lab.core import balance
 from sda_lab.core.augment.recipe import Recipe
 from sda_lab.core.data.splits import split
 from sda_lab.core.experiments.efforts import plans_for
 from sda_lab.core.experiments.spec import RunSpec
-from sda_lab.core.training import networks
+from sda_lab.core.training import discriminant, networks
 from sda_lab.core.training.feed import ImageFeed
 from sda_lab.core.training.loop import Trainer
 from sda_lab.core.training.plan import Plan
@@ -32,9 +33,13 @@ DEVICES = [
 
 
 @pytest.mark.parametrize("device", DEVICES)
-@pytest.mark.parametrize("network", ["mlp", "cnn", "wide-cnn", "lenet"])
+@pytest.mark.parametrize("network", ["mlp", "cnn", "wide-cnn", "pooled-cnn", "lenet"])
 def test_every_network_learns_zeros_from_ones(network, device):
-    trainer, train, validation = prepare(PLAN.but(network=network, learning_rate=0.003), device, "hue+shear")
+    trainer, train, validation = prepare(
+        PLAN.but(network=network, learning_rate=0.003, min_steps=100 if network == "pooled-cnn" else 0),
+        device,
+        "hue+shear",
+    )
     assert trainer.fit(train, validation, 0, lambda _: None)[0] > 0.9
 
 
@@ -87,3 +92,22 @@ def test_paper_effort_is_the_authors_network_and_schedule():
 def test_halving_is_average_pooling():
     images = torch.rand(2, 3, 8, 8)
     torch.testing.assert_close(networks.Halve()(images), nn.AvgPool2d(2)(images))
+
+
+def test_a_balanced_plan_draws_each_class_equally_often():
+    images = tinted_digits(40).pool
+    labels = (np.arange(120) % 10 == 0).astype(int)
+    feed = ImageFeed(images, labels, [Recipe()], 28, torch.device("cpu"))
+    trainer = prepare(PLAN.but(is_balanced=True))[0]
+    order = next(trainer._orders(feed, torch.Generator().manual_seed(0)))
+    assert np.bincount(labels[order]) == pytest.approx([60, 60], abs=3)
+
+
+def test_the_discriminant_finds_the_best_boundary_between_two_gaussians():
+    rng, labels = np.random.default_rng(0), np.repeat([0, 2], [9000, 1000])
+    features = torch.tensor(rng.normal(0, 1, (10_000, 2)) * [1, 50] + np.outer(labels, [1, 0]))
+    linear = discriminant.fitted(
+        features[None], torch.tensor(labels), torch.tensor(balance.weights(labels)), 3
+    )
+    # The means lie at 0 and 2, so the boundary is at 1 whatever the classes' sizes. Class 1 has no image.
+    assert linear(torch.tensor([[0.9, 0], [1.1, 0], [-9, 40], [9, -40]])).argmax(1).tolist() == [0, 2, 0, 2]

@@ -18,13 +18,10 @@ Standings = Mapping[Entry, Standing]
 
 
 class Proposal(NamedTuple):
-    """What the guarded rule found.
-
-    `required` removes a shortcut, and must be part of whatever is selected.
-    """
+    """What the guarded rule found."""
 
     pick: Recipe
-    required: Recipe
+    removes_shortcut: bool
     domains_differ: bool
 
 
@@ -46,21 +43,17 @@ def best_model(recipe: Recipe, standings: Standings) -> Entry | None:
 def decide(proposal: Proposal, standings: Standings) -> Decision:
     """The guarded rule's pick, which may be nothing, stands unless a rival clears the bar against it."""
     pick = proposal.pick
+    if proposal.removes_shortcut:
+        return Decision("shortcut", pick)
     if not (incumbent := best_model(pick, standings)):
         return Decision("untested", pick)
     bar = WHERE_DOMAINS_DIFFER if proposal.domains_differ else WHERE_DOMAINS_LOOK_ALIKE
     bar = OVER_THE_GUARDED_PICK if pick.steps else bar
-    required = {step.name for step in proposal.required.steps}
     rivals = {}
     for entry, standing in standings.items():
         # A short training favours some models over others, so a remedy's own gain is measured on one model.
         without, best = standings.get(entry._replace(recipe=pick)), best_model(entry.recipe, standings)
-        if (
-            without
-            and best
-            and standing.leads(without, bar)
-            and required <= {step.name for step in entry.recipe.steps}
-        ):
+        if without and best and standing.leads(without, bar):
             rivals[entry.recipe] = standings[best].accuracy
     # A tie with the pick on its best model goes to the pick, unless the rival is the simpler recipe.
     level = standings[incumbent].accuracy
@@ -70,7 +63,7 @@ def decide(proposal: Proposal, standings: Standings) -> Decision:
         if score > level + (TIE if len(recipe.steps) >= len(pick.steps) else 0)
     }
     if not rivals:
-        return Decision("shortcut" if required else "kept" if pick.steps else "no-gain", pick)
+        return Decision("kept" if pick.steps else "no-gain", pick)
     tied = [recipe for recipe, accuracy in rivals.items() if accuracy >= max(rivals.values()) - TIE]
     winner = min(tied, key=lambda recipe: (len(recipe.steps), -rivals[recipe]))
-    return Decision("shortcut" if required else "helps" if winner.steps else "overruled", winner)
+    return Decision("helps" if winner.steps else "overruled", winner)

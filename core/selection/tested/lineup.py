@@ -24,19 +24,16 @@ class Lineup:
         self.brief, every = tests.brief, tests.brief.plans.options
         self.missing = [one for one in every if tests.is_unavailable(Entry(NOTHING, one), results)]
         self.options = [one for one in every if one not in self.missing] or list(every)
-        self.proposal = Proposal(NOTHING, NOTHING, domains_differ=True)
+        self.proposal = Proposal(NOTHING, removes_shortcut=False, domains_differ=True)
         if findings:
             has_shortcut = set(shortcuts) & set(findings.marked_aspects)
             # What imitates a domain undoes a mark of that domain, so only the other parts can undo a
             # shortcut.
-            required = [part.tuned for part in findings.parts if has_shortcut and not part.imitates]
-            self.proposal = Proposal(findings.recipe, Recipe.joined(required), bool(findings.marked_aspects))
+            removes_it = bool(has_shortcut) and any(not part.imitates for part in findings.parts)
+            self.proposal = Proposal(findings.recipe, removes_it, bool(findings.marked_aspects))
 
     def on_every_model(self, recipe: Recipe) -> list[Entry]:
         return [Entry(recipe, option) for option in self.options]
-
-    def as_tested(self, candidate: Recipe) -> Recipe:
-        return _joined(candidate, self.proposal.required)
 
     @cached_property
     def screened(self) -> list[Entry]:
@@ -49,7 +46,8 @@ class Lineup:
         if len(listed) > MOST_SCREENED:
             worth = {one.recipe: one.worth for one in self.findings.alone} if self.findings else {}
             listed.sort(key=lambda one: (one not in REMEDIES, -worth.get(one, 0)))
-        recipes = dict.fromkeys(map(self.as_tested, listed[:MOST_SCREENED]))
+        # A left-out domain rewards any remedy that lets a shortcut back in, so it cannot rank them.
+        recipes = [] if self.proposal.removes_shortcut else listed[:MOST_SCREENED]
         return [Entry(recipe, self._alone, is_finalist=False) for recipe in recipes]
 
     @cached_property
@@ -100,14 +98,12 @@ class Lineup:
         if recipe == self.proposal.pick:
             return [candidate for candidate, _ in offered]
         offered += [(one, one) for one in self.brief.candidates]
-        left, sources = _names(recipe), []
-        for candidate, tuned in sorted(
-            offered, key=lambda pair: -len(set(pair[1].steps) & set(recipe.steps))
-        ):
-            if _names(tuned) <= _names(recipe) and left & {
-                step.name for step in tuned.steps if step in recipe.steps
-            }:
-                left -= _names(tuned)
+        if recipe in self.brief.candidates:
+            return [recipe]
+        left, sources = set(recipe.steps), []
+        for candidate, tuned in sorted(offered, key=lambda pair: -len(pair[1].steps)):
+            if set(tuned.steps) <= left:
+                left -= set(tuned.steps)
                 sources.append(candidate)
         return sources
 
@@ -117,9 +113,6 @@ def _names(recipe: Recipe) -> set[str]:
 
 
 def _joined(recipe: Recipe, other: Recipe) -> Recipe:
-    """The other's steps come first, unless they are kept in use, which must see all that the rest have
-    done."""
-    steps = [*other.steps, *(step for step in recipe.steps if step.name not in _names(other))]
-    return Recipe.checked(
-        steps=sorted(steps, key=lambda step: step.augmentation.is_kept_in_use) if other.steps else steps
-    )
+    """A step that is kept in use goes last, because it must see all that the others have done."""
+    steps = sorted([*other.steps, *recipe.steps], key=lambda step: step.augmentation.is_kept_in_use)
+    return Recipe.checked(steps=steps)

@@ -60,7 +60,7 @@ class TestedRule(Rule):
         decision = decide(lineup.proposal, standings)
         selected, reasons = lineup.sources(decision.recipe), {}
         for one in self.brief.candidates:
-            tested_as = lineup.proposal.pick if one in guarded.selected else lineup.as_tested(one)
+            tested_as = lineup.proposal.pick if one in guarded.selected else one
             own = (
                 wording.reason_kept(decision.recipe, standings)
                 if one in selected

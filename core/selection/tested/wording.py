@@ -31,9 +31,8 @@ def verdict(decision: Decision, proposal: Proposal, standings: Standings) -> str
             return f"{opening}, which hides the domain and which no other remedy clearly beat: {figures}."
         case "shortcut":
             return (
-                f"{opening}: {named(proposal.required)} removes a shortcut that all training domains "
-                "share, so it "
-                "is kept although leaving one of them out cannot show its worth."
+                f"{opening}, which removes a shortcut that all training domains share. A left-out training "
+                "domain rewards that shortcut, so it has no say here."
             )
         case "overruled":
             return (
