@@ -123,7 +123,7 @@ def shortlist(selection: Selection) -> go.Figure:
         palette.SELECTED
         if one.is_selected
         else palette.faded(
-            palette.LABEL if one.recipe.steps else palette.BASELINE, 0.9 if one.is_finalist else 0.35
+            palette.LABEL if one.recipe.steps else palette.BASELINE, 1 if one.is_finalist else 0.55
         )
         for one in contenders
     ]
@@ -136,7 +136,7 @@ def shortlist(selection: Selection) -> go.Figure:
         text=["" if one.accuracy is None else f"{one.accuracy:.0%}" for one in contenders],
         textposition="inside",
         insidetextanchor="start",
-        textfont_color=["#111" if one.is_finalist else None for one in contenders],
+        textfont_color="#111",
         hovertext=[chart_text(f"{one.recipe.title}, with the {one.model}") for one in contenders],
         hoverinfo="text",
     )

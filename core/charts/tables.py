@@ -31,7 +31,10 @@ def figure_of(table: Table, across: str) -> go.Figure:
     titles = list(dict.fromkeys(row.title for row in table.rows))
     # A lone group of bars has room for their names, which is easier to read than a legend.
     is_lone = len(table.columns) == 1
-    figure = blank(f"{across}: {chart_text(table.columns[0])}" if is_lone else across, table.measure)
+    figure = blank(
+        f"{across}: {chart_text(table.columns[0])}" if is_lone else across,
+        table.measure.removesuffix(" on the held-out domain"),
+    )
     drawn = [row for row in table.rows if any(cell.value is not None for cell in row.cells)]
     measured = {row.title for row in drawn if not row.is_published}
     for row in drawn:

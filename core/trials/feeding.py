@@ -14,6 +14,9 @@ from ..training.feed import FeatureFeed, Feed, ImageFeed, fitted_to
 from . import cost
 from .network_trial import NetworkTrial
 
+# With fewer groups than this, setting one aside would take too much of the training images, or all.
+FEW_GROUPS = 5
+
 Predicts = Literal["domain", "label"]
 # A source makes a feed of any part of the images for which it was set up.
 Source = Callable[[ImageSet], Feed]
@@ -52,6 +55,8 @@ class Feeder:
     def seed_and_split(self) -> tuple[int, ImageSet, ImageSet]:
         """Torch's seed, the training images and the validation images. They do not depend on the recipe."""
         rng = np.random.default_rng([self._trial.seed, self._trial.repeat])
+        if not self._trial.needs_validation and len(np.unique(self.pool.groups)) < FEW_GROUPS:
+            return int(rng.integers(2**62)), self.pool, self.pool
         return int(rng.integers(2**62)), *split(self.pool, self._trial.plan.validation_share, rng)
 
     def for_scoring(self, images: ImageSet, *, is_test: bool) -> Source:

@@ -1,6 +1,7 @@
 """What the kinds of trial that train one network have in common."""
 
 from collections.abc import Hashable, Iterator
+from typing import ClassVar
 
 from ..augment.recipe import Recipe
 from ..training.plan import Plan
@@ -16,6 +17,9 @@ class Accuracy(Result):
 
 
 class NetworkTrial(Trial):
+    # A trial whose result is a score on other domains can do without validation images.
+    needs_validation: ClassVar[bool] = True
+
     recipe: Recipe
     plan: Plan
     # Repeats of one trial differ in their first weights, their batches and their validation images.

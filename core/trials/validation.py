@@ -34,6 +34,7 @@ class Validation(NetworkTrial):
     """
 
     result_type = Validated
+    needs_validation = False
 
     scored_on: tuple[str, ...]
     copies: tuple[int, ...]

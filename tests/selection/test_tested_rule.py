@@ -125,6 +125,23 @@ def test_each_method_gets_the_model_that_tests_best_with_its_recipe_on_the_same_
     assert alone.trainings[0].trials == fold.trainings[0].trials
 
 
+def test_a_selected_remedy_is_among_the_candidates():
+    selection = scripted({"standardise": 0.8}, candidates=None)[0].selection
+    assert (
+        [one.recipe for one in selection.candidates[11:]]
+        == [*selection.selected]
+        == [Recipe.parse("standardise")]
+    )
+    assert len(selection.paper_selected) == 10
+
+
+def test_domains_of_one_group_each_can_be_tested(short):
+    dataset = tinted_digits(20)
+    images = replace(dataset.pool, groups=dataset.pool.domains)
+    fold, _ = carried_out(replace(dataset, pool=images, test=images), hold_out="red", methods="erm", size=16)
+    assert "It scored" in fold.trainings[0].model_reason
+
+
 def test_candidates_bound_the_search():
     tested = {trial.recipe for trial in scripted({"blur": 0.8})[1] if isinstance(trial, Validation)}
     assert {step.name for recipe in tested for step in recipe.steps} == {"hue", "blur", "noise"}

@@ -12,6 +12,7 @@ from ...augment.recipe import Recipe
 from ...trials.brief import Brief
 from ...trials.trial import Results, Stage, Trial, Underway
 from ..guarded.rule import GuardedRule
+from ..paper import PaperRule
 from ..rule import Evidence, ModelChoice, Rule
 from ..selection import Contender, Selection, Shortlist
 from . import wording
@@ -41,7 +42,11 @@ class TestedRule(Rule):
         search = {self.guarded.search: guarded[self.guarded.search], self._check: "Looking for shortcuts"}
         yield search | self.tests.stage(self._lineup(results).on_every_model(NOTHING)) | guarded
         yield self.tests.stage(self._lineup(results).screened)
-        yield self.tests.stage(self._lineup(results).finalists)
+        lineup = self._lineup(results)
+        yield self.tests.stage(lineup.finalists)
+        if self.tests.are_done(lineup.finalists, results):
+            decision = decide(lineup.proposal, self.tests.standings(lineup.finalists, results))
+            yield from self._probing(lineup.sources(decision.recipe)).stages(results)
 
     def selection(self, results: Results, underway: Mapping[Trial, Underway]) -> Selection:
         guarded, lineup = self.guarded.selection(results, underway), self._lineup(results)
@@ -68,7 +73,9 @@ class TestedRule(Rule):
             )
             reasons[one.text] = own or guarded.reasons.get(one.text, "Dropped: it could not be tested.")
         shortlist = self._shortlist(lineup, finalists, best_model(decision.recipe, standings))
+        probed = self._probing(selected).selection(results, underway)
         return guarded.but(
+            candidates=list(dict.fromkeys([*guarded.candidates, *probed.candidates])),
             selected=selected,
             recipe=decision.recipe,
             verdict=wording.verdict(decision, lineup.proposal, standings),
@@ -154,6 +161,11 @@ class TestedRule(Rule):
     @cached_property
     def _check(self) -> ShortcutCheck:
         return self.brief.trial(ShortcutCheck, images_per_domain=self.brief.images_per_domain)
+
+    def _probing(self, selected: list[Recipe]) -> PaperRule:
+        """A selected remedy gets the paper's probes too, so that all that is selected is among the
+        candidates."""
+        return PaperRule(replace(self.brief, candidates=tuple(selected) or self.guarded.brief.candidates[:1]))
 
     def _lineup(self, results: Results) -> Lineup:
         if self.guarded.search not in results or self._check not in results:

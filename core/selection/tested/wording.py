@@ -11,7 +11,7 @@ CANNOT_TEST = "no training domain can be left out that has enough images of the 
 
 def named(recipe: Recipe) -> str:
     """Ranges would bury the answer, so they are left to the chart and the recipe's file."""
-    return listing(step.augmentation.title.lower() for step in recipe.steps) or "nothing"
+    return " + ".join(step.augmentation.title for step in recipe.steps).lower() or "nothing"
 
 
 def verdict(decision: Decision, proposal: Proposal, standings: Standings) -> str:
