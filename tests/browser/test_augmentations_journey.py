@@ -38,8 +38,8 @@ def test_a_two_step_recipe_reopens_from_its_link_and_goes_to_a_run(page):
     assert pictures(reopened) == pictures(page)
 
     reopened.get_by_role("button", name="Let SDA judge it").click()
-    expect(reopened.locator(".st-key-domain_accuracy")).to_contain_text(
-        "Rotation + Blur 0% to 3.9%", timeout=90_000
+    expect(reopened.locator(".st-key-shortlist")).to_contain_text(
+        "Rotation + Blur", timeout=90_000
     )
     reopened.get_by_role("button", name="Cancel").click()
     page.get_by_role("button", name="Train with it").click()

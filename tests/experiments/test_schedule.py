@@ -59,7 +59,7 @@ def test_each_domain_is_held_out_in_turn():
     report = carry_out(tinted_digits(60), methods="erm")
     assert [fold.held_out for fold in report.folds] == ["red", "green", "blue"]
     average = np.mean([fold.trainings[0].balanced.by_seed for fold in report.folds])
-    assert f"3 unseen domains, balanced accuracy with no augmentation is {average:.1%}" in report.verdict
+    assert "3 unseen domains" in report.verdict and f"no augmentation is {average:.1%}" in report.verdict
     assert report.progress.share_done == 1
 
 

@@ -138,5 +138,6 @@ def test_more_candidates_raise_the_bar():
 
 def test_colour_that_follows_the_label_is_found_on_colored_mnist():
     found = select("colored-mnist", seeds=1)
-    assert (found["rule"], found["selected"], found["recipe"]) == ("guarded", ["hue"], "hue")
+    assert (found["rule"], found["selected"], found["recipe"]) == ("tested", ["hue"], "hue")
+    assert (found["guarded_recipe"], found["decision"]) == ("hue", "shortcut")
     assert all(one["reason"] for one in found["candidates"][1:]) and found["paper_selected"]
