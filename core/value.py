@@ -12,8 +12,7 @@ MAX_FILE_BYTES = 2_000_000
 
 
 def omitted_by_default(default: Any) -> Any:
-    """A field that is left out of the JSON at its default, so that adding it changes no stored trial's
-    key."""
+    """A field that is left out of the JSON at its default, so that it changes no older trial's key."""
     return Field(default=default, exclude_if=lambda value: value == default)
 
 

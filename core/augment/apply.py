@@ -55,8 +55,7 @@ def is_geometric(step: Step) -> bool:
 
 
 def fit(recipe: Recipe, examples: Tensor) -> Fitted:
-    """`examples` are floats on the CPU, of the size that will be augmented, and never of a held-out
-    domain."""
+    """`examples` are floats on the CPU, of the size to be augmented, and never of a held-out domain."""
     return {step.name: fitter(examples) for step in recipe.steps if (fitter := KERNELS[step.name].fit)}
 
 

@@ -113,8 +113,7 @@ def get(run_id: str) -> Run:
 
 
 def find(spec: RunSpec) -> str | None:
-    """Anyone's newest run of this spec that is on its way, or was finished here with a report of
-    today's kind."""
+    """Finds anyone's newest run of this spec that is on its way, or has a current report made here."""
     _notice_interruptions()
     with transaction() as database:
         row = database.execute(

@@ -54,9 +54,8 @@ def pick_others(rule_key: str = "rule") -> dict[str, Any]:
             key=rule_key,
             persist_state="session",
             help=(
-                "The paper’s rule always picks what hides the domain best. The guarded rule weighs "
-                "what the label "
-                "loses. The tested rule also checks each remedy on a training domain that it leaves out."
+                "The paper’s rule always picks what hides the domain best. The guarded rule weighs what the "
+                "label loses. The tested rule also checks each remedy on a left-out training domain."
             ),
         ),
         "seed": left.number_input(

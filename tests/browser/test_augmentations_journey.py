@@ -38,9 +38,7 @@ def test_a_two_step_recipe_reopens_from_its_link_and_goes_to_a_run(page):
     assert pictures(reopened) == pictures(page)
 
     reopened.get_by_role("button", name="Let SDA judge it").click()
-    expect(reopened.locator(".st-key-shortlist")).to_contain_text(
-        "Rotation + Blur", timeout=90_000
-    )
+    expect(reopened.locator(".st-key-shortlist")).to_contain_text("Rotation + Blur", timeout=90_000)
     reopened.get_by_role("button", name="Cancel").click()
     page.get_by_role("button", name="Train with it").click()
     expect(page.get_by_text("Your recipe").first).to_be_visible(timeout=90_000)

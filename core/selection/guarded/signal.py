@@ -44,8 +44,7 @@ def measure(sample: Sample, aspects: list[Tensor], generator: torch.Generator) -
 def by_shared_and_own_slopes(
     sample: Sample, features: Tensor, generator: torch.Generator
 ) -> tuple[float, float]:
-    """The domain signal that slopes shared by all classes find, and that which each class's own slopes
-    find."""
+    """Measures the domain signal with slopes that all classes share, and with each class's own."""
     folds, surprise = _folds_and_surprise(sample, generator)
     shared, own = _domain_guesses(sample, features, surprise, folds)
     return float(_explained([shared], surprise).mean()), float(_explained([own], surprise).mean())

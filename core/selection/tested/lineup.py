@@ -14,8 +14,7 @@ PAPER, REMEDIES, NOTHING = parse_candidates("paper"), parse_candidates("remedies
 
 
 class Lineup:
-    """Where results are missing, its entries stand in for the real ones, so that the time can be
-    estimated."""
+    """Where results are missing, its entries stand in for the real ones, for the time estimate."""
 
     def __init__(
         self, tests: LeftOutTests, results: Results, findings: Findings | None, shortcuts: tuple[str, ...]

@@ -114,11 +114,9 @@ class TestedRule(Rule):
     @classmethod
     def evidence(cls, selection: Selection) -> list[Evidence]:
         caption = (
-            "Each bar is a model that learnt from some training domains and was scored on the "
-            "others, never on "
-            "the held-out one. Pale bars had a short training and were dropped. Whiskers are one "
-            "standard error "
-            "over the images. The best of many is a little lucky, so expect less at a new domain."
+            "Each bar is a model that learnt from some training domains and was scored on the others, never "
+            "on the held-out one. Pale bars had only a short training. Whiskers are one standard error over "
+            "the images. These figures rank the remedies, and are no forecast for a new domain."
         )
         is_untested = bool(selection.shortlist and selection.shortlist.outcome == "untested")
         own = Evidence(
@@ -163,8 +161,7 @@ class TestedRule(Rule):
         return self.brief.trial(ShortcutCheck, images_per_domain=self.brief.images_per_domain)
 
     def _probing(self, selected: list[Recipe]) -> PaperRule:
-        """A selected remedy gets the paper's probes too, so that all that is selected is among the
-        candidates."""
+        """A selected remedy gets the paper's probes too, so that it is listed among the candidates."""
         return PaperRule(replace(self.brief, candidates=tuple(selected) or self.guarded.brief.candidates[:1]))
 
     def _lineup(self, results: Results) -> Lineup:
