@@ -73,7 +73,7 @@ def against_truth(
         )
         faults = [
             f"{fault} {listing(names)}"
-            for fault, names in (("missed", missed), ("needlessly picked", extra))
+            for fault, names in (("missed", missed), ("picked the unplanted", extra))
             if names
         ]
         parts.append(f"{rule} {', and '.join(faults) or 'got it right'}.")

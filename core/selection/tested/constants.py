@@ -27,8 +27,9 @@ HOPELESS = 0.2
 TIE = 0.01
 # Where the domains differ, missing a remedy costs far more than picking a needless one, so the bar is low.
 WHERE_DOMAINS_DIFFER = Bar(0.015, 1)
-# Where they look alike, the best of a dozen remedies is most likely the luckiest, so the bar is high.
-WHERE_DOMAINS_LOOK_ALIKE = Bar(0.03, 3)
+# Where they look alike there is no shift to remedy, and mild augmentation gains a short training a few points
+# on almost any images. Only a gain well beyond that is worth selecting.
+WHERE_DOMAINS_LOOK_ALIKE = Bar(0.08, 3)
 # The guarded rule's pick may help a domain beyond those that are left out, and a short training is hard on a
 # strong augmentation. It therefore gives way only to a clear lead.
 OVER_THE_GUARDED_PICK = Bar(0.02, 2)

@@ -39,6 +39,12 @@ def verdict(decision: Decision, proposal: Proposal, standings: Standings) -> str
                 f"{opening}: {named(proposal.pick)} hides the domain, but {LEFT_OUT}, a model scored "
                 f"{accuracy(proposal.pick)} with it and {accuracy(plain)} without, in balanced accuracy."
             )
+        case "no-gain" if not proposal.domains_differ:
+            return (
+                f"{opening}: no difference between the domains was found, and no remedy did far "
+                "better than no "
+                f"augmentation, with which a model scored {accuracy(plain)} in balanced accuracy {LEFT_OUT}."
+            )
         case "no-gain":
             return (
                 f"{opening}: no remedy did clearly better than no augmentation, with which a model scored "
