@@ -119,14 +119,7 @@ def shortlist(selection: Selection) -> go.Figure:
     figure = blank("Balanced accuracy on left-out training domains", "")
     listed = selection.shortlist or Shortlist()
     contenders, has_several = listed.contenders, len({one.model for one in listed.contenders}) > 1
-    colours = [
-        palette.SELECTED
-        if one.is_selected
-        else palette.faded(
-            palette.LABEL if one.recipe.steps else palette.BASELINE, 1 if one.is_finalist else 0.55
-        )
-        for one in contenders
-    ]
+    colours = [*map(_colour, contenders)]
     figure.add_bar(
         x=[one.accuracy for one in contenders],
         y=list(range(len(contenders))),
@@ -154,6 +147,14 @@ def shortlist(selection: Selection) -> go.Figure:
         showgrid=False,
         zeroline=False,
     )
+
+
+def _colour(contender: Contender) -> str:
+    if contender.is_selected:
+        return palette.SELECTED
+    if not contender.recipe.steps:
+        return palette.BASELINE
+    return palette.LABEL if contender.is_finalist else palette.PALE
 
 
 def _label(contender: Contender, with_model: bool) -> str:

@@ -118,14 +118,13 @@ class TestedRule(Rule):
             "on the held-out one. Pale bars had only a short training. Whiskers are one standard error over "
             "the images. These figures rank the remedies, and are no forecast for a new domain."
         )
-        is_untested = bool(selection.shortlist and selection.shortlist.outcome == "untested")
-        own = Evidence(
-            "What helps at a domain that is left out?",
-            "" if is_untested else "shortlist",
-            selection.verdict,
-            caption,
-        )
-        return [own, *GuardedRule.evidence(selection)]
+        own = Evidence("What helps at a domain that is left out?", "shortlist", selection.verdict, caption)
+        guarded, *papers = GuardedRule.evidence(selection)
+        # Where no left-out domain had a say, it was the guarded rule's search that decided.
+        if selection.shortlist and selection.shortlist.outcome in ("shortcut", "untested"):
+            decided = replace(guarded, verdict=f"{selection.verdict} {guarded.verdict}")
+            return [decided, replace(own, verdict=""), *papers]
+        return [own, guarded, *papers]
 
     @classmethod
     def picks(cls, selection: Selection) -> dict[str, tuple[Recipe, ...]]:
