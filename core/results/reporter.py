@@ -17,6 +17,7 @@ class Reporter:
         self.schedule, self.context, self.dataset = schedule, schedule.context, schedule.context.dataset
         self.warnings = tuple(notes.warnings_of(self.context))
         self.notes = (*self.warnings, *notes.of_run(schedule))
+        self._share_done = 0.0
         self._balanced: dict[Hashable, dict[str, balanced.Balanced]] = {}
 
     def estimate(self, speeds: Speeds) -> float:
@@ -27,6 +28,9 @@ class Reporter:
         self, results: Results, underway: Mapping[Trial, Underway], speeds: Speeds, device: str
     ) -> Report:
         folds = tuple(self._fold(fold, results, underway) for fold in self.schedule.folds)
+        measured = progress.measure(self.schedule, results, underway, speeds)
+        # A decision can add work that was not foreseen, and a bar that runs backwards would look broken.
+        self._share_done = max(self._share_done, measured.share_done)
         return Report(
             device=device,
             notes=self.notes,
@@ -39,7 +43,7 @@ class Reporter:
             versions=versions(),
             folds=folds,
             verdict=verdicts.of_all(folds) if all(fold.verdict for fold in folds) else "",
-            progress=progress.measure(self.schedule, results, underway, speeds),
+            progress=measured.but(share_done=self._share_done),
         )
 
     def _fold(self, schedule: FoldSchedule, results: Results, underway: Mapping[Trial, Underway]) -> Fold:

@@ -1,11 +1,13 @@
 """Pretrained networks that turn images into features, loaded through timm, transformers or torchvision."""
 
+import copy
 import inspect
 import json
 import threading
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any
+from weakref import WeakValueDictionary
 
 import torch
 from safetensors.torch import load_file
@@ -18,6 +20,7 @@ from .pretrained import ALEXNET, CONFIG, COPIES, PREPROCESSOR, WEIGHTS, Pretrain
 IMAGENET = {"mean": [0.485, 0.456, 0.406], "std": [0.229, 0.224, 0.225]}
 
 _LOADING = threading.Lock()
+_LOADED: WeakValueDictionary[tuple[Pretrained, torch.device], Backbone] = WeakValueDictionary()
 
 
 def load(pretrained: Pretrained, side: int) -> Backbone:
@@ -45,7 +48,12 @@ def shared(pretrained: Pretrained, side: int, device: torch.device) -> Backbone:
 
 @lru_cache(maxsize=3)
 def _shared(pretrained: Pretrained, side: int, device: torch.device) -> Backbone:
-    backbone = load(pretrained, side).requires_grad_(False)
+    # A transformers model takes images of any size, so its copies for different sides share their weights.
+    if (twin := _LOADED.get((pretrained, device))) and twin.blueprint["library"] == "transformers":
+        backbone = copy.copy(twin)
+        backbone.side = side
+        return backbone
+    backbone = _LOADED[pretrained, device] = load(pretrained, side).requires_grad_(False)
     return backbone.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
 

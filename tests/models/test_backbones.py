@@ -72,6 +72,14 @@ def test_pickled_weights_are_never_opened(folders, tmp_path):
         select("rotated-mnist", model=tmp_path)
 
 
+def test_one_backbone_at_two_sides_holds_its_weights_once(folders):
+    model, images = pretrained.find(str(folders / "dinov2")), torch.rand(2, 3, 28, 28)
+    small, large = (backbones.shared(model, side, CPU) for side in (28, 42))
+    assert small.body is large.body
+    for backbone, side in ((small, 28), (large, 42)):
+        torch.testing.assert_close(backbone(images), load(folders / "dinov2", side)(images))
+
+
 def test_features_are_computed_once_for_all_seeds_folds_and_runs(folders, images, home, monkeypatch):
     computed, compute = [], Extractor._compute
     monkeypatch.setattr(
