@@ -5,13 +5,18 @@ import pytest
 # These start servers or processes, or train whole runs. All other tests are marked as quick.
 SLOW = (
     "augment/test_export.py::test_every_pixel",
+    "augment/test_export.py::test_the_file_runs",
     "browser/",
     "cli/test_run_commands.py",
     "contracts/",
+    "data/test_pacs.py",
     "data/test_worlds.py",
     "experiments/test_schedule.py",
     "faults/",
+    "formats/test_version_2.py::test_an_interrupted",
     "models/",
+    "pages/test_causal_pages.py",
+    "paper/test_reproduce.py::test_reproduce_runs",
     "results/test_honest_runs.py",
     "runs/",
     "selection/test_guarded_rule.py",
