@@ -52,7 +52,8 @@ class Outcome:
             return 1
         answers = [own[adaptation] for _, own in self._answers]
         # Half an error is added, since a sample without errors does not show that there are none.
-        accuracy = fmean((one.marks.is_right.sum() + 0.5) / (len(one.marks.rows) + 1) for one in answers)
+        marks = [one.marks for one in answers]
+        accuracy = fmean((one.accuracy * len(one.rows) + 0.5) / (len(one.rows) + 1) for one in marks)
         confidences = map(fmean, zip(*(one.confidences for one in answers), strict=True))
         return min(zip(TEMPERATURES, confidences, strict=True), key=lambda pair: abs(pair[1] - accuracy))[0]
 

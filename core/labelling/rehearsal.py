@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from ..data.images import Dataset, ImageSet
-from ..data.splits import sample
+from ..data.splits import mix_weights, sample
 from ..models.adaptations import ADAPTATIONS, Adaptation
 from ..training.plan import Diverged
 from ..training.pretrained import Unavailable
@@ -103,7 +103,8 @@ class Rehearsal(NetworkTrial):
             found[wanted] = Answered(
                 marks=Marks.of(images, logits.argmax(dim=1).numpy()),
                 confidences=tuple(
-                    float((logits / one).softmax(dim=1).amax(dim=1).mean()) for one in TEMPERATURES
+                    float(np.average((logits / one).softmax(dim=1).amax(dim=1), weights=mix_weights(images)))
+                    for one in TEMPERATURES
                 ),
             )
         return found

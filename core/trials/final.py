@@ -106,7 +106,7 @@ class Final(NetworkTrial):
         return FinalResult(
             validation=score,
             domain_readout=learner.domain_readout(max(glimpsed // len(self.domains), 5)),
-            held_out=float(scored[-1].is_right.mean()),
+            held_out=scored[-1].accuracies[0],
             curve=tuple(curve),
             marks=scored[-1].marks,
             tallies=tuple((*cell, count) for cell, count in sorted(tallies.items())),

@@ -14,7 +14,7 @@ from torch import nn
 
 from .. import balance
 from ..data.images import Dataset, ImageSet, Indices
-from ..data.splits import sample
+from ..data.splits import mix_weights, sample
 from ..models import predictor
 from ..models.model import Model
 from ..models.stored import Card, Mistake
@@ -48,8 +48,9 @@ class Answers:
 
     @property
     def accuracies(self) -> tuple[float, float]:
-        """The plain accuracy, and the balanced one."""
-        return float(self.is_right.mean()), float(balance.weights(self.images.labels) @ self.is_right)
+        """The plain accuracy, at the mix of classes before any sampling, and the balanced one."""
+        plain = np.average(self.is_right, weights=mix_weights(self.images))
+        return float(plain), float(balance.weights(self.images.labels) @ self.is_right)
 
     @property
     def marks(self) -> Marks:

@@ -11,7 +11,7 @@ from ...core.data.images import Dataset, ImageSet
 from ...core.data.imports import library
 from ...core.data.imports.source import Progress
 from ...core.data.mnist import Colouring
-from ...core.data.splits import sample, showcase
+from ...core.data.splits import showcase, typical
 from ...core.errors import LabError
 from ...core.words import counted
 from . import gallery, link, navigation
@@ -114,8 +114,7 @@ def _some_of(dataset: Dataset, images: ImageSet, count: int) -> ImageSet:
     if dataset.planted is None:
         return showcase(images, count, seed=0)
     # A world is sampled at random, because showing one digit of every class would hide its confounding.
-    typical = sample(images, count, seed=0)
-    return typical[typical.labels.argsort(kind="stable")]
+    return typical(images, count, seed=0)
 
 
 def show_samples(dataset: Dataset, held_out: str | None = None, most: int = 10) -> None:
