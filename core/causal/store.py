@@ -4,6 +4,7 @@ import hashlib
 import re
 import uuid
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 
 from ..errors import LabError
@@ -12,6 +13,8 @@ from ..paths import replacing
 from .files import load_graph, presets, to_json
 from .graph import Graph
 
+# Rescued drawings lie apart, so that making room among them never deletes a graph that the user saved.
+FOLDERS = ("saved", "rescued")
 RESCUED = "Unsaved drawing"
 MAX_RESCUED = 10
 _RESCUED_NAME = re.compile(rf"{RESCUED} (\d+)")
@@ -39,51 +42,70 @@ def set_current(graph: Graph) -> None:
 
 
 def saved() -> dict[str, Graph]:
-    graphs = []
-    for path in own_folder("graphs", "saved").glob("*.json"):
-        with suppress(LabError):  # One bad file must not hide the others.
-            graphs.append(load_graph(path))
-    return {graph.title: graph for graph in sorted(graphs, key=lambda graph: graph.title.casefold())}
+    """The graphs that the user saved, and the drawings that `rescue` keeps."""
+    graphs = rescued() | _read("saved")
+    return {name: graphs[name] for name in sorted(graphs, key=str.casefold)}
 
 
 def save(graph: Graph, name: str, *, overwrite: bool = False) -> Graph:
     named = graph.but(title=name)
     if not named.title:
         raise LabError("Type a name to save the graph under.")
-    if not overwrite and _path(named.title).exists() and saved().get(named.title) != named:
+    if not overwrite and _is_taken(named.title) and saved().get(named.title) != named:
         raise LabError(f"Another graph is saved as “{named.title}”. Choose a new name, or replace it.")
-    _write(_path(named.title), named)
+    _write(_path("saved", named.title), named)
+    _path("rescued", named.title).unlink(missing_ok=True)
     return named
 
 
 def delete(name: str) -> None:
-    _path(name).unlink(missing_ok=True)
+    for folder in FOLDERS:
+        _path(folder, name).unlink(missing_ok=True)
 
 
 def rescue(graph: Graph) -> None:
     """Keep a drawing that is about to be replaced, unless it can be had elsewhere."""
-    kept = saved()
-    if not graph.nodes or any(_looks_same(graph, one) for one in (*presets().values(), *kept.values())):
+    if not graph.nodes or any(_looks_same(graph, one) for one in (*presets().values(), *saved().values())):
         return
-    numbers = sorted(int(match[1]) for name in kept if (match := _RESCUED_NAME.fullmatch(name)))
-    save(graph, f"{RESCUED} {max(numbers, default=0) + 1}")
+    numbers = sorted(int(match[1]) for name in rescued() if (match := _RESCUED_NAME.fullmatch(name)))
+    names = (f"{RESCUED} {number}" for number in count(max(numbers, default=0) + 1))
+    name = next(name for name in names if not _is_taken(name))
+    _write(_path("rescued", name), graph.but(title=name))
     for number in numbers[: 1 - MAX_RESCUED]:
-        delete(f"{RESCUED} {number}")
+        _path("rescued", f"{RESCUED} {number}").unlink(missing_ok=True)
+
+
+def rescued() -> dict[str, Graph]:
+    """The drawings that `rescue` keeps, the oldest of which make way for new ones."""
+    return _read("rescued")
 
 
 def rescued_as(graph: Graph) -> str | None:
-    """The name that `rescue` keeps this drawing under, unless the user has also saved it by name."""
-    names = [name for name, one in saved().items() if _looks_same(graph, one)]
-    return names[0] if names and all(map(_RESCUED_NAME.fullmatch, names)) else None
+    """The name that `rescue` keeps this drawing under, unless the user has also saved it."""
+    if any(_looks_same(graph, one) for one in _read("saved").values()):
+        return None
+    return next((name for name, one in rescued().items() if _looks_same(graph, one)), None)
+
+
+def _read(folder: str) -> dict[str, Graph]:
+    graphs = []
+    for path in own_folder("graphs", folder).glob("*.json"):
+        with suppress(LabError):  # One bad file must not hide the others.
+            graphs.append(load_graph(path))
+    return {graph.title: graph for graph in graphs}
+
+
+def _is_taken(name: str) -> bool:
+    return any(_path(folder, name).exists() for folder in FOLDERS)
 
 
 def _looks_same(one: Graph, other: Graph) -> bool:
     return (one.nodes, one.edges) == (other.nodes, other.edges)
 
 
-def _path(name: str) -> Path:
+def _path(folder: str, name: str) -> Path:
     # The file is named by a hash, because a graph's name may hold characters that a file name cannot.
-    return own_folder("graphs", "saved") / f"{hashlib.sha256(name.encode()).hexdigest()[:16]}.json"
+    return own_folder("graphs", folder) / f"{hashlib.sha256(name.encode()).hexdigest()[:16]}.json"
 
 
 def _write(path: Path, graph: Graph) -> None:

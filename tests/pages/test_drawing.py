@@ -1,12 +1,15 @@
 """When saving needs consent, and which replaced drawing is offered back."""
 
+import hashlib
+
 import pytest
 
 from sda_lab import LabError
-from sda_lab.core.causal import edits, store
+from sda_lab.core.causal import edits, files, store
 from sda_lab.core.causal.graph import Graph
 from sda_lab.pages.parts.graph.drawing import Drawing
 from tests.causal.graphs import drawn, figure_1
+from tests.files import write_folder
 
 
 @pytest.fixture
@@ -72,3 +75,38 @@ def test_bringing_one_back_keeps_the_other_and_a_second_click_does_nothing(drawi
     for _ in range(2):
         drawing.bring_back(kept)
     assert drawing.graph == mine and store.saved()[drawing.set_aside.name].names == ["new"]
+
+
+def rescue_a_dozen():
+    for number in range(12):
+        store.rescue(drawn(f"a -> n{number}"))
+
+
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_a_graph_saved_under_the_offered_name_is_kept_for_good(drawing, is_edited):
+    add(drawing, "c")
+    drawing.open(Graph())
+    drawing.open(store.saved()["Unsaved drawing 1"])
+    if is_edited:
+        add(drawing, "d")
+    drawing.save(drawing.graph.title, replace=False)
+    rescue_a_dozen()
+    assert store.saved()["Unsaved drawing 1"] == drawing.graph
+    assert len(store.saved()) == 2 + store.MAX_RESCUED
+
+
+def test_a_rescued_drawing_needs_consent_to_be_replaced_and_can_be_deleted():
+    store.rescue(drawn("a -> b"))
+    with pytest.raises(LabError, match="Another graph"):
+        store.save(drawn("p -> q"), "Unsaved drawing 1")
+    store.delete("Unsaved drawing 1")
+    assert store.saved() == {}
+
+
+def test_what_an_earlier_release_kept_under_such_a_name_stays(home):
+    """It kept rescued drawings among the saved graphs, and nothing tells them apart."""
+    graph = drawn("p -> q").but(title="Unsaved drawing 1")
+    name = hashlib.sha256(graph.title.encode()).hexdigest()[:16]
+    write_folder(home, {f"graphs/saved/{name}.json": files.to_json(graph).encode()})
+    rescue_a_dozen()
+    assert store.saved()[graph.title].edges == graph.edges

@@ -104,6 +104,11 @@ def _saved_graphs() -> None:
         st.caption("Nothing is saved yet. Use “Save” to keep the drawing under a name.")
         return
     name = st.selectbox("Saved graph", list(saved), key="saved_graph")
+    if name in store.rescued():
+        st.caption(
+            f"Only the last {store.MAX_RESCUED} unsaved drawings are kept. To keep this one for good, open "
+            "it and save it."
+        )
     with st.container(horizontal=True):
         st.button("Open it", on_click=_open, args=(lambda: saved[name],), type="primary")
         # The keys name the graph, so that neither the consent nor a second click passes on to the next one.
