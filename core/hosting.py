@@ -32,6 +32,8 @@ EVERYWHERE = ("0.0.0.0", "::")
 HOST_KEY_PARAMETER = "host_key"
 # The host sits at the computer itself, sees everything and has no limits. Each visitor has a random key.
 HOST = ""
+# Without vowels a passcode spells no word, and without an l it has no letter that looks like a digit.
+PASSCODE_LETTERS, PASSCODE_LENGTH = "bcdfghjkmnpqrstvwxz", 8
 
 
 class Limits(Value):
@@ -110,6 +112,17 @@ def host_key() -> str:
     """A browser that has this key may lead the class. In all else it stays a visitor."""
     # A visitor's pass signs a text with a space in it, so no pass can equal this key.
     return signature("host")[:32]
+
+
+def ensure_passcode() -> str:
+    """Makes up a passcode if none was given, and gives the line that tells the host."""
+    if os.environ.get(PASSCODE_VARIABLE, "").strip():
+        return "Visitors are asked for your passcode."
+    # It follows from the server's secret, so that a restart does not lock a class out.
+    numbers = bytes.fromhex(signature("passcode"))[:PASSCODE_LENGTH]
+    passcode = "".join(PASSCODE_LETTERS[number % len(PASSCODE_LETTERS)] for number in numbers)
+    os.environ[PASSCODE_VARIABLE] = passcode
+    return f"Visitors are asked for this passcode: {passcode}"
 
 
 def host_invitation(address: str) -> str:

@@ -28,9 +28,16 @@ def register(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--scheduler", metavar="ADDRESS", help="the Dask cluster that the app trains on at first"
     )
-    add = parser.add_argument_group("serving a class", "Each limit is for one visitor.").add_argument
+    group = parser.add_argument_group("serving a class", "Each limit is for one visitor.")
+    add, add_one_of = group.add_argument, group.add_mutually_exclusive_group().add_argument
     add("--shared", action="store_true", help="keep visitors apart, and out of this computer’s folders")
-    add("--passcode", metavar="TEXT", help=f"ask visitors for it (or set {PASSCODE_VARIABLE})")
+    add_one_of(
+        "--passcode",
+        metavar="TEXT",
+        help=f"ask visitors for it (or set {PASSCODE_VARIABLE}; default: one is made up and printed, if "
+        "other computers can reach the server)",
+    )
+    add_one_of("--no-passcode", action="store_true", help="let in anyone who can reach the server")
     add(
         "--name",
         action="append",
@@ -70,13 +77,14 @@ def serve(options: argparse.Namespace) -> None:
         os.environ[SCHEDULER_VARIABLE] = options.scheduler
     if limits:
         hosting.share(limits)
+        admission = _admit(options)
         os.environ[NAMES_VARIABLE] = ",".join([*hosting.names(), *map(_bare, options.name), options.host])
         # Streamlit's own list cannot allow every numeric address, so the door checks the Host header instead.
         os.environ["STREAMLIT_SERVER_ALLOWED_HOSTS"] = "*"
         command += ["--server.maxUploadSize", str(limits.max_megabytes)]
         if options.public_url:
             command += _behind_proxy(options.public_url)
-        print(_greeting(options.host, port), flush=True)
+        print(_greeting(options.host, port, admission), flush=True)
     if os.name != "nt":
         os.execv(sys.executable, command)  # The server replaces this process, so that signals reach it.
     sys.exit(subprocess.call(command))
@@ -85,6 +93,8 @@ def serve(options: argparse.Namespace) -> None:
 def _limits(options: argparse.Namespace) -> Limits | None:
     if options.passcode is not None:
         os.environ[PASSCODE_VARIABLE] = options.passcode
+    if options.no_passcode:
+        os.environ.pop(PASSCODE_VARIABLE, None)
     passcode = os.environ.get(PASSCODE_VARIABLE)
     if passcode is not None and not 0 < len(passcode.strip()) <= MAX_PASSCODE:
         raise LabError(f"A passcode needs from 1 to {MAX_PASSCODE} characters.")
@@ -96,6 +106,16 @@ def _limits(options: argparse.Namespace) -> Limits | None:
     if given:
         raise LabError(f"{_flag(next(iter(given)))} limits the visitors to a shared server. Add --shared.")
     return None
+
+
+def _admit(options: argparse.Namespace) -> str:
+    """Settles who may come in to a shared server, and gives the line that says so."""
+    # A server on loopback that has a public address or a name is reached through a proxy.
+    if options.host in LOOPBACK and not (options.public_url or options.name or hosting.names()):
+        return "Only this computer can reach it. For a class, add --host 0.0.0.0."
+    if options.no_passcode:
+        return "There is no passcode, so anyone who can reach this computer can come in."
+    return hosting.ensure_passcode()
 
 
 def _bare(name: str) -> str:
@@ -118,18 +138,14 @@ def _behind_proxy(text: str) -> list[str]:
     return ["--server.corsAllowedOrigins", origin]
 
 
-def _greeting(host: str, port: int) -> str:
+def _greeting(host: str, port: int, admission: str) -> str:
     base_path = hosting.as_base_path(os.environ.get(BASE_PATH_VARIABLE, ""))
     addresses = [f"{address}{base_path}" for address in hosting.addresses(host, port)]
     if public := hosting.public_url():
         addresses = [f"{public}, through a proxy that leads to {addresses[0]}"]
     lines = ["SDA Lab is shared, at", *(f"  {address}" for address in addresses)]
-    if host in LOOPBACK and not public:
-        lines.append("Only this computer can reach it. For a class, add --host 0.0.0.0.")
-    elif not os.environ.get(PASSCODE_VARIABLE):
-        lines.append("Anyone who can reach this computer can come in. To ask for a passcode, add --passcode.")
     invitation = hosting.host_invitation(hosting.own_address(host, port, base_path))
-    return "\n".join([*lines, invitation, "Ctrl+C stops it."])
+    return "\n".join([*lines, admission, invitation, "Ctrl+C stops it."])
 
 
 def _check_address(host: str, port: int) -> None:

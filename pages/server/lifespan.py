@@ -31,7 +31,9 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
         address not in hosting.LOOPBACK or os.environ.get(hosting.PASSCODE_VARIABLE)
     ) and not hosting.limits():
         hosting.share(hosting.Limits())
-        print(hosting.host_invitation(greeting.own_address()), flush=True)
+        print(
+            hosting.ensure_passcode(), hosting.host_invitation(greeting.own_address()), sep="\n", flush=True
+        )
     hosting.identify_with(_visitor, lambda: has_host_key(st.context.cookies))
     _get_ready()
     greeting.greet()

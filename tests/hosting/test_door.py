@@ -65,19 +65,56 @@ def test_the_passcode_guards_pages_files_and_the_stream_until_it_changes():
     assert not gets_in(ann)
 
 
+@pytest.fixture
+def start(cli, monkeypatch):
+    """Runs `sda-lab` as from a new terminal, up to where the server would start."""
+    monkeypatch.setattr(serve, "_check_address", lambda *_: None)
+    monkeypatch.setattr(os, "execv", lambda *_: None)
+    monkeypatch.setattr(serve.subprocess, "call", lambda _: 0)
+    terminal = dict(os.environ)
+
+    def start(*flags, **variables):
+        os.environ.clear()
+        os.environ.update(terminal, **variables)
+        return cli(*flags)
+
+    return start
+
+
+def made_up(printed):
+    return re.findall(r"this passcode: (\w+)", printed)
+
+
+@pytest.mark.parametrize(
+    "flags", ["--host 0.0.0.0", "--public-url https://lab.example.org", "--shared --name lab.example.org"]
+)
+def test_a_server_that_others_can_reach_makes_up_a_passcode_that_survives_a_restart(flags, start, tmp_path):
+    (passcode,) = made_up(start(*flags.split())[1])
+    assert not gets_in(ann := browser())
+    ann.post("/", data={"passcode": passcode})
+    assert made_up(start(*flags.split())[1]) == [passcode] and gets_in(ann)
+    assert made_up(start(*flags.split(), SDA_LAB_HOME=str(tmp_path / "other"))[1]) != [passcode]
+
+
+def test_going_without_a_passcode_takes_a_flag(start):
+    printed = start("--host", "0.0.0.0", "--no-passcode", SDA_LAB_PASSCODE="camel")[1]
+    assert "anyone who can reach" in printed and gets_in(browser())
+    assert not made_up(start("--shared")[1]) and gets_in(browser())
+    assert not made_up(start("--host", "0.0.0.0", SDA_LAB_PASSCODE="camel")[1])
+    assert browser().post("/", data={"passcode": "camel"}).text == "inside"
+    assert "not allowed with" in start("--passcode", "camel", "--no-passcode")[2]
+
+
 @pytest.mark.parametrize(
     ("flags", "is_shared"),
     [("", False), ("--shared", True), ("--host 0.0.0.0", True), ("--passcode open", True)],
 )
-def test_which_flags_share_the_server(flags, is_shared, cli, monkeypatch):
-    monkeypatch.setattr(serve, "_check_address", lambda *_: None)
-    monkeypatch.setattr(os, "execv", lambda *_: None)
-    monkeypatch.setattr(serve.subprocess, "call", lambda _: 0)
-    assert cli(*flags.split())[0] == 0 and bool(hosting.limits()) == is_shared
+def test_which_flags_share_the_server(flags, is_shared, start):
+    assert start(*flags.split())[0] == 0 and bool(hosting.limits()) == is_shared
 
 
 @pytest.mark.parametrize(("address", "is_shared"), [("127.0.0.1", False), ("0.0.0.0", True), (None, True)])
-def test_streamlits_own_flag_for_the_address_shares_it_too(address, is_shared, monkeypatch):
+def test_streamlits_own_flag_for_the_address_shares_it_too(address, is_shared, monkeypatch, capsys):
     options = {"server.address": address, "server.baseUrlPath": "", "server.headless": True}
     monkeypatch.setattr(st, "get_option", options.get)
     monkeypatch.setattr(hosting, "_identify", hosting._identify)
@@ -88,6 +125,7 @@ def test_streamlits_own_flag_for_the_address_shares_it_too(address, is_shared, m
             return bool(hosting.limits())
 
     assert asyncio.run(start()) == is_shared
+    assert bool(made_up(capsys.readouterr().out)) == is_shared != gets_in(browser())
 
 
 def let_in_by_passcode():
@@ -131,12 +169,9 @@ def test_a_shared_server_answers_only_to_names_that_no_other_site_can_own(name, 
     assert gets_in(ann) == is_answered
 
 
-def test_the_printed_link_makes_a_browser_the_hosts_and_leaves_the_address(cli, monkeypatch):
-    monkeypatch.setattr(serve, "_check_address", lambda *_: None)
-    monkeypatch.setattr(os, "execv", lambda *_: None)
-    monkeypatch.setattr(serve.subprocess, "call", lambda _: 0)
-    assert "a name alone" in cli("--shared", "--name", "https://lab.example.org")[2]
-    (link,) = re.findall(r"/lessons\?\S+", cli("--passcode", "camel", "--name", "lab.example.org")[1])
+def test_the_printed_link_makes_a_browser_the_hosts_and_leaves_the_address(start):
+    assert "a name alone" in start("--shared", "--name", "https://lab.example.org")[2]
+    (link,) = re.findall(r"/lessons\?\S+", start("--passcode", "camel", "--name", "lab.example.org")[1])
     assert "lab.example.org" in hosting.names()
     teacher, ann = browser(), let_in_by_passcode()
     assert ann.get(link[:-1]).status_code == 403 and not door.has_host_key(ann.cookies)
@@ -144,13 +179,10 @@ def test_the_printed_link_makes_a_browser_the_hosts_and_leaves_the_address(cli, 
     assert gets_in(teacher) and door.has_host_key(teacher.cookies)
 
 
-def test_a_public_address_is_printed_and_its_pages_alone_are_let_in(cli, monkeypatch, caplog):
-    monkeypatch.setattr(serve, "_check_address", lambda *_: None)
-    monkeypatch.setattr(os, "execv", lambda *_: None)
-    monkeypatch.setattr(serve.subprocess, "call", lambda _: 0)
+def test_a_public_address_is_printed_and_its_pages_alone_are_let_in(start, caplog):
     for wrong in ("lab.example.org", "https://lab.example.org/a;b", "https://lab.example.org/../a"):
-        assert "takes an address" in cli("--public-url", wrong)[2]
-    printed = cli("--public-url", "https://Lab.example.org:443/")[1]
+        assert "takes an address" in start("--public-url", wrong)[2]
+    printed = start("--public-url", "https://Lab.example.org:443/", "--no-passcode")[1]
     assert " https://lab.example.org/lessons?host_key=" in printed and "Only this computer" not in printed
 
     door._tell_the_host_once.cache_clear()
