@@ -29,11 +29,12 @@ def as_seen(image: Image.Image) -> Image.Image:
 
 
 def eight_bits(values: np.ndarray, black: float, white: float) -> np.ndarray:
+    """A value that is not a number is black."""
     levels = np.empty(values.shape, np.uint8)
     # A band of rows at a time keeps a large picture from taking four times its memory.
     for top in range(0, len(values), 256):
-        shares = (np.nan_to_num(values[top : top + 256].astype(np.float32)) - black) / (white - black)
-        levels[top : top + 256] = (shares.clip(0, 1) * 255).round()
+        shares = (values[top : top + 256].astype(np.float32) - black) / (white - black)
+        levels[top : top + 256] = (np.nan_to_num(shares).clip(0, 1) * 255).round()
     return levels
 
 

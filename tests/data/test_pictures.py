@@ -5,6 +5,7 @@ import struct
 import subprocess
 import sys
 import zlib
+from pathlib import Path
 
 import imagecodecs
 import numpy as np
@@ -18,6 +19,7 @@ from sda_lab import LabError, inspect
 from sda_lab.core.data import snapshots, uploading
 from sda_lab.core.data.catalogue import open_dataset, quietly
 from sda_lab.core.data.decode import decode
+from sda_lab.core.data.formats.view import View
 from tests.files import PATIENT, dicom, encoded, picture, sites, tiff, write_folder, write_tar, write_zip
 
 TEAL = np.array([0.2, 0.5, 0.8])
@@ -194,6 +196,143 @@ def test_hounsfield_units_agree_however_each_scanner_stores_them(read):
     air_too = dicom(flat(24), RescaleSlope=1, RescaleIntercept=-1024)
     colours, warnings = read(*water, air, air_too, bone, suffix=".dcm")
     assert colours[:, 0] == pytest.approx([0.5, 0.5, 0, 0, 1], abs=0.005) and "-1,000 to 1,000" in warnings
+
+
+def with_margin(level, margin, dtype):
+    """The top quarter is the margin."""
+    values = flat(level, dtype)
+    values[:4] = margin
+    return values
+
+
+def geotiff(level, margin, dtype, declared=None):
+    tags = [(42113, "s", 0, declared or str(margin), False)]
+    return tiff(with_margin(level, margin, dtype), extratags=tags)
+
+
+def padded(values, *ends, kind="MONOCHROME2", bits=16, vr="SS", **fields):
+    scan = pydicom.dcmread(io.BytesIO(dicom(values, kind, bits, **fields)))
+    for name, end in zip(("PixelPaddingValue", "PixelPaddingRangeLimit"), ends, strict=False):
+        scan.add_new(name, vr, end)
+    scan.save_as(content := io.BytesIO())
+    return content.getvalue()
+
+
+NO_DATA = {
+    "lowest float": lambda share: geotiff(share, np.finfo("f4").min, "f4", "-3.4028234663852886e+38"),
+    "lowest float, rounded": lambda share: geotiff(share, np.finfo("f4").min, "f4", "-3.40282e+38"),
+    "lowest double": lambda share: geotiff(share, np.finfo("f8").min, "f8"),
+    "not a number": lambda share: geotiff(share, np.nan, "f4"),
+    "-9999": lambda share: geotiff(share * 4095, -9999, np.int16),
+    "65535 in colour": lambda share: geotiff([share * 4095] * 3, 65535, np.uint16),
+    "padding": lambda share: padded(with_margin(share * 4095, -32768, np.int16), -32768),
+    "padding written unsigned": lambda share: padded(
+        with_margin(share * 4095, -2000, np.int16), 63536, vr="US"
+    ),
+    "a range of padding": lambda share: padded(
+        with_margin(share * 4095, 65000, np.uint16), 65535, 60000, vr="US"
+    ),
+    "padding before a rescale": lambda share: padded(
+        with_margin(share * 4095 + 1024, -2000, np.int16), -2000, RescaleSlope=1, RescaleIntercept=-1024
+    ),
+    "padding of an inverted picture": lambda share: padded(
+        with_margin((1 - share) * 4095, -2000, np.int16), -2000, kind="MONOCHROME1"
+    ),
+    "padding beyond a window": lambda share: padded(
+        with_margin(share * 1000, 32767, np.int16), 32767, WindowCenter=500, WindowWidth=1000
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", NO_DATA)
+def test_what_a_file_declares_as_no_data_is_black_and_sets_no_scale(kind, read):
+    dark, bright = map(NO_DATA[kind], (0.2, 0.8))
+    assert read(dark, bright)[0][:, 0] == pytest.approx([0.75 * 0.2, 0.75 * 0.8], abs=0.005)
+
+
+def test_no_data_is_black_on_a_scale_that_starts_below_zero_too(read):
+    pictures = geotiff(-100, -9999, "f4"), geotiff(0, -9999, "f4"), geotiff(100, np.nan, "f4")
+    assert read(*pictures)[0][:, 0] == pytest.approx([0, 0.75 * 0.5, 0.75], abs=0.005)
+
+
+def in_32_bits(level, **fields):
+    scan = pydicom.dcmread(io.BytesIO(dicom(flat(0), bits=16, **fields)))
+    scan.BitsAllocated, scan.BitsStored, scan.HighBit = 32, 32, 31
+    scan.PixelData = flat(level, "<u4").tobytes()
+    scan.save_as(content := io.BytesIO())
+    return content.getvalue()
+
+
+def test_32_bits_that_are_hardly_used_do_not_come_out_black(read):
+    assert read(in_32_bits(250_000), in_32_bits(10**6))[0][:, 0] == pytest.approx([0.25, 1], abs=0.005)
+
+
+def test_doses_agree_whatever_unit_each_file_counts_in(read):
+    doses = [
+        in_32_bits(gray / unit, DoseGridScaling=unit) for gray, unit in ((1, 1e-9), (1, 1e-3), (4, 1e-6))
+    ]
+    assert read(*doses)[0][:, 0] == pytest.approx([0.25, 0.25, 1], abs=0.005)
+
+
+def test_pydicoms_own_dose_is_shown_in_proportion():
+    path = Path(pydicom.__file__).parent / "data/test_files/rtdose_1frame.dcm"
+    doses = pydicom.dcmread(path).pixel_array
+    assert np.abs(decode(path.read_bytes(), 10, view=View())[0] - 255 * (doses / doses.max())).max() <= 1
+
+
+FOUR = np.array([0.2, 0.5, 0.8, 0.1])
+GEO_KEYS = [(34735, "H", 4, (1, 1, 0, 0), False)]
+FOUR_BANDS = {
+    "bytes": lambda: tiff(flat(FOUR * 255, np.uint8)),
+    "12 bits": lambda: tiff(flat(FOUR * 4095)),
+    "fractions": lambda: tiff(flat(FOUR, np.float32)),
+    "planes": lambda: tiff(planes(FOUR * 255, np.uint8), photometric="rgb", planarconfig="separate"),
+    "no metadata": lambda: tiff(flat(FOUR * 255, np.uint8), metadata=None),
+    "GeoTIFF": lambda: tiff(flat(FOUR * 255, np.uint8), metadata=None, software=False, extratags=GEO_KEYS),
+}
+
+
+@pytest.mark.parametrize("kind", FOUR_BANDS)
+def test_a_fourth_band_is_not_taken_for_transparency(kind, read):
+    for bands, colour in {None: FOUR[:3], "4,3,2": FOUR[:0:-1], 3: FOUR[2]}.items():
+        colours, warnings = read(FOUR_BANDS[kind](), bands=bands)
+        assert np.abs(colours - colour).max() < 0.005 and "4 channels" in warnings
+
+
+def test_real_transparency_is_white_until_bands_are_chosen(read):
+    cut_out = tiff(with_margin([0, 0, 0, 255], 0, np.uint8))
+    veil = encoded(Image.new("RGBA", (16, 16), (0, 0, 0, 191)), "tiff")
+    colours, warnings = read(cut_out, veil)
+    assert np.abs(colours - 0.25).max() < 0.005 and "channels" not in warnings
+    assert np.abs(read(cut_out, veil, bands="4,1,2")[0] - [0.75, 0, 0]).max() < 0.005
+
+
+NOISE = np.random.default_rng(0).integers(256, size=(16, 16, 4), dtype=np.uint8)
+CONTENTS = {
+    "colour": (NOISE[..., :3], {}),
+    "grey": (NOISE[..., 0], {"photometric": "miniswhite"}),
+    "palette": (NOISE[..., 0], {"colormap": 257 * NOISE[..., 1:].reshape(3, 256).astype(np.uint16)}),
+    "inks": (NOISE, {"photometric": "separated"}),
+    "one bit": (NOISE[..., 0] > 127, {"photometric": "miniswhite"}),
+}
+PACKINGS = {
+    **{name: {"compression": name} for name in ("jpeg2000", "jpegxl", "lerc", "webp", "png", "zstd")},
+    "big-endian BigTIFF": {"bigtiff": True, "byteorder": ">"},
+}
+
+
+@pytest.mark.parametrize(
+    ("content", "packing"),
+    [
+        *(("colour", packing) for packing in PACKINGS),
+        *((content, packing) for content in ("grey", "palette", "inks") for packing in ("jpeg2000", "lerc")),
+        *((content, "big-endian BigTIFF") for content in ("grey", "palette", "inks", "one bit")),
+    ],
+)
+def test_however_a_tiff_is_packed_it_gives_pillows_pixels_of_the_plain_one(content, packing):
+    values, options = CONTENTS[content]
+    plain = np.moveaxis(np.array(Image.open(io.BytesIO(tiff(values, **options))).convert("RGB")), 2, 0)
+    assert np.array_equal(decode(tiff(values, **options, **PACKINGS[packing]), 16), plain)
 
 
 def test_dropped_pictures_share_a_scale_too():

@@ -90,7 +90,8 @@ def made_up(printed):
 )
 def test_a_server_that_others_can_reach_makes_up_a_passcode_that_survives_a_restart(flags, start, tmp_path):
     (passcode,) = made_up(start(*flags.split())[1])
-    assert not gets_in(ann := browser())
+    ann = browser()
+    assert not gets_in(ann)
     ann.post("/", data={"passcode": passcode})
     assert made_up(start(*flags.split())[1]) == [passcode] and gets_in(ann)
     assert made_up(start(*flags.split(), SDA_LAB_HOME=str(tmp_path / "other"))[1]) != [passcode]

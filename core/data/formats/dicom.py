@@ -17,6 +17,10 @@ PIXEL_GROUPS = (0x0028, 0x7FE0)
 # In a file of several frames, the rescale and the window may lie in these sequences.
 FRAME_GROUPS = ("SharedFunctionalGroupsSequence", "PerFrameFunctionalGroupsSequence")
 FRAME_FIELDS = ("PixelValueTransformationSequence", "FrameVOILUTSequence")
+# Each pair names the ends of the stored values that only pad a picture, as a CT's are outside its circle.
+PADDING_FIELDS = tuple(
+    (f"{kind}PixelPaddingValue", f"{kind}PixelPaddingRangeLimit") for kind in ("", "Float", "DoubleFloat")
+)
 DEFLATED_SYNTAX, MAX_INFLATED_BYTES = b"1.2.840.10008.1.2.1.99", 4 * 10**8
 
 
@@ -43,6 +47,8 @@ def pixel_fields(content: bytes) -> Any:
             {frame[key].tag: frame[key] for key in FRAME_FIELDS if key in frame} for frame in whole.get(name)
         ]
         setattr(kept, name, [pydicom.Dataset(frame) for frame in frames])
+    if "DoseGridScaling" in whole:
+        kept.add(whole["DoseGridScaling"])
     kept.remove_private_tags()
     kept.preamble, kept.file_meta = bytes(128), pydicom.FileMetaDataset()
     kept.file_meta.FileMetaInformationGroupLength = 0
@@ -60,21 +66,28 @@ def open_dicom(content: bytes) -> Numbers:
     is_grey, is_palette = kind.startswith("MONOCHROME"), kind == "PALETTE COLOR"
     has_window = is_grey and _has_window(_of_frame(fields, 0, FRAME_FIELDS[1]))
     is_rescaled = is_grey and _is_rescaled(_of_frame(fields, 0, FRAME_FIELDS[0]))
-    bits = int(fields.get("BitsStored") or 0)
+    # Each file of radiation doses has a unit of its own, so the depth of its numbers says nothing of white.
+    dose_unit = float(fields.get("DoseGridScaling") or 0)
+    bits = 0 if dose_unit else int(fields.get("BitsStored") or 0)
     is_bytes = (
         has_window or is_palette or (bits == 8 and not (is_rescaled or fields.get("PixelRepresentation")))
     )
 
     def read(place: int) -> np.ndarray:
         values = pixels.pixel_array(fields, index=place)
+        padding = _padding(values, fields) if is_grey else np.ma.nomask
         if is_palette:
             values = pixels.apply_color_lut(values, fields)[..., :3]
             values = values >> 8 if values.max() > 255 else values
         if is_rescaled:
             values = pixels.apply_modality_lut(values, _of_frame(fields, place, FRAME_FIELDS[0]))
+        elif dose_unit:
+            values = values * dose_unit
         if has_window:
             values = _windowed(values, _of_frame(fields, place, FRAME_FIELDS[1])).round()
-        return np.atleast_3d(values.astype(np.uint8 if is_bytes else np.float32))
+        return np.ma.atleast_3d(
+            np.ma.masked_array(values.astype(np.uint8 if is_bytes else np.float32), padding)
+        )
 
     return Numbers(
         read,
@@ -88,6 +101,15 @@ def open_dicom(content: bytes) -> Numbers:
         profile=fields.get("ICCProfile"),
         has_window=has_window,
     )
+
+
+def _padding(stored: np.ndarray, fields: Any) -> Any:
+    for names in PADDING_FIELDS:
+        if ends := [fields.get(name) for name in names if fields.get(name) is not None]:
+            # Some scanners write a negative value as an unsigned one, which the cast puts right.
+            low, high = np.sort(np.array(ends).astype(stored.dtype))[[0, -1]]
+            return (low <= stored) & (stored <= high)
+    return np.ma.nomask
 
 
 def _of_frame(fields: Any, place: int, name: str) -> Any:

@@ -17,8 +17,6 @@ REDUCING_GAP = 3
 class Picture(ABC):
     size: tuple[int, int]
     slices: int = 1
-    # These are the channels that are not simply red, green and blue, nor transparency.
-    channels: int = 0
     # A deep picture has more than 8 bits, and needs a scale. It may state its white.
     is_deep: bool = False
     stated: float = 0
@@ -33,6 +31,10 @@ class Picture(ABC):
 
     @abstractmethod
     def slice(self, place: int, view: View) -> Image.Image: ...
+
+    def channels(self, view: View) -> int:
+        """Counts the channels that are not simply grey, or red, green and blue, nor transparency."""
+        return 0
 
     def span(self, view: View) -> Span:
         """The numbers that the view looks at."""
@@ -71,7 +73,10 @@ class Ordinary(Picture):
 
 @dataclass
 class Numbers(Picture):
-    """`read` gives a slice as (height, width, bands). Any transparency is the band `alpha`."""
+    """`read` gives a slice as (height, width, bands). Any transparency is the band `alpha`.
+
+    Where the file declares that it has no data, `read` gives a masked array. Such pixels are black.
+    """
 
     read: Callable[[int], np.ndarray]
     size: tuple[int, int]
@@ -81,6 +86,8 @@ class Numbers(Picture):
     stated: float = 0
     is_colour: bool = False
     alpha: int | None = None
+    # A file may call a band transparency though it holds a measurement, such as infrared.
+    is_alpha_measured: Callable[[View], bool] = lambda _view: False
     is_premultiplied: bool = False
     is_inverted: bool = False
     profile: bytes | None = None
@@ -91,39 +98,47 @@ class Numbers(Picture):
     def __post_init__(self) -> None:
         if self.dtype.kind not in "uif":
             raise Unreadable(f"Its values are of the type {self.dtype}, which is not a brightness.")
-        self._shown = [band for band in range(self.bands) if band != self.alpha]
-        is_plain = len(self._shown) == 1 or (self.is_colour and len(self._shown) == 3)
-        self.channels = 0 if is_plain else len(self._shown)
         self.is_deep = self.dtype != np.uint8
 
     @property
     def bytes_needed(self) -> int:
         return self.size[0] * self.size[1] * self.slices * self.bands * self.dtype.itemsize
 
+    def _alpha(self, view: View) -> int | None:
+        return None if self.is_alpha_measured(view) else self.alpha
+
+    def channels(self, view: View) -> int:
+        count = self.bands - (self._alpha(view) is not None)
+        return 0 if count == 1 or (self.is_colour and count == 3) else count
+
     def _chosen(self, values: np.ndarray, view: View) -> np.ndarray:
-        return values[..., [self._shown[band] for band in view.bands_of(len(self._shown))]]
+        alpha = self._alpha(view)
+        shown = [band for band in range(self.bands) if band != alpha]
+        return values[..., [shown[band] for band in view.bands_of(len(shown))]]
 
     def span(self, view: View) -> Span:
-        ends = []
+        ends, alpha = [], self._alpha(view)
         for values in map(self.read, view.slices_of(self.slices)):
             seen = self._chosen(values, view)
-            seen = seen if self.alpha is None else seen[values[..., self.alpha] > 0]
+            seen = np.ma.compressed(seen if alpha is None else seen[np.asarray(values)[..., alpha] > 0])
             seen = seen[np.isfinite(seen)] if self.dtype.kind == "f" else seen
             ends += [float(seen.min()), float(seen.max())] if seen.size else []
         return Span(self.stated, min(ends, default=0), max(ends, default=0))
 
     def slice(self, place: int, view: View) -> Image.Image:
         values = self.read(place)
-        levels, white = self._chosen(values, view), 255.0
+        chosen = self._chosen(values, view)
+        levels, white = np.ma.filled(chosen, 0), 255.0
         if self.is_deep:
             scale = view.scale_of(self.stated) or self._scale_alone(view)
             white = scale.high
             # Pillow takes the high byte of 16-bit colour, and data sets' fingerprints rest on that.
             is_as_pillow = self.is_colour and self.dtype.kind == "u" and (scale.low, white) == (0, 65535)
             levels = (levels >> 8).astype(np.uint8) if is_as_pillow else eight_bits(levels, scale.low, white)
-        image = _of_bands(255 - levels if self.is_inverted else levels)
-        if self.alpha is not None:
-            alpha = values[..., self.alpha]
+        levels = 255 - levels if self.is_inverted else levels
+        image = _of_bands(np.ma.masked_array(levels, np.ma.getmask(chosen)).filled(0))
+        if (band := self._alpha(view)) is not None:
+            alpha = np.asarray(values)[..., band]
             opaque = white if alpha.max() <= white else max(float(alpha.max()), 65535)
             mode = image.mode + ("a" if self.is_premultiplied else "A")
             bands = [*image.split(), Image.fromarray(eight_bits(alpha, 0, opaque))]

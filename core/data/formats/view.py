@@ -70,8 +70,9 @@ class View:
             if span.stated in scales and scales[span.stated].holds(span):
                 continue
             stated = Span(span.stated, 0, span.stated)
-            # Many programs state 16 bits whatever the camera gave, which leaves 12 bits nearly black.
-            if span.stated and stated.holds(span) and not (span.stated == 65535 and span.high < 2**12):
+            # Many programs state 16 or 32 bits whatever they measured, which leaves fewer bits nearly black.
+            is_overstated = span.stated >= 65535 and span.high < span.stated / 16
+            if span.stated and stated.holds(span) and not is_overstated:
                 scales[span.stated] = stated
             else:
                 unknown.append(span)

@@ -130,13 +130,13 @@ class Decoder:
                 f"{done}.",
                 "You can choose a slice, or a projection of them all (--slice).",
             )
-        if picture.channels:
-            bands = [str(band + 1) for band in view.bands_of(picture.channels)]
+        if channels := picture.channels(view):
+            bands = [str(band + 1) for band in view.bands_of(channels)]
             shown = f"Channels {listing(bands)} are shown as {listing(COLOURS[: len(bands)])}"
             done = shown if len(bands) > 1 else f"Channel {bands[0]} is shown as grey"
-            rest = ", and no other is used" if len(set(bands)) < picture.channels else ""
+            rest = ", and no other is used" if len(set(bands)) < channels else ""
             yield _Remark(
-                f"With {picture.channels} channels or bands",
+                f"With {channels} channels or bands",
                 f"{done}{rest}.",
                 "You can choose them (--bands).",
             )
