@@ -1,4 +1,4 @@
-"""Pictures that have no labels: a folder, an archive, a table, arrays or one file.
+"""Pictures that have no labels: a folder with any archives in it, an archive, a table, arrays or one file.
 
 The names of their folders, and a table's other columns, are never looked at.
 """
@@ -16,10 +16,10 @@ from ..errors import LabError
 from ..words import one_line
 from .formats.view import View
 from .images import Pixels
-from .imports import loose, quota
+from .imports import quota
 from .imports.decoding import Decoder
+from .imports.gathering import gathered
 from .imports.source import Listing, Reading
-from .imports.trees import open_tree
 
 PICTURES_AT_ONCE = 128
 
@@ -69,8 +69,7 @@ def open_pictures(path: Path, *, is_upload: bool = False, encoding: str | None =
     if not path.exists():
         raise LabError(f"There is no file or folder at “{path}”.")
     limits, reading = hosting.visitors_limits(), Reading.checked(encoding=encoding)
-    with open_tree(path, confined=is_upload, encoding=reading.encoding, limits=limits) as tree:
-        listing = loose.list_pictures(tree, reading)
+    with gathered(path, reading, confined=is_upload, limits=limits) as listing:
         if limits:
             quota.check_count(limits, len(listing.files))
             quota.check_unpacked(limits, listing.embedded_bytes)

@@ -65,7 +65,7 @@ def pick(way: str, key: str) -> Source | None:
     files = st.file_uploader(
         "A folder of a few hundred pictures. A zip is much faster for more."
         if way == FOLDER
-        else "Pictures, or one zip of them",
+        else "Pictures, zips of them, or both",
         accept_multiple_files="directory" if way == FOLDER else True,
         key=f"{key}_{way == FOLDER}",
     )

@@ -1,5 +1,7 @@
 """Pictures that need no domain and no label, such as those that a model is asked about."""
 
+from contextlib import suppress
+
 from ...errors import LabError, Unusable
 from ..limits import check_size
 from . import columns, folders, rows, table_files
@@ -18,6 +20,10 @@ def list_pictures(tree: Tree, reading: Reading | None = None) -> Listing:
         listing = Listing.of_files(tree.read)
         for name in tree.pictures:
             listing.add(name, NO_NAME, NO_NAME)
+        for table in tree.names:
+            with suppress(LabError):
+                if table.lower().endswith(table_files.SHARDED) and _holds_images(tree, table):
+                    listing.skipped.append((table, "It lies beside picture files. Give it by itself."))
     else:
         tables = table_files.among(tree)
         parts = [
@@ -38,12 +44,16 @@ def list_pictures(tree: Tree, reading: Reading | None = None) -> Listing:
     return listing
 
 
+def _holds_images(tree: Tree, table: str) -> bool:
+    return any(sheet.embedded for sheet in table_files.sheets(tree, table, Reading()))
+
+
 def check_any(tree: Tree) -> None:
     """Refuses files that neither are images nor hold any."""
     if tree.pictures:
         return
     tables = table_files.among(tree)
-    if not any(sheet.embedded for table in tables for sheet in table_files.sheets(tree, table, Reading())):
+    if not any(_holds_images(tree, table) for table in tables):
         raise (
             Unusable("A table needs its images beside it. Zip them together.")
             if tables

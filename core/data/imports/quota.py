@@ -14,6 +14,10 @@ MOST_GROWTH = 5
 MAX_WORLDS = 50
 
 
+class TooLargeUnpacked(Unusable):
+    """It refuses a whole upload, where other faults of an archive leave only that archive out."""
+
+
 def check_upload(limits: Limits, size: int, kept: int, *, is_world: bool) -> None:
     """Refuses an upload beyond the limits. `kept` counts the visitor's worlds, or their other data sets."""
     if size > limits.max_megabytes * 2**20:
@@ -35,7 +39,7 @@ def check_upload(limits: Limits, size: int, kept: int, *, is_world: bool) -> Non
 
 def check_unpacked(limits: Limits, size: int) -> None:
     if size > (most := MOST_GROWTH * limits.max_megabytes) * 2**20:
-        raise Unusable(
+        raise TooLargeUnpacked(
             f"Unpacked, the files take more than this server’s limit of {most:,} MB. Use smaller copies."
         )
 
