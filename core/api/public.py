@@ -11,7 +11,7 @@ from ..errors import LabError
 from ..experiments.arguments import read_recipe
 from ..models.label_tables import table_writer
 from ..runs import owners, store
-from . import recipes
+from . import outputs, recipes
 from .jobs import Data, Place, find_data, run, run_audit, run_labelling, run_model
 from .results import Result, RunResult
 
@@ -52,6 +52,7 @@ def label(
     """Label a new site's pictures. `options` are the other flags of `sda-lab label`."""
     adapt = not options.pop("no_adapt", False) and adapt
     write = table_writer(output)
+    outputs.check_labelling(output, data, new, options | {"checked": checked})
     result = RunResult.of(
         run_labelling(data, options | {"new": new, "checked": checked, "adapt": adapt, "retrain": retrain})
     )
@@ -71,6 +72,7 @@ def predict(
 ) -> Result:
     """Use a model on pictures. It is given by a run's result, a run's id, or the path of a download."""
     write = table_writer(output)
+    outputs.check_predicting(output, _named(model), images, encoding)
     found = run_model(_named(model), images, adapt, method, hold_out, encoding=encoding).as_json()
     write(found["predictions"])
     return Result(found, "predict")

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from ..api import DATA_OPTIONS, run_audit, run_labelling, run_model
+from ..api import DATA_OPTIONS, outputs, run_audit, run_labelling, run_model
 from ..models.label_tables import table_writer
 from ..runs.summary import summarise
 from .data import add_data_argument, add_encoding
@@ -54,6 +54,7 @@ def register(commands: Commands) -> None:
 
 def _label(options: argparse.Namespace) -> None:
     write = table_writer(options.output)
+    outputs.check_labelling(options.output, options.data, options.new, vars(options))
     own = {name: getattr(options, name) for name in ("new", "checked", "adapt", "retrain")}
     with progress_bar() as bar:
         finished = run_labelling(options.data, settings_of(options) | own, bar.show, bar.show_report)
@@ -63,6 +64,7 @@ def _label(options: argparse.Namespace) -> None:
 
 def _predict(options: argparse.Namespace) -> None:
     write = table_writer(options.output)
+    outputs.check_predicting(options.output, options.model, options.images, options.encoding)
     with progress_bar() as bar:
         found = run_model(
             options.model,

@@ -4,6 +4,7 @@ import argparse
 import json
 from pathlib import Path
 
+from ..api import outputs
 from ..errors import LabError
 from ..models import onnx_file
 from ..reports import bundle
@@ -94,7 +95,7 @@ def _cancel(options: argparse.Namespace) -> None:
 
 
 def _export(options: argparse.Namespace) -> None:
-    text = json.dumps(bundle.of_run(store.get(options.id)), indent=2)
+    text = json.dumps(bundle.of_run(_run_to_save(options)), indent=2)
     if options.output is None:
         print(text)
         return
@@ -111,7 +112,7 @@ def _open(options: argparse.Namespace) -> None:
 
 
 def _report(options: argparse.Namespace) -> None:
-    run = store.get(options.id)
+    run = _run_to_save(options)
     if options.output is None:
         raise LabError("Name the file to write, as in --output report.html.")
     from ..reports import page  # loads Plotly
@@ -122,7 +123,7 @@ def _report(options: argparse.Namespace) -> None:
 def _model(options: argparse.Namespace) -> None:
     if options.format in FORMATS:
         raise LabError(f"A model’s format is zip or onnx, and {options.format} is for tables.")
-    key = models.key_of(store.get(options.id), options.method, options.hold_out)
+    key = models.key_of(_run_to_save(options), options.method, options.hold_out)
     if options.output is None:
         raise LabError(f"Name the file to write, as in --output model.{options.format or 'zip'}.")
     if (options.format or options.output.suffix[1:].lower()) == "onnx":
@@ -131,6 +132,11 @@ def _model(options: argparse.Namespace) -> None:
     from ..models.bundle import pack  # loads torch
 
     _write(options, pack(key))
+
+
+def _run_to_save(options: argparse.Namespace) -> store.Run:
+    outputs.check_saving(options.output, run := store.get(options.id))
+    return run
 
 
 def _write(options: argparse.Namespace, content: bytes) -> None:
