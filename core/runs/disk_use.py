@@ -1,6 +1,5 @@
 """What the home folder holds, and clearing whatever in it can be made again."""
 
-import os
 import time
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ from filelock import Timeout
 
 from .. import hosting
 from ..data import mapped, sites
-from ..data.imports import library, quota
+from ..data.imports import library, opening, quota
 from ..errors import LabError
 from ..paths import home
 from . import store
@@ -27,8 +26,8 @@ def shares() -> list[Share]:
     """Together they are the whole of the home folder."""
     hosting.refuse_visitors("see what its disk holds")
     entries = library.entries()
-    caches = [folder for entry in entries if _can_be_read_again(entry) for folder in entry.caches]
-    only_copies = [folder for entry in entries if not _can_be_read_again(entry) for folder in entry.caches]
+    caches = [folder for entry in filter(_can_be_read_again, entries) for folder in entry.caches]
+    only_copies = [folder for entry in entries for folder in entry.caches if folder not in caches]
     named = [
         Share("Decoded images and their features", _size(*caches), can_go=True),
         Share("Features of benchmarks and worlds", _size(*_features()), can_go=True),
@@ -81,7 +80,7 @@ def in_words(size: int) -> str:
 
 
 def _can_be_read_again(entry: library.Entry) -> bool:
-    return not isinstance(entry, library.Damaged) and os.path.exists(entry.location)  # noqa: PTH110
+    return bool(entry.caches) and not isinstance(entry, library.Damaged) and opening.can_be_read_again(entry)
 
 
 def _features() -> list[Path]:

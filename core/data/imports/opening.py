@@ -9,10 +9,11 @@ from pathlib import Path
 
 from ... import hosting
 from ...errors import LabError, cannot_write
+from ...words import one_line
 from .. import mapped
 from ..images import Dataset
 from ..limits import check_size
-from . import cache, discover, earlier, library, quota
+from . import cache, discover, earlier, library, quota, table_files
 from .library import Entry
 from .named_files import Tree
 from .source import ARCHIVE_SUFFIXES, Listing, Progress, stem_of
@@ -21,9 +22,42 @@ from .trees import open_tree
 
 def open_entry(entry: Entry, progress: Progress) -> Dataset:
     with entry.lock():
-        dataset = _up_to_date(entry, progress) if entry.location.exists() else _left_behind(entry)
+        try:
+            dataset = _up_to_date(entry, progress) if entry.location.exists() else _left_behind(entry)
+        except LabError:
+            if not _is_emptied(entry):
+                raise
+            dataset = _left_behind(entry)
     assert dataset.imported
     return replace(dataset, title=entry.title, imported=replace(dataset.imported, twin=_twin(entry)))
+
+
+def can_be_read_again(entry: Entry) -> bool:
+    """Whether every picture in the entry's cache is still among its files."""
+    with suppress(LabError, OSError):
+        if entry.is_copy or (_is_sealed(entry) and _cached(entry, _signature(entry, b""))):
+            return entry.location.exists()
+        with tree_of(entry) as tree:
+            listing = _list(entry, tree)
+            present = {one_line(name) for name in listing.files if listing.is_embedded or tree.find(name)}
+        return bool(present) and present.issuperset(_cached_files(entry))
+    return False
+
+
+def _cached_files(entry: Entry) -> list[str]:
+    caches = filter(None, map(cache.load, entry.caches))
+    return [name for dataset in caches if dataset.imported for name in dataset.imported.files]
+
+
+def _is_emptied(entry: Entry) -> bool:
+    """Whether the cached pictures have gone and left their folder or table, as an unplugged drive's do."""
+    if not (cached := _cached_files(entry)):
+        return False
+    with tree_of(entry) as tree:
+        if any(map(tree.find, (*tree.pictures, *cached))):
+            return False
+        sheets = (table_files.sheets(tree, table, entry.reading) for table in table_files.among(tree))
+        return not any(sheet.embedded for some in sheets for sheet in some)
 
 
 def tree_of(entry: Entry) -> AbstractContextManager[Tree]:
@@ -38,25 +72,32 @@ def _twin(entry: Entry) -> str:
     return next((one.title for one in library.entries() if one.path == entry.path and one.id != entry.id), "")
 
 
-def _up_to_date(entry: Entry, progress: Progress) -> Dataset:
+def _is_sealed(entry: Entry) -> bool:
+    """An upload never changes, and an archive's size and time show a change, so neither need be listed."""
     path = entry.location
-    # An upload never changes, and an archive's size and time show a change, so neither need be listed.
-    is_sealed = entry.is_copy or (path.name.lower().endswith((*ARCHIVE_SUFFIXES, ".npz")) and path.is_file())
-    signature = hashlib.sha256(f"{cache.VERSION} {entry.version} {entry.reading.digest()}".encode())
-    if is_sealed:
-        signature.update(
-            b"" if entry.is_copy else repr((path.stat().st_size, path.stat().st_mtime_ns)).encode()
-        )
-        if dataset := _cached(entry, signature.hexdigest()):
-            return dataset
+    return entry.is_copy or (path.name.lower().endswith((*ARCHIVE_SUFFIXES, ".npz")) and path.is_file())
+
+
+def _signature(entry: Entry, stamps: bytes) -> str:
+    """The stamps of the listed files count only if the entry is not sealed."""
+    if entry.is_copy:
+        stamps = b""
+    elif _is_sealed(entry):
+        stamps = repr(((status := entry.location.stat()).st_size, status.st_mtime_ns)).encode()
+    reading = f"{cache.VERSION} {entry.version} {entry.reading.digest()}"
+    return hashlib.sha256(reading.encode() + stamps).hexdigest()
+
+
+def _up_to_date(entry: Entry, progress: Progress) -> Dataset:
+    if _is_sealed(entry) and (dataset := _cached(entry, _signature(entry, b""))):
+        return dataset
 
     with tree_of(entry) as tree:
         listing = _list(entry, tree)
-        stamps = _stamps(tree, listing)
-        signature.update(b"" if is_sealed else stamps)
-        if dataset := _cached(entry, signature.hexdigest()):
+        signature = _signature(entry, _stamps(tree, listing))
+        if dataset := _cached(entry, signature):
             return dataset
-        folder = _free_folder(entry, signature.hexdigest())
+        folder = _free_folder(entry, signature)
         try:
             cache.build(listing, entry.reading.view, folder, progress, entry.owner)
         except BaseException as error:
@@ -115,6 +156,6 @@ def _left_behind(entry: Entry) -> Dataset:
     place = entry.location if hosting.visitor() == hosting.HOST else entry.location.name
     for folder in entry.caches:
         if (dataset := cache.load(folder)) and dataset.imported:
-            note = f"{place} is no longer there. These are the images as they were last read."
+            note = f"The images of {place} are no longer there. These are as they were last read."
             return replace(dataset, imported=replace(dataset.imported, notes=(note, *dataset.imported.notes)))
     raise LabError(f"The files of {entry.title} are no longer at {place}. Put them back, or add them again.")
