@@ -1,5 +1,7 @@
 """Balanced accuracy, in which every class counts alike, and how far it may be off on a sample of images."""
 
+import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +12,8 @@ Floats = NDArray[np.float64]
 # A domain with fewer images of a class than this gets a smaller share of it, or a single image could stand
 # for a whole site.
 FULL_SHARE_FROM = 10
+# This is the variance of a fair coin's toss.
+COIN = 1 / 4
 
 
 def weights(labels: ArrayLike, domains: ArrayLike | None = None) -> Floats:
@@ -33,12 +37,18 @@ class Measured(NamedTuple):
     variance: float
     # Independent, equally weighted images would have to be this many to carry as much.
     effective_size: float
-    # The variance was estimated from this many groups, or images where there are no groups.
-    groups: int
+    # The variance is known as well as that of one mean of this many values.
+    groups: float
+    # This is the effective size if each group's images all err together. Reports before version 3 lack it.
+    effective_groups: float | None = None
 
     @property
     def error(self) -> float:
         return float(self.variance**0.5)
+
+    @property
+    def least_size(self) -> float:
+        return self.effective_groups or min(self.groups, self.effective_size)
 
 
 def measure(
@@ -50,11 +60,27 @@ def measure(
     # A single group says nothing of the spread between groups, so its images are then taken one by one.
     if not groups.any():
         groups = np.arange(len(values))
-    class_means = np.bincount(classes, weight * values) / np.bincount(classes, weight)
-    by_group = np.bincount(groups, weight * (values - class_means[classes]))
-    count = len(by_group)
-    variance = float(np.square(by_group).sum()) * count / max(count - 1, 1)
-    return Measured(float(weight @ values), variance, float(1 / np.square(weight).sum()), count)
+    mean, count = float(weight @ values), int(classes.max()) + 1
+    # A cell is the images of one class in one group, and its share is of that class's weight.
+    cells, cell_of = np.unique(groups * count + classes, return_inverse=True)
+    cells_group, cells_class = np.divmod(cells, count)
+    shares = count * np.bincount(cell_of, weight)
+    cell_means = count * np.bincount(cell_of, weight * values) / shares
+    class_means = np.bincount(cells_class, shares * cell_means)
+    squares = np.bincount(cells_class, np.square(shares))
+    is_lone = np.bincount(cells_class) == 1
+    # A class's mean leans towards each of its cells, which leaves this much of the cell's variance to be
+    # seen. A class of one group shows none, so it is held against the other classes, which overstates it.
+    seen = np.minimum(1 - shares, 1 - 2 * shares + squares[cells_class])
+    seen[is_lone[cells_class]] = (1 - 1 / max(count, 2)) ** 2
+    residuals = (cell_means - np.where(is_lone, mean, class_means)[cells_class]) / np.sqrt(seen)
+    variance = np.square(np.bincount(cells_group, shares * residuals / count)).sum()
+    # Each class spends one of its groups on its mean, and the classes of one group spend one between them.
+    parts = [(square, 1 / square) for square in squares[~is_lone]]
+    parts += [(is_lone.sum(), is_lone.sum())] if is_lone.any() else []
+    size, effective_groups = (1 / np.square(one).sum() for one in (weight, np.bincount(groups, weight)))
+    known_from = min(pooled_count(parts), effective_groups)
+    return Measured(mean, *map(float, (variance, size, known_from, effective_groups)))
 
 
 def average(parts: list[Measured]) -> Measured:
@@ -64,8 +90,18 @@ def average(parts: list[Measured]) -> Measured:
         sum(one.mean for one in parts) / count,
         sum(one.variance for one in parts) / count**2,
         count**2 / sum(1 / one.effective_size for one in parts),
-        sum(one.groups for one in parts),
+        pooled_count([(1 / one.least_size, one.groups) for one in parts]),
+        count**2 / sum(1 / one.least_size for one in parts),
     )
+
+
+def pooled_count(parts: Sequence[tuple[float, float]]) -> float:
+    """A sum of variances is known as well as one from this many values, by Welch and Satterthwaite.
+
+    Each part is a variance, and the number of values that it rests on.
+    """
+    unsure = sum(part**2 / max(count - 1, 1) for part, count in parts)
+    return sum(part for part, _ in parts) ** 2 / unsure + 1 if unsure else math.inf
 
 
 def quantile(groups: float) -> float:
@@ -78,9 +114,13 @@ def quantile(groups: float) -> float:
 
 def interval(accuracy: Measured) -> tuple[float, float]:
     """Wilson's 95% interval, which stays honest at 0% and 100%, where a sample shows no variance."""
-    share, size, reach = min(max(accuracy.mean, 0), 1), accuracy.effective_size, quantile(accuracy.groups)
-    if accuracy.variance > 1e-12:
-        size = min(size, max(share * (1 - share) / accuracy.variance, 1))
-    pull = reach**2 / size
+    share, least, freedom = min(max(accuracy.mean, 0), 1), accuracy.least_size, max(accuracy.groups - 1, 1)
+    # No accuracy varies more than that of groups which are each wholly right or wholly wrong, by a coin.
+    variance = min(accuracy.variance, COIN / least)
+    # A few groups can agree by luck, so half of one such group is counted in with them.
+    size = (freedom * share * (1 - share) + COIN / 2) / (freedom * variance + COIN / 2 / least)
+    size = min(size, accuracy.effective_size)
+    # Doubt about the variance widens the interval, but not beyond what the least size would give.
+    pull = min(quantile(accuracy.groups) ** 2 / size, quantile(math.inf) ** 2 / min(size, least))
     centre, half = share + pull / 2, (pull * share * (1 - share) + pull**2 / 4) ** 0.5
     return max((centre - half) / (1 + pull), 0), min((centre + half) / (1 + pull), 1)

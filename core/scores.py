@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .balance import quantile
+from .balance import pooled_count, quantile
 from .estimates import mean_and_error
 
 
@@ -34,6 +34,4 @@ def is_beyond_luck(gap: float, parts: Sequence[tuple[float, float]]) -> bool:
     """Welch's two-sided test at 5%. Each part is a variance, and the number of values that it rests on."""
     if not (variance := sum(part for part, _ in parts)):
         return gap != 0
-    # Welch and Satterthwaite's degrees of freedom let the part that is known least well widen the test.
-    unsure = sum(part**2 / max(count - 1, 1) for part, count in parts)
-    return bool(abs(gap) > quantile(variance**2 / unsure + 1 if unsure else math.inf) * variance**0.5)
+    return bool(abs(gap) > quantile(pooled_count(parts)) * variance**0.5)

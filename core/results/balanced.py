@@ -41,6 +41,11 @@ class Balanced(Value):
     def beats_guessing(self) -> bool:
         return self.interval[0] > self.guessing
 
+    @property
+    def seems_to_have_learnt(self) -> bool:
+        """It is nearer to perfect than to guessing, however wide its interval."""
+        return self.score.mean > (1 + self.guessing) / 2
+
     def __str__(self) -> str:
         low, high = self.interval
         return f"{self.score.mean:.1%} ({low * 100:.0f} to {high * 100:.0f})"
@@ -48,10 +53,11 @@ class Balanced(Value):
     def clearly_differs(self, other: "Balanced", others_name: str = "") -> bool:
         """A two-sided test at 5%, against the luck of the test images and of the seeds together."""
         unpaired = self.measured.variance + other.measured.variance
-        groups = min(self.measured.groups, other.measured.groups)
-        parts = [(self.gap_variances.get(others_name, unpaired), groups)]
+        gap, groups = self.score.mean - other.score.mean, min(self.measured.groups, other.measured.groups)
+        # A few groups can all show the same gap by luck, so one that shows none is counted in with them.
+        parts = [(self.gap_variances.get(others_name, unpaired) + (gap / groups) ** 2, groups)]
         parts += [((one.score.standard_error or 0) ** 2, len(one.by_seed)) for one in (self, other)]
-        return is_beyond_luck(self.score.mean - other.score.mean, parts)
+        return is_beyond_luck(gap, parts)
 
 
 def average(parts: Sequence[Balanced]) -> Balanced:

@@ -12,7 +12,7 @@ from ..value import Value, omitted_by_default
 from .balanced import Balanced
 from .labelled import LabelledSite
 
-REPORT_VERSION: Final = 2
+REPORT_VERSION: Final = 3
 
 
 class Training(Value):
@@ -68,7 +68,7 @@ class Progress(Value):
 
 
 class Report(Value):
-    version: Literal[1, 2] = REPORT_VERSION
+    version: Literal[1, 2, 3] = REPORT_VERSION
     device: str
     notes: tuple[str, ...] = ()
     # These are the notes that warn of the data, which a page puts beside the answer.

@@ -9,7 +9,7 @@ from . import balanced
 from .balanced import Balanced
 from .report import Fold, Training
 
-FEW_IMAGES = 200
+FEW_IMAGES, FEW_GROUPS = 200, 10
 NAMED_CLASSES = 4
 LUCK = "the luck of the test images and the seeds"
 
@@ -25,7 +25,14 @@ def of_fold(title: str, trainings: Sequence[Training]) -> str:
         sentences.append("No domain was held out, so this says nothing about a new one.")
     if (images := min((one.images for one in figures.values() if one), default=FEW_IMAGES)) < FEW_IMAGES:
         sentences.append(f"With only {counted(images, 'image')} to test on, go by the intervals.")
+    if any(_rests_on_few_groups(one) for one in figures.values() if one):
+        sentences.append("The test images come from few groups, such as patients, so the intervals are wide.")
     return " ".join(sentences)
+
+
+def _rests_on_few_groups(figure: Balanced) -> bool:
+    measured = figure.measured
+    return measured.groups < FEW_GROUPS and measured.least_size < measured.effective_size / 2
 
 
 def of_all(folds: Sequence[Fold]) -> str:
@@ -124,7 +131,8 @@ def _compare(where: str, by_method: Figures) -> Iterator[str]:
     subjects = {method: method_of(method).subject for method in by_method}
     baseline = next((method for method in figures if method_of(method).is_baseline), "")
     # A model that has learnt nothing is the first thing to know, whatever its figure looks like.
-    blind = [subjects[method] for method, one in figures.items() if not one.beats_guessing]
+    unproven = {subjects[method]: one for method, one in figures.items() if not one.beats_guessing}
+    blind = [subject for subject, one in unproven.items() if not one.seems_to_have_learnt]
     if blind and len(blind) == len(figures):
         yield f"{where}, the model has learnt nothing that does better than guessing."
         where, blind = "There", []
@@ -145,6 +153,8 @@ def _compare(where: str, by_method: Figures) -> Iterator[str]:
         yield "With one seed, the luck of training is not counted."
     if blind:
         yield f"With {listing(blind)}, the model has learnt nothing that does better than guessing."
+    if untold := [subject for subject, one in unproven.items() if one.seems_to_have_learnt]:
+        yield f"With {listing(untold)}, there is too little to test on to tell the model from guessing."
     if diverged := [subjects[method] for method, one in by_method.items() if not one]:
         yield f"Training diverged with {listing(diverged)}: the loss stopped being a number."
 
