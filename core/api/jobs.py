@@ -21,7 +21,7 @@ from ..experiments.spec import NewSite, RunSpec
 from ..models.predictions import Predicted
 from ..results.report import Report
 from ..results.trust import Checks
-from ..runs import labelling, models, owners, store
+from ..runs import labelling, models, new_sites, owners, store
 from ..runs.launch import run_here
 from ..runs.store import Run
 from . import own_transforms
@@ -70,11 +70,13 @@ def run_labelling(
         raise LabError("Retraining needs checked pictures to learn from: give their table with --checked.")
     spec = _spec_of(data, options, progress)
     dataset = open_dataset(spec.data, spec.seed)
-    with _pictures(new) as (place, files), answers.as_table(given, files, "checked") as table:
+    with _pictures(new) as (place, files):
         site = labelling.site_at(fspath(place), dataset, progress, encoding=options.get("encoding"))
-        checked = Checks() if table is None else labelling.read_checks(table, site, dataset.class_names)
-    spec = spec.but(new_site=NewSite(id=site.id, adapts=adapts))
-    finished = run_here(labelling.taught_by(spec, checked) if retrains else spec, on_report)
+    with new_sites.awaiting_run(site.id):
+        with answers.as_table(given, files, "checked") as table:
+            checked = Checks() if table is None else labelling.read_checks(table, site, dataset.class_names)
+        spec = spec.but(new_site=NewSite(id=site.id, adapts=adapts))
+        finished = run_here(labelling.taught_by(spec, checked) if retrains else spec, on_report)
     labelling.hand_on(finished.id, checked)
     return finished
 

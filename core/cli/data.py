@@ -4,6 +4,7 @@ import argparse
 from collections.abc import Callable
 
 from ..api import DATA_OPTIONS, find_data
+from ..data import snapshots
 from ..data.catalogue import BENCHMARKS, find_entry, open_dataset
 from ..data.imports import library
 from ..data.imports.encodings import ENCODINGS
@@ -11,7 +12,8 @@ from ..data.imports.source import NAMING_ROLES, ROLES, USE_FOLDERS
 from ..data.inspection import inspect
 from ..errors import LabError
 from ..paths import home
-from ..runs import disk_use
+from ..runs import deleting, disk_use
+from ..words import counted
 from .output import Commands, add_command, emit, table
 from .progress import progress_bar
 
@@ -26,6 +28,12 @@ def register(commands: Commands) -> None:
     )
     parser.add_argument("name", nargs="?", metavar="NAME", help="or id, as `sda-lab data` lists them")
     parser.add_argument("new_name", nargs="?", metavar="NEW_NAME")
+    parser.add_argument("--with-runs", action="store_true", help="for delete: also delete the runs on it")
+    parser.add_argument(
+        "--dropped",
+        action="store_true",
+        help="for clear: also the pictures dropped on the Augmentations page",
+    )
 
 
 def add_encoding(add: Callable[..., object]) -> None:
@@ -114,12 +122,29 @@ def _space(options: argparse.Namespace) -> None:
 
 
 def _clear(options: argparse.Namespace) -> None:
-    freed = disk_use.clear()
-    emit(
-        options,
-        {"freed_bytes": freed},
-        f"Freed {disk_use.in_words(freed)}. Caches are made again when needed.",
-    )
+    freed = disk_use.clear(dropped_too=options.dropped)
+    said = f"Freed {disk_use.in_words(freed)}. Caches are made again when needed."
+    if dropped := snapshots.every():
+        said += (
+            f"\nSDA Lab still keeps {counted(len(dropped), 'picture')} from the Augmentations page, which "
+            "`sda-lab data clear --dropped` deletes."
+        )
+    emit(options, {"freed_bytes": freed}, said)
+
+
+def _delete(options: argparse.Namespace, entry: library.Entry) -> None:
+    problems = deleting.delete_data(entry, with_runs=options.with_runs)
+    lines = [f"Deleted {entry.title}. Your own files are untouched.", *problems]
+    if runs := deleting.runs_on(entry):
+        lines += [deleting.what_stays(runs), "To delete those too:"]
+        lines += [f"  sda-lab runs delete {run.id}" for run in runs]
+    result = {
+        "id": entry.id,
+        "status": "deleted",
+        "kept_runs": [run.id for run in runs],
+        "problems": problems,
+    }
+    emit(options, result, "\n".join(lines))
 
 
 def _manage(options: argparse.Namespace) -> None:
@@ -132,9 +157,4 @@ def _manage(options: argparse.Namespace) -> None:
         entry = library.rename(entry, options.new_name or "")
         emit(options, {"id": entry.id, "title": entry.title}, f"It is now called {entry.title}.")
     else:
-        library.delete(entry)
-        emit(
-            options,
-            {"id": entry.id, "status": "deleted"},
-            f"Deleted {entry.title}. Your own files are untouched.",
-        )
+        _delete(options, entry)

@@ -8,7 +8,7 @@ from .. import hosting
 from ..errors import LabError
 from ..paths import home
 from ..words import listing
-from . import pacs
+from . import holds, pacs
 from .images import Dataset
 from .imports import library
 from .imports.source import Progress, Reading
@@ -72,28 +72,35 @@ def locate(data: str, reading: Reading | None = None, progress: Progress = quiet
             )
         if family(data) in BENCHMARKS:
             return data
-        entry = pacs.entry(progress) if data == pacs.NAME else find_entry(data)
-    else:
-        entry = library.for_path(path, reading)
-    return admit(entry, progress)
+        return admit(pacs.entry(progress) if data == pacs.NAME else find_entry(data), progress)
+    with library.importing(path):
+        return admit(library.for_path(path, reading), progress)
 
 
 def admit(entry: library.Entry, progress: Progress) -> str:
     """Gives the entry's id. A new entry is saved only if its images can be read."""
     is_new = library.get(entry.id) is None
-    try:
-        _open(entry, progress)
-    except BaseException:
-        if is_new:
-            library.delete(entry)
-        raise
-    return (library.save(entry) if is_new else entry).id
+    with holds.holding(entry.id):
+        try:
+            _open(entry, progress)
+        except BaseException:
+            if is_new:
+                library.delete(entry)
+            raise
+        return (library.save(entry) if is_new else entry).id
 
 
 def find_entry(name_or_title: str) -> library.Entry:
-    titled = (entry for entry in library.entries() if entry.title == name_or_title)
-    if entry := library.stored(name_or_title) or next(titled, None):
+    if entry := library.stored(name_or_title):
         return entry
+    titled = [entry for entry in library.entries() if entry.title == name_or_title]
+    # Each visitor to a shared server names their data sets without knowing of the others'.
+    titled = [entry for entry in titled if entry.owner == hosting.visitor()] or titled
+    if len(titled) > 1:
+        ids = listing((entry.id for entry in titled), "or")
+        raise LabError(f"{len(titled)} data sets are called “{name_or_title}”. Give the id: {ids}.")
+    if titled:
+        return titled[0]
     raise LabError(
         f"There is no data set called “{name_or_title}”, and no file or folder at that path. Choose "
         f"{listing([*BENCHMARKS, pacs.NAME, 'one that `sda-lab data` lists'], 'or')}."

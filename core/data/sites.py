@@ -2,8 +2,6 @@
 
 import hashlib
 import re
-import secrets
-import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -18,10 +16,11 @@ from ..errors import LabError, cannot_write
 from ..paths import home
 from ..value import Value, omitted_by_default
 from ..words import one_line
-from . import mapped
+from . import holds, mapped
 from .formats.view import View
 from .images import Dataset, Pixels
 from .imports.source import Progress
+from .splits import sample
 from .unlabelled import PICTURES_AT_ONCE, Batch, Pictures, none_readable
 
 MAX_PICTURES = 50_000
@@ -46,6 +45,10 @@ class Site(Value):
     @property
     def folder(self) -> Path:
         return home("sites") / self.id
+
+    def is_sample_of(self, held_out: str | None) -> bool:
+        """A site that is tried out has the name of the labelled domain that its run does without."""
+        return held_out is not None and self.title == one_line(held_out)[:MAX_TITLE]
 
     @cached_property
     def pixels(self) -> Pixels:
@@ -104,28 +107,29 @@ def keep(title: str, pictures: Pictures, side: int, view: View, progress: Progre
             progress(f"Reading {len(pictures):,} new pictures", number * PICTURES_AT_ONCE / len(pictures))
             yield batch
 
-    return _keep(title, side, batches(), list(pictures.skipped), lambda: pictures.notes)
+    with holds.scratch_folder() as draft:
+        return _keep(draft, title, side, batches(), list(pictures.skipped), lambda: pictures.notes)
 
 
 def keep_domain(dataset: Dataset, domain: str, most: int) -> Site:
     """Makes a new site of a sample of a labelled domain, for trying the job out."""
-    images = dataset.test_images(domain)
-    images = images[np.sort(np.random.default_rng(0).permutation(len(images))[:most])]
+    images = sample(dataset.test_images(domain), most, 0)
     files = [dataset.imported.files[row] if dataset.imported else f"picture {row}" for row in images.rows]
     pixels = np.ascontiguousarray(
         np.broadcast_to(images.pixels(), (len(files), 3, dataset.side, dataset.side))
     )
-    return _keep(dataset.domain_title(domain), dataset.side, [Batch(files, pixels, [])], [])
+    with holds.scratch_folder() as draft:
+        return _keep(draft, dataset.domain_title(domain), dataset.side, [Batch(files, pixels, [])], [])
 
 
 def _keep(
+    draft: Path,
     title: str,
     side: int,
     batches: Iterable[Batch],
     skipped: list[tuple[str, str]],
     notes: Callable[[], list[str]] = list,
 ) -> Site:
-    draft = home("sites", f".{secrets.token_hex(6)}")
     try:
         digests: list[bytes] = []
         files: list[str] = []
@@ -162,9 +166,7 @@ def _keep(
                     (draft / name).replace(site.folder / name)
         return site
     except OSError as error:
-        raise cannot_write(draft.parent, error) from None
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
+        raise cannot_write(home(), error) from None
 
 
 def _gone() -> LabError:

@@ -25,6 +25,16 @@ def of_visitors() -> Path:
     return home("visitors", "pictures")
 
 
+def every() -> list[Path]:
+    return [*home().glob("pictures/*"), *home().glob("visitors/pictures/*")]
+
+
+def delete_all() -> None:
+    hosting.refuse_visitors("delete everybody’s pictures")
+    for path in every():
+        path.unlink(missing_ok=True)
+
+
 def _path(name: str) -> Path:
     return (home("pictures") if hosting.visitor() == hosting.HOST else of_visitors()) / f"{name}.png"
 

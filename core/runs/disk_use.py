@@ -1,6 +1,5 @@
 """What the home folder holds, and clearing whatever in it can be made again."""
 
-import time
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,11 +7,11 @@ from pathlib import Path
 from filelock import Timeout
 
 from .. import hosting
-from ..data import mapped, sites
-from ..data.imports import library, opening, quota
+from ..data import mapped, snapshots
+from ..data.imports import library, opening
 from ..errors import LabError
 from ..paths import home
-from . import store
+from . import leftovers, new_sites, store
 
 
 @dataclass(frozen=True)
@@ -28,45 +27,47 @@ def shares() -> list[Share]:
     entries = library.entries()
     caches = [folder for entry in filter(_can_be_read_again, entries) for folder in entry.caches]
     only_copies = [folder for entry in entries for folder in entry.caches if folder not in caches]
+    left_over = leftovers.folders()
+    sites = [folder for folder in home("sites").iterdir() if folder not in left_over]
     named = [
         Share("Decoded images and their features", _size(*caches), can_go=True),
         Share("Features of benchmarks and worlds", _size(*_features()), can_go=True),
-        Share("Leftovers of imports that were cut short", _size(*_leftovers()), can_go=True),
+        Share("Pictures that no data set or run uses", _size(*left_over), can_go=True),
         Share("Decoded images whose files are gone", _size(*only_copies)),
         Share(
             "Uploads and downloaded data sets", _size(*(one.folder / library.OWN_FILES for one in entries))
         ),
-        Share("Pictures of new sites, which go with their runs", _size(home() / "sites")),
+        Share("Pictures of new sites, which go with their runs", _size(*sites)),
+        Share("Pictures dropped on the Augmentations page", _size(*snapshots.every())),
         Share("Trained models", _size(home() / "models")),
         Share("Runs", _size(*home().glob("runs.sqlite*"))),
     ]
-    rest = Share(
-        "Graphs, lessons, dropped pictures and the rest", _size(home()) - sum(one.size for one in named)
-    )
+    rest = Share("Graphs, lessons and the rest", _size(home()) - sum(one.size for one in named))
     return [share for share in (*named, rest) if share.size > 0]
 
 
-def clear() -> int:
+def clear(*, dropped_too: bool = False) -> int:
     """Gives the bytes that were freed."""
     hosting.refuse_visitors("clear its caches")
     if any(run.status in store.ACTIVE for run in store.newest_first()):
         raise LabError("A run is using the caches. Wait until it has finished, or cancel it.")
-    places = [home() / name for name in ("datasets", "sites", "cache")]
+    places = [home() / name for name in ("datasets", "sites", "cache", "models")] + snapshots.every()
     before = _size(*places)
-    for folder in (*_features(), *_leftovers()):
+    if dropped_too:
+        snapshots.delete_all()
+    for folder in _features():
         mapped.remove(folder)
     for entry in filter(_can_be_read_again, library.entries()):
         with suppress(Timeout), entry.lock().acquire(timeout=0):  # One that is being read is left alone.
             for folder in entry.caches:
                 mapped.remove(folder)
-    sweep()
+    new_sites.forget_waiting()
+    leftovers.remove()
     return max(0, before - _size(*places))
 
 
 def sweep() -> None:
-    """Finishes the deletions that Windows refused, because the pixels were still in use."""
-    library.sweep()
-    sites.sweep()
+    leftovers.sweep()
 
 
 def in_words(size: int) -> str:
@@ -85,16 +86,6 @@ def _can_be_read_again(entry: library.Entry) -> bool:
 
 def _features() -> list[Path]:
     return [*home().glob("cache/*/*features")]
-
-
-def _leftovers() -> list[Path]:
-    """An import has no entry until it has finished, so only an old folder without one is left over."""
-    found = []
-    for folder in home("datasets").glob("data-*"):
-        with suppress(OSError):
-            if not (folder / "entry.json").exists() and folder.stat().st_mtime + quota.DAY < time.time():
-                found.append(folder)
-    return found
 
 
 def _size(*paths: Path) -> int:

@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 
 import torch
 
@@ -16,7 +16,7 @@ from ..results.report import Report
 from ..results.reporter import Reporter
 from ..trials import cost, stacks
 from ..trials.trial import Hooks, Result, Stack, Trial, Underway
-from . import database, finished_trials, machines, store
+from . import database, finished_trials, leftovers, machines, store
 from .local import ThisComputer
 
 
@@ -37,6 +37,9 @@ def carry_out(run_id: str, on_report: Callable[[Report], None]) -> None:
         if (reason := _reason(run_id, error)) == DISK_FULL:
             database.give_up_reserve()
         store.move(run_id, ["running"], "failed", reason)
+    # The run or its data set may have been deleted while it still wrote models.
+    with suppress(LabError):
+        leftovers.remove()
 
 
 def _machines_for(spec: RunSpec) -> machines.Machines:

@@ -29,12 +29,17 @@ def claim(run_id: str, needed: Iterable[Trial], plans: Plans) -> dict[Trial, Res
                 "INSERT OR IGNORE INTO run_trials SELECT id, ? FROM runs WHERE id = ?", (key, run_id)
             )
             if text := _result(database, key) or _adopt(database, released_trials.key(trial, plans), key):
-                # A damaged result, or one whose model is damaged or gone, is made again.
+                # A damaged result is made again, as is one whose model is damaged, gone or without pictures.
                 with suppress(LabError):
-                    if trial.left_a_model(result := trial.result_type.from_json(text)):
-                        stored.read(key)
-                    finished[trial] = result
+                    result = trial.result_type.from_json(text)
+                    if not (trial.left_a_model(result) and lost_its_pictures(stored.read(key))):
+                        finished[trial] = result
     return finished
+
+
+def lost_its_pictures(model: stored.Stored) -> bool:
+    """A model's pictures are deleted with its data set."""
+    return len(model.mistake_pixels) < len(model.card.mistakes)
 
 
 def _result(database: sqlite3.Connection, key: str | None) -> str | None:

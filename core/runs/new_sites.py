@@ -1,11 +1,13 @@
 """Which new sites' pictures are kept. They stay while a run needs them, and for an hour before one does."""
 
+import math
 import sqlite3
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from .. import hosting
-from ..data import sites
+from ..data import holds, sites
 from ..data.imports.quota import DAY
 from ..errors import LabError
 from ..words import counted
@@ -17,19 +19,42 @@ _SITES_OF_RUNS = "SELECT json_extract(spec, '$.new_site.id') FROM runs WHERE jso
 
 def make_room() -> None:
     """Call this before keeping a site. A visitor's next upload replaces one that no run has used."""
-    needed, limits, own = _needed(), hosting.visitors_limits(), 0
-    for site in sites.every():
-        is_own = limits is not None and site.owner == hosting.visitor()
-        if site.id in needed:
-            own += is_own
-        elif is_own or _age(site) > WAITING_SECONDS:
+    forget_waiting(WAITING_SECONDS)
+    if not (limits := hosting.visitors_limits()):
+        return
+    for site in waiting():
+        if site.owner == hosting.visitor():
             sites.delete(site.id)
-    if limits and own >= limits.max_uploads:
+    if sum(site.owner == hosting.visitor() for site in sites.every()) >= limits.max_uploads:
         raise LabError(
             f"This server keeps {counted(limits.max_uploads, 'new site')} for each visitor. Deleting "
             "a run on the "
             "Runs page frees its site."
         )
+
+
+def waiting() -> list[sites.Site]:
+    """The sites that no run uses, and that no command is about to start one on."""
+    # The runs are looked at last, because a command lets go of its site only once its run is in the store.
+    free = [site for site in sites.every() if not holds.is_held(site.id)]
+    needed = _needed() if free else set()
+    return [site for site in free if site.id not in needed]
+
+
+def forget_waiting(after_seconds: float = -math.inf) -> None:
+    for site in waiting():
+        if _age(site) > after_seconds:
+            sites.delete(site.id)
+
+
+@contextmanager
+def awaiting_run(site_id: str) -> Iterator[None]:
+    """Keeps the site meanwhile, and deletes it afterwards if no run came of it."""
+    try:
+        with holds.holding(site_id):
+            yield
+    finally:
+        forget(site_id)
 
 
 def of_run(database: sqlite3.Connection, run_id: str) -> str | None:
@@ -38,7 +63,7 @@ def of_run(database: sqlite3.Connection, run_id: str) -> str | None:
 
 
 def forget(site_id: str) -> None:
-    if site_id not in _needed():
+    if not holds.is_held(site_id) and site_id not in _needed():
         sites.delete(site_id)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 from .. import hosting
 from ..errors import LabError
-from . import checks, finished_trials, new_sites, queue, store
+from . import checks, finished_trials, leftovers, new_sites, queue, store
 from .database import transaction
 
 _IS_ACTIVE = "status IN ('queued', 'running')"
@@ -86,6 +86,7 @@ def delete(run_id: str) -> None:
     checks.forget(run_id)
     if site:
         new_sites.forget(site)
+    leftovers.remove()
 
 
 def _of(database: sqlite3.Connection, run_id: str) -> set[str]:

@@ -79,7 +79,7 @@ def _typed_path(added: int) -> None:
         typed = st.text_input("The path of a folder, a zip, a tar, an .npz, or a table such as CSV or Excel")
         st.caption("Your files are read where they are, and never changed.")
         if st.form_submit_button("Read it", type="primary"):
-            _add(lambda: library.save(library.for_path(_path(typed), Reading())))
+            _add(lambda: _at(_path(typed)))
 
 
 def _pacs(added: int) -> None:
@@ -95,6 +95,11 @@ def _pacs(added: int) -> None:
 def _upload(files: Iterable[tuple[str, IO[bytes]]]) -> library.Entry:
     with datasets.progress_bar() as progress:
         return uploading.accept(files, progress)
+
+
+def _at(path: Path) -> library.Entry:
+    with library.importing(path):
+        return library.save(library.for_path(path, Reading()))
 
 
 def _path(typed: str) -> Path:

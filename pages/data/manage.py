@@ -7,6 +7,7 @@ import streamlit as st
 from ...core import hosting
 from ...core.data.imports import library, quota
 from ...core.errors import LabError
+from ...core.runs import deleting
 from ..parts.text import plain
 
 
@@ -48,7 +49,14 @@ def _delete(entry: library.Entry) -> None:
         what = (
             "the copy that SDA Lab keeps" if entry.is_copy else "what SDA Lab decoded, and none of your files"
         )
-        st.markdown(f"This deletes {what}. Finished runs keep their results and models.")
-        st.button(
-            "Delete this data set", key=f"delete_data_{entry.id}", on_click=library.delete, args=[entry]
-        )
+        st.markdown(f"This deletes {what}.")
+        if stays := deleting.what_stays(deleting.runs_on(entry)):
+            st.markdown(plain(stays))
+            st.checkbox("Delete those too", key=f"with_runs_{entry.id}")
+        st.button("Delete this data set", key=f"delete_data_{entry.id}", on_click=_delete_now, args=[entry])
+
+
+def _delete_now(entry: library.Entry) -> None:
+    with_runs = st.session_state.get(f"with_runs_{entry.id}", False)
+    for problem in deleting.delete_data(entry, with_runs=with_runs):
+        st.warning(plain(problem))

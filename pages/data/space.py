@@ -3,6 +3,7 @@
 import streamlit as st
 
 from ...core import hosting
+from ...core.data import snapshots
 from ...core.errors import LabError
 from ...core.paths import home
 from ...core.runs import disk_use
@@ -36,6 +37,8 @@ def show() -> None:
             "Clearing loses no data set, run or model. A cache is made again when it is next needed, which "
             "for the data set shown here is at once. To free the rest, delete data sets and runs."
         )
+        if snapshots.every():
+            st.button("Delete the pictures dropped on the Augmentations page", on_click=snapshots.delete_all)
         if outcome := st.session_state.pop("cleared", ""):
             st.info(plain(outcome))
 

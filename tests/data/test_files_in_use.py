@@ -10,12 +10,12 @@ import pytest
 
 from sda_lab import inspect
 from sda_lab.core import paths
+from sda_lab.core.data import holds, uploading
 from sda_lab.core.data import sites as new_sites
-from sda_lab.core.data import uploading
 from sda_lab.core.data.catalogue import open_dataset, quietly
 from sda_lab.core.data.imports import library, opening
 from sda_lab.core.data.imports.source import Reading
-from sda_lab.core.runs import disk_use
+from sda_lab.core.runs import disk_use, leftovers
 from tests.data import windows
 from tests.files import SITE_COUNTS, picture, sites, write_folder, write_zip
 
@@ -61,9 +61,9 @@ def test_a_deleted_data_set_is_gone_at_once_and_its_pixels_go_when_nobody_maps_t
     (pixels,) = pixel_files(home)
     with mapped_by_another_process(pixels):
         assert cli("data", "delete", name)[0] == 0 and library.entries() == []
-        disk_use.sweep()
+        leftovers.sweep()
         assert [one for one in (home / "datasets").rglob("*") if one.is_file()] == [pixels]
-    disk_use.sweep()
+    leftovers.sweep()
     assert not [*(home / "datasets").iterdir()]
 
 
@@ -88,7 +88,7 @@ def test_a_cache_is_made_again_while_a_page_shows_the_old_one(event, folder, hom
     assert (shown.pool.pixels() == before).all() and len(pixel_files(home)) == 2
     in_force = open_dataset(name).imported.folder
     del shown
-    disk_use.sweep()
+    leftovers.sweep()
     assert library.get(name).caches == [in_force] == [open_dataset(name).imported.folder]
 
 
@@ -103,9 +103,10 @@ def test_a_sweep_leaves_a_cache_that_is_being_made(folder):
 
     def sweep(*_):
         swept.extend(entry.folder.glob("cache-*/pixels"))
-        disk_use.sweep()
+        leftovers.sweep()
 
-    assert len(opening.open_entry(entry, sweep).pool) == 10 and swept
+    with holds.holding(entry.id):
+        assert len(opening.open_entry(entry, sweep).pool) == 10 and swept
 
 
 def test_a_new_site_is_deleted_and_kept_again_while_its_pixels_are_mapped(folder, home):
@@ -115,11 +116,11 @@ def test_a_new_site_is_deleted_and_kept_again_while_its_pixels_are_mapped(folder
         new_sites.delete(site.id)
         assert not [*new_sites.every()]
         assert new_sites.keep_domain(dataset, "north", 5).id == site.id
-    disk_use.sweep()
+    leftovers.sweep()
     assert new_sites.get(site.id).pixels.sum() == dataset.test_images("north").pixels().sum()
     with mapped_by_another_process(site.folder / "pixels"):
         new_sites.delete(site.id)
-    disk_use.sweep()
+    leftovers.sweep()
     assert not [*(home / "sites").iterdir()]
 
 

@@ -3,12 +3,13 @@
 A data set is listed only for its owner, who alone can change it. Anyone who knows its id can read it.
 """
 
+import hashlib
 import io
 import re
 import secrets
 import shutil
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Literal
 
@@ -19,7 +20,7 @@ from ...errors import LabError
 from ...paths import home, replacing
 from ...value import Value
 from ...words import one_line
-from .. import mapped, names
+from .. import holds, mapped, names
 from ..limits import check_size
 from . import quota
 from .source import Reading, stem_of
@@ -119,24 +120,40 @@ def save(entry: Entry) -> Entry:
     _check_mine(entry)
     if isinstance(entry, Damaged):
         raise LabError(entry.problem)
-    with replacing(entry.folder / "entry.json") as temporary:
-        temporary.write_text(
-            entry.model_dump_json(indent=2, exclude=None if entry.owner else {"owner"}), encoding="utf-8"
-        )
+    with FileLock(home("locks") / "titles.lock"):
+        if not stored(entry.id):
+            entry = entry.but(title=_free_title(entry.title))
+        with replacing(entry.folder / "entry.json") as temporary:
+            temporary.write_text(
+                entry.model_dump_json(indent=2, exclude=None if entry.owner else {"owner"}), encoding="utf-8"
+            )
     return entry
 
 
-def new_entry(title: str, path: str, reading: Reading | None = None) -> Entry:
-    """An entry with a new id and a title that is not taken. It is not saved yet."""
-    taken, base = (
-        {entry.title for entry in entries()},
-        one_line(title).replace(f"{names.COLORED}:", f"{names.COLORED} ")[: MAX_TITLE - 6].strip()
-        or "My images",
-    )
+def _free_title(base: str) -> str:
+    taken = {entry.title for entry in entries()}
     titles = (base, *(f"{base} ({number})" for number in range(2, len(taken) + 3)))
-    free = next(title for title in titles if title not in taken and not names.is_a_benchmarks(title))
-    entry_id = f"data-{secrets.token_hex(6)}"
-    return Entry(id=entry_id, title=free, path=path, reading=reading or Reading(), owner=hosting.visitor())
+    return next(title for title in titles if title not in taken and not names.is_a_benchmarks(title))
+
+
+def new_entry(title: str, path: str, reading: Reading | None = None) -> Entry:
+    """An entry with a new id. Its title is numbered when it is first saved, if another has it by then."""
+    title = one_line(title).replace(f"{names.COLORED}:", f"{names.COLORED} ")[: MAX_TITLE - 6].strip()
+    return Entry(
+        id=f"data-{secrets.token_hex(6)}",
+        title=title or "My images",
+        path=path,
+        reading=reading or Reading(),
+        owner=hosting.visitor(),
+    )
+
+
+@contextmanager
+def importing(source: object) -> Iterator[None]:
+    """Imports of one source take turns, so that the second finds the entry that the first has saved."""
+    name = hashlib.sha256(ascii(source).encode()).hexdigest()[:16]
+    with FileLock(home("locks") / f"source-{name}.lock"):
+        yield
 
 
 def for_path(path: Path, reading: Reading) -> Entry:
@@ -159,10 +176,11 @@ def add_upload(files: Iterable[tuple[str, IO[bytes]]]) -> Entry:
         kept = sum(other.is_world == entry.is_world for other in entries())
         quota.check_upload(limits, size, kept, is_world=entry.is_world)
     try:
-        for name, content in named:
-            with replacing(entry.folder / OWN_FILES / name) as temporary, temporary.open("wb") as copy:
-                shutil.copyfileobj(content, copy)
-        return save(entry)
+        with holds.holding(entry.id):
+            for name, content in named:
+                with replacing(entry.folder / OWN_FILES / name) as temporary, temporary.open("wb") as copy:
+                    shutil.copyfileobj(content, copy)
+            return save(entry)
     except BaseException:
         delete(entry)
         raise
@@ -194,6 +212,16 @@ def delete(entry: Entry) -> None:
     with entry.lock():
         (entry.folder / "entry.json").unlink(missing_ok=True)
         mapped.remove(entry.folder)
+
+
+def abandoned() -> list[Path]:
+    """The folders that have no entry, and that no import is still filling."""
+    # An import saves its entry before it lets go, so the entry is looked for again afterwards.
+    return [
+        folder
+        for folder in home("datasets").glob("data-*")
+        if not (stored(folder.name) or holds.is_held(folder.name) or stored(folder.name))
+    ]
 
 
 def sweep() -> None:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
+from tempfile import TemporaryFile
 from typing import IO, Any
 
 import numpy as np
@@ -15,6 +15,7 @@ import numpy as np
 from ...errors import LabError, cannot_write
 from ...paths import home, replacing
 from ...words import one_line
+from .. import holds
 from ..catalogue import admit
 from ..imports import library
 from ..imports.arrays import as_column, as_name
@@ -134,20 +135,22 @@ def keep(data: Any, reading: Reading, progress: Progress) -> tuple[str, list[str
             group_column="group" if "group" in gathered.rows[0] else None,
             **{key: value for key, value in chosen.items() if key in FITTING},
         )
-        same = (one for one in library.entries() if (one.location.name, one.reading) == (name, reading))
-        if not (entry := next(same, None)):
-            entry = library.new_entry(TITLE, f"{library.OWN_FILES}/{name}", reading)
-            # The table of an entry that counts as a copy may name no file outside its own folder.
-            entry = entry.but(path=str(entry.location)) if gathered.paths else entry
-        if not entry.location.exists():
-            gathered.write(entry.location)
-        return admit(entry, progress), gathered.files
+        with library.importing(name):
+            same = (one for one in library.entries() if (one.location.name, one.reading) == (name, reading))
+            if not (entry := next(same, None)):
+                entry = library.new_entry(TITLE, f"{library.OWN_FILES}/{name}", reading)
+                # The table of an entry that counts as a copy may name no file outside its own folder.
+                entry = entry.but(path=str(entry.location)) if gathered.paths else entry
+            with holds.holding(entry.id):
+                if not entry.location.exists():
+                    gathered.write(entry.location)
+                return admit(entry, progress), gathered.files
 
 
 @contextmanager
 def as_pictures(data: Any) -> Iterator[tuple[Path, list[str]]]:
     """Gives the path of these images without any labels, and their files' names in the order given."""
-    with TemporaryDirectory(dir=home("cache")) as folder:
+    with holds.scratch_folder() as folder:
         with _gathered(samples.unlabelled(data)) as gathered:
-            gathered.write(path := Path(folder, NEW_TITLE + gathered.suffix))
+            gathered.write(path := folder / (NEW_TITLE + gathered.suffix))
         yield path, gathered.files

@@ -138,6 +138,9 @@ def _mistakes(model: stored.Stored, where: str) -> None:
     if not model.card.mistakes:
         st.markdown("It made none.")
         return
+    if finished_trials.lost_its_pictures(model):
+        st.markdown("Their pictures were deleted with the data set.")
+        return
     names = model.card.class_names
     tiles = [
         gallery.Tile(

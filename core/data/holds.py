@@ -1,0 +1,51 @@
+"""Marks what a living process is still working on, so that all else can be swept away.
+
+The system frees a dead process's locks, so whatever a killed one held is left over at once.
+"""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from ..paths import home
+from . import mapped
+
+
+@contextmanager
+def holding(name: str) -> Iterator[None]:
+    """Any number of processes and threads may hold one name at once."""
+    path = home("locks") / f"held-{name}.{secrets.token_hex(6)}.lock"
+    try:
+        with FileLock(path):
+            yield
+    finally:
+        with suppress(OSError):
+            path.unlink()
+
+
+def is_held(name: str) -> bool:
+    for path in home("locks").glob(f"held-{name}.*.lock"):
+        try:
+            FileLock(path).acquire(timeout=0).lock.release()
+        except Timeout:
+            return True
+    return False
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """A folder for pictures on their way in. The system's own temporary folder is small, and never swept."""
+    with holding(name := f"tmp{secrets.token_hex(6)}"):
+        try:
+            yield home("cache", name)
+        finally:
+            mapped.remove(home() / "cache" / name)
+
+
+def abandoned_scratch() -> list[Path]:
+    # Earlier releases decoded a new site into a hidden folder among the sites.
+    folders = [*home().glob("cache/tmp*/"), *home().glob("sites/.*/")]
+    return [folder for folder in folders if not is_held(folder.name)]
