@@ -77,7 +77,9 @@ def taught_by(spec: RunSpec, checked: Checks) -> RunSpec:
     return spec.but(new_site=spec.new_site.but(taught=taught))
 
 
-def hand_on(run_id: str, checked: Checks) -> None:
-    checks.change(
-        run_id, lambda own: Checks(drawn=checked.drawn | own.drawn, picked=checked.picked | own.picked)
-    )
+def hand_on(run_id: str, checked: Checks | None) -> None:
+    """A new run gets its checks before it is stored, so that no kill can leave it without them."""
+    if checked and checked.every:
+        checks.change(
+            run_id, lambda own: Checks(drawn=checked.drawn | own.drawn, picked=checked.picked | own.picked)
+        )
