@@ -66,10 +66,6 @@ def clear(*, dropped_too: bool = False) -> int:
     return max(0, before - _size(*places))
 
 
-def sweep() -> None:
-    leftovers.sweep()
-
-
 def in_words(size: int) -> str:
     return (
         f"{size / 1e9:,.1f} GB"

@@ -1,7 +1,6 @@
 """Choosing pictures that have no labels: an upload or, for the host, a path."""
 
 import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,10 +10,9 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from ...core import hosting
-from ...core.data import catalogue
+from ...core.data import catalogue, holds
 from ...core.data.imports import library, quota
 from ...core.errors import LabError
-from ...core.paths import home
 
 FILES, FOLDER, PATH = "Pictures or a zip", "A folder", "On this computer"
 
@@ -36,7 +34,7 @@ class Source:
             return
         if limits := hosting.visitors_limits():
             quota.check_upload(limits, sum(one.size for one in self.uploads), 0, is_world=False)
-        with tempfile.TemporaryDirectory(dir=home("cache"), ignore_cleanup_errors=True) as scratch:
+        with holds.scratch_folder() as scratch:
             root = Path(scratch, "uploaded pictures")
             for upload in self.uploads:
                 (path := root / library.safe_name(upload.name)).parent.mkdir(parents=True, exist_ok=True)

@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 from ...core import hosting
 from ...core.data import catalogue
 from ...core.errors import LabError
-from ...core.runs import database, disk_use, expiry
+from ...core.runs import database, expiry, leftovers
 from ..parts import navigation
 from . import greeting
 from .door import VISITOR_COOKIE, has_host_key
@@ -39,7 +39,7 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
     greeting.greet()
     chores = [
         asyncio.create_task(_repeat(_expire, EXPIRY_SECONDS)),
-        asyncio.create_task(_repeat(disk_use.sweep, SWEEP_SECONDS)),
+        asyncio.create_task(_repeat(leftovers.sweep, SWEEP_SECONDS)),
     ]
     yield
     for chore in chores:
