@@ -15,7 +15,7 @@ def delete_data(entry: library.Entry, *, with_runs: bool = False) -> list[str]:
     library.delete(entry)
     for run in runs_on(entry) if with_runs else ():
         owners.delete(run.id)
-    # A site does not say which data set it was tried out from, and a page reads one that it still needs again.
+    # Any site without a run may be a sample of this data set. A page that needs its site makes it again.
     new_sites.forget_waiting()
     return leftovers.remove()
 
@@ -33,8 +33,8 @@ def what_stays(runs: list[store.Run]) -> str:
         and not site.is_sample_of(run.spec.hold_out)
     }
     said = (
-        f"{counted(len(runs), 'run')} on it {'stays' if len(runs) == 1 else 'stay'}, with figures, models and "
-        "the names of some files, but none of its pictures."
+        f"{counted(len(runs), 'run')} on it {'stays' if len(runs) == 1 else 'stay'}, with figures, models "
+        "and the names of some files, but none of its pictures."
     )
     if titles:
         said += f" So do the new pictures that were labelled from it: {listing(titles.values())}."

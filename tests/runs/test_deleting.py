@@ -91,7 +91,8 @@ def test_a_refused_labelling_keeps_no_site(labs, holders):
 @pytest.mark.parametrize("moment", ["sites.Site", "labelling.read_checks"])
 def test_what_a_killed_labelling_left_goes_with_the_next_deletion(labs, holders, cli, moment, command):
     script = (
-        "import os, sys, sda_lab; from sda_lab.core.data import sites; from sda_lab.core.runs import labelling;"
+        "import os, sys, sda_lab; from sda_lab.core.data import sites;"
+        "from sda_lab.core.runs import labelling;"
         f"{moment} = lambda *_, **__: os._exit(9); sda_lab.label(*sys.argv[1:], checked='any.csv')"
     )
     assert subprocess.run([sys.executable, "-c", script, labs, labs / "north"], check=False).returncode == 9
