@@ -2,17 +2,25 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from ..errors import LabError
 from ..words import listing, one_line
 from .imports import columns, table_files
+from .imports.sheets import Sheet
 from .imports.source import Reading
 from .imports.trees import folded, open_tree
 
-CHECKS = ("checked", "correct label", "true label", "label", "class", "answer")
+# Only a person writes in a column with one of these headings. A model may have filled one of the LABELS.
+CORRECTIONS, LABELS = ("checked", "correct label", "true label"), ("label", "class", "answer")
 PREDICTIONS = ("prediction", "predicted", "predicted label", "predicted class", "pred", "label", "class")
+# This remark marks a label that a person gave.
+CHECKED = "checked"
+
+# It gives a row's class, or None to pass the row over.
+Answering = Callable[[Sequence[str]], str | None]
 
 
 def read(path: Path, files: Sequence[str], headings: Sequence[str]) -> dict[int, str]:
@@ -20,31 +28,93 @@ def read(path: Path, files: Sequence[str], headings: Sequence[str]) -> dict[int,
 
     A row with no class is passed over.
     """
+    with _opened(path) as sheet:
+        image, label = _places(sheet, path, headings, headings[0])
+        answers = _by_place(sheet, path, files, image, lambda row: _unguarded(row[label]) or None)
+    if not answers:
+        raise LabError(f"{path.name} gives no picture a class.")
+    return answers
+
+
+def read_checks(path: Path, files: Sequence[str]) -> dict[int, str]:
+    """Gives what a person said, by the place among `files`. An empty class stands for none of the classes.
+
+    In a table that a model made, a row counts only if a person has confirmed or changed it.
+    """
+    with _opened(path) as sheet:
+        image, first = _places(sheet, path, (*CORRECTIONS, *LABELS), "label")
+        correction, label, predicted, confidence, remark = (
+            _column(sheet, headings)
+            for headings in (CORRECTIONS, LABELS, ["predicted"], ["confidence"], ["remark"])
+        )
+        is_a_models = predicted is not None or confidence is not None
+        if is_a_models and predicted is None and correction is None:
+            raise LabError(
+                f"{path.name} looks like a model’s answers, and does not show which of them a person has "
+                "checked. Add a column “checked”, with the right class of each picture that you looked at."
+            )
+
+        def persons_answer(row: Sequence[str]) -> str | None:
+            def cell(place: int | None) -> str:
+                return "" if place is None else _unguarded(row[place])
+
+            if not is_a_models or cell(correction) or label is None:
+                return cell(first) or None
+            if folded(cell(remark)) == CHECKED:
+                return cell(label)
+            is_changed = predicted is not None and cell(label) != cell(predicted)
+            return cell(label) if is_changed and cell(label) else None
+
+        answers = _by_place(sheet, path, files, image, persons_answer)
+    if not answers:
+        raise LabError(
+            f"{path.name} holds only the model’s own answers. Change each label that is wrong, and write "
+            f"“{CHECKED}” as the remark of each that you have seen to be right."
+            if is_a_models
+            else f"{path.name} gives no picture a class."
+        )
+    return answers
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Sheet]:
     if not path.is_file():
         raise LabError(f"There is no table at “{path}”.")
     with open_tree(path, confined=True) as tree:
-        sheet = table_files.sheets(tree, path.name, Reading())[0]
-        found = (columns.found(sheet.header, {"label": heading}) for heading in headings)
-        if not (places := next((one for one in found if {"image", "label"} <= one.keys()), None)):
-            present = listing(f"“{name[:40]}”" for name in sheet.header[:30] if name)
-            wanted = "label" if headings is CHECKS else headings[0]
-            raise LabError(f"{path.name} needs the columns “file” and “{wanted}”. Its columns are {present}.")
-        finder, answers = _Finder(files), dict[int, str]()
-        for number, row in sheet.rows():
-            if not (answer := _unguarded(row[places["label"]])):
-                continue
-            name, where = _unguarded(row[places["image"]]), f"Row {number} of {path.name}"
-            if len(matches := finder.places(name)) != 1:
-                others = listing(files[place] for place in matches[:2])
-                raise LabError(
-                    f"{where} names “{name}”, which could be {others}. Write its folder too."
-                    if matches
-                    else f"{where} names “{name}”, which is not among the pictures that were read."
-                )
-            if answers.setdefault(matches[0], answer) != answer:
-                raise LabError(f"{where} gives “{name}” another class than an earlier row does.")
-    if not answers:
-        raise LabError(f"{path.name} gives no picture a class.")
+        yield table_files.sheets(tree, path.name, Reading())[0]
+
+
+def _column(sheet: Sheet, headings: Sequence[str]) -> int | None:
+    """The place of the first of `headings` that is there."""
+    found = (columns.usual(sheet.header, {"label": heading}).get("label") for heading in headings)
+    return next((place for place in found if place is not None), None)
+
+
+def _places(sheet: Sheet, path: Path, headings: Sequence[str], wanted: str) -> tuple[int, int]:
+    image, label = columns.found(sheet.header, {}).get("image"), _column(sheet, headings)
+    if image is None or label is None:
+        present = listing(f"“{name[:40]}”" for name in sheet.header[:30] if name)
+        raise LabError(f"{path.name} needs the columns “file” and “{wanted}”. Its columns are {present}.")
+    return image, label
+
+
+def _by_place(
+    sheet: Sheet, path: Path, files: Sequence[str], image: int, answer_in: Answering
+) -> dict[int, str]:
+    finder, answers = _Finder(files), dict[int, str]()
+    for number, row in sheet.rows():
+        if (answer := answer_in(row)) is None:
+            continue
+        name, where = _unguarded(row[image]), f"Row {number} of {path.name}"
+        if len(matches := finder.places(name)) != 1:
+            others = listing(files[place] for place in matches[:2])
+            raise LabError(
+                f"{where} names “{name}”, which could be {others}. Write its folder too."
+                if matches
+                else f"{where} names “{name}”, which is not among the pictures that were read."
+            )
+        if answers.setdefault(matches[0], answer) != answer:
+            raise LabError(f"{where} gives “{name}” another class than an earlier row does.")
     return answers
 
 

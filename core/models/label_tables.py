@@ -34,6 +34,7 @@ def as_excel(rows: Rows) -> bytes:
         sheet.set_column(0, 0, 48, text)
         sheet.set_column(1, 1, 20, text)
         sheet.set_column(2, 4, 14)
+        sheet.set_column(5, 5, 20, text)
         sheet.freeze_panes(1, 0)
         sheet.write_row(0, 0, HEADER, book.add_format({"bold": True}))
         for number, row in enumerate(rows, 1):

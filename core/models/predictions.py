@@ -4,14 +4,15 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from ..data.answers import CHECKED
 from ..data.images import Pixels
 from ..words import counted, listing
 
-DOUBTFUL, UNUSUAL, CHECKED = "doubtful", "unlike anything seen", "checked"
+DOUBTFUL, UNUSUAL = "doubtful", "unlike anything seen"
 # Below this confidence, an answer is wrong at least one time in three.
 DOUBTFUL_BELOW = 2 / 3
 NAMED_CLASSES, EXAMPLES = 4, 12
-HEADER = ("file", "label", "confidence", "flagged", "remark")
+HEADER = ("file", "label", "confidence", "flagged", "remark", "predicted")
 
 
 class Prediction(NamedTuple):
@@ -33,6 +34,11 @@ class Prediction(NamedTuple):
     @property
     def flagged(self) -> bool:
         return self.remark in (DOUBTFUL, UNUSUAL)
+
+    @property
+    def predicted(self) -> str:
+        """A table repeats the model's label here, so that a label which a person changes can be told."""
+        return "" if self.remark == CHECKED else self.label
 
     def as_json(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in HEADER}

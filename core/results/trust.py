@@ -1,11 +1,14 @@
 """How far a new site's labels can be trusted, given what a person has checked."""
 
-from typing import Literal
+from collections.abc import Container, Sequence
+from itertools import takewhile
+from typing import Literal, Self
 
 import numpy as np
 from pydantic import Field
 
-from ..models.predictions import CHECKED, Prediction, tally
+from ..data.answers import CHECKED
+from ..models.predictions import Prediction, tally
 from ..value import Value
 from ..words import counted
 from .labelled import Estimate, LabelledSite
@@ -26,6 +29,18 @@ class Checks(Value):
     # The person picked these, perhaps because they looked wrong, so they only correct the table.
     picked: dict[str, str] = Field(default_factory=dict)
 
+    @classmethod
+    def of_table(cls, given: dict[str, str], files: Sequence[str]) -> Self:
+        """Of the site's `files`, only those that we drew are known to be a random sample."""
+        drawn = _unbroken_draw(files, given)
+        # A correction may fall by chance on the first picture, or on the next after those that were offered.
+        if len(drawn) < min(LEAST_CHECKS, len(files)):
+            drawn = []
+        elif OFFERED < len(drawn) < len(files):
+            drawn = drawn[: len(drawn) - len(drawn) % OFFERED]
+        picked = {file: given[file] for file in sorted(given.keys() - set(drawn))}
+        return cls(drawn={file: given[file] for file in drawn}, picked=picked)
+
     @property
     def every(self) -> dict[str, str]:
         return self.picked | self.drawn
@@ -33,7 +48,16 @@ class Checks(Value):
 
 def in_checking_order(site: LabelledSite) -> list[int]:
     """A random order of the site's rows, which is the same for every run on those pictures."""
-    return np.random.default_rng(0).permutation(len(site.predictions)).tolist()
+    return _random_order(len(site.predictions))
+
+
+def _random_order(count: int) -> list[int]:
+    return np.random.default_rng(0).permutation(count).tolist()
+
+
+def _unbroken_draw(files: Sequence[str], checked: Container[str]) -> list[str]:
+    """The files in the order of checking, as far as none was passed over."""
+    return [*takewhile(checked.__contains__, (files[row] for row in _random_order(len(files))))]
 
 
 def corrected(site: LabelledSite, checks: Checks) -> list[Prediction]:
@@ -58,7 +82,9 @@ def interval(right: int, checked: int) -> tuple[float, float]:
 def by_checks(site: LabelledSite, checks: Checks) -> Estimate | None:
     """A picture that the model was taught counts by the answer of a model that was not."""
     said = {one.file: one.label for one in site.predictions} | site.untaught
-    hits = [said[file] == label for file, label in checks.drawn.items() if file in said]
+    # Earlier releases stored every row of a table as drawn, whichever pictures it named.
+    drawn = _unbroken_draw([one.file for one in site.predictions], checks.drawn)
+    hits = [said[file] == checks.drawn[file] for file in drawn]
     if not hits:
         return None
     return Estimate(
@@ -83,6 +109,8 @@ def how_far(site: LabelledSite, checks: Checks, classes: int) -> str:
     found = estimate(site, checks)
     is_outside = any(one.is_outside for one in site.differences or ())
     advice = f"Check {min(OFFERED, site.pictures)} random pictures to find out."
+    if len(checks.every) > len(_unbroken_draw([one.file for one in site.predictions], checks.drawn)):
+        advice = f"Checks of pictures that you chose correct the table, and give no estimate. {advice}"
     if found is None:
         outside = " The new site also lies outside all that the labelled images cover." if is_outside else ""
         return (
@@ -94,7 +122,7 @@ def how_far(site: LabelledSite, checks: Checks, classes: int) -> str:
         right = round(found.accuracy * found.pictures)
         return (
             f"The model was right on {right} of {counted(found.pictures, 'checked picture')}: "
-            f"{found.accuracy:.0%} ({span}). That holds for the whole site if they were picked at random."
+            f"{found.accuracy:.0%} ({span}). They are a random sample of the site."
         )
     sentence = (
         f"On labelled sites that were left out, the same procedure got {found.accuracy:.0%} right in "

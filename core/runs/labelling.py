@@ -43,16 +43,15 @@ def keep_domain(dataset: Dataset, domain: str, most: int) -> sites.Site:
 
 
 def read_checks(table: Path, site: sites.Site, class_names: tuple[str, ...]) -> Checks:
-    """The table's pictures are taken to be a random sample, which every verdict says."""
-    drawn = {}
-    for row, text in answers.read(table, site.files, answers.CHECKS).items():
-        if (label := answers.class_named(text, class_names)) is None:
+    given = {}
+    for row, text in answers.read_checks(table, site.files).items():
+        if (label := answers.class_named(text, class_names) if text else NO_CLASS) is None:
             raise LabError(
                 f"{table.name} calls {site.files[row]} “{text}”, which is not one of the classes: "
                 f"{listing(class_names[:20], 'or')}."
             )
-        drawn[site.files[row]] = label
-    return Checks(drawn=drawn)
+        given[site.files[row]] = label
+    return Checks.of_table(given, site.files)
 
 
 def record(run_id: str, file: str, label: str | None, *, is_drawn: bool) -> None:
