@@ -14,6 +14,7 @@ from .words import spreadsheet_text
 # A table of balanced accuracies exports these beside each figure.
 BESIDE = ("interval_low", "interval_high", "guessing")
 DEVIATION = "standard_deviation"
+MEASURED = "measured"
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,8 @@ class Row:
     method: str = ""
     # Among runs side by side, this says which run the row is of.
     run: str = ""
+    # A row that was not published was measured here to the end, unless this says otherwise.
+    origin: str = MEASURED
 
 
 @dataclass(frozen=True)
@@ -55,10 +58,6 @@ class Table:
     guessing: tuple[float | None, ...] = ()
 
     @property
-    def has_published(self) -> bool:
-        return any(row.is_published for row in self.rows)
-
-    @property
     def has_deviations(self) -> bool:
         return any(cell.deviation is not None for row in self.rows for cell in row.cells)
 
@@ -71,7 +70,8 @@ class Table:
 
     @property
     def shown_rows(self) -> tuple[Row, ...]:
-        return (*self.rows, Row("Guessing", tuple(map(Cell, self.guessing)))) if self.guessing else self.rows
+        guessing = Row("Guessing", tuple(map(Cell, self.guessing)), origin="")
+        return (*self.rows, guessing) if self.guessing else self.rows
 
     def text_of(self, cell: Cell) -> str:
         if cell.value is None:
@@ -101,8 +101,8 @@ class Table:
         return replace(self, columns=titles, rows=rows)
 
     def lines(self) -> list[list[str]]:
-        """The header comes first. Published figures are marked in every export."""
-        marked = self.has_published
+        """The header comes first. Figures that were not measured here in full are marked in every export."""
+        marked = any(source(row) != MEASURED for row in self.rows)
         return [
             [self.corner, *(["Source"] if marked else []), *self.columns],
             *(
@@ -113,7 +113,7 @@ class Table:
 
 
 def source(row: Row) -> str:
-    return "published" if row.is_published else "measured"
+    return "published" if row.is_published else row.origin
 
 
 def tabulated(lines: Sequence[Sequence[str]], style: str) -> str:

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from ..experiments.methods import method_of
 from ..scores import Score
-from ..tables import Cell, Row, Table
+from ..tables import MEASURED, Cell, Row, Table
 from . import verdicts
 from .balanced import Balanced
 from .report import Report, Training
@@ -14,6 +14,7 @@ from .report import Report, Training
 AVERAGE, WORST = "Average", "Worst domain"
 NO_DOMAIN = "Validation images"
 DIVERGED = "diverged"
+DIFFERENT_DATA = "These runs are on different data, so none is named as the best."
 
 # One method's trainings are kept by the title of the held-out domain.
 ByDomain = Mapping[str, Training]
@@ -57,11 +58,28 @@ def _balanced_average(trainings: ByDomain, domains: Sequence[str]) -> Balanced |
     return verdicts.average([trainings[domain] for domain in domains]) if has_all else None
 
 
-def _row(title: str, method: str, trainings: ByDomain, domains: Sequence[str], is_balanced: bool) -> Row:
-    cells = [
-        _balanced_cell(one.balanced) if is_balanced and one and not one.diverged else plain_cell(one)
-        for one in map(trainings.get, domains)
-    ]
+def _domains_cell(training: Training | None, is_balanced: bool) -> Cell:
+    if training is None or training.diverged:
+        return plain_cell(training)
+    found = _balanced_cell(training.balanced) if is_balanced else plain_cell(training)
+    if training.is_done or found.value is None:
+        return found
+    return replace(found, remark=f"{len(training.accuracies)} of {training.seeds} seeds")
+
+
+def _is_finished(report: Report) -> bool:
+    return all(fold.trainings and all(one.is_done for one in fold.trainings) for fold in report.folds)
+
+
+def _origin(report: Report) -> str:
+    marks = {"imported": report.is_imported, "unfinished": not _is_finished(report)}
+    return ", ".join(mark for mark, applies in marks.items() if applies) or MEASURED
+
+
+def _row(
+    title: str, method: str, report: Report, trainings: ByDomain, domains: Sequence[str], is_balanced: bool
+) -> Row:
+    cells = [_domains_cell(trainings.get(domain), is_balanced) for domain in domains]
     if len(domains) > 1:
         mean = (
             _balanced_cell(_balanced_average(trainings, domains))
@@ -70,7 +88,7 @@ def _row(title: str, method: str, trainings: ByDomain, domains: Sequence[str], i
         )
         worst, name = min(zip(cells, domains, strict=True), key=lambda pair: pair[0].value or 0)
         cells += [mean, Cell() if mean == Cell() else replace(worst, remark=name)]
-    return Row(title, tuple(cells), method=method)
+    return Row(title, tuple(cells), method=method, origin=_origin(report))
 
 
 def _domains(reports: Sequence[Report]) -> list[str]:
@@ -85,16 +103,18 @@ def _table(
     domains, is_balanced = _domains(reports), all(report.is_balanced for report in reports)
     noun = "Balanced accuracy" if is_balanced else "Accuracy"
     where = "images set aside from the training domains" if domains == [NO_DOMAIN] else "the held-out domain"
-    levels = {
-        fold.held_out_title or NO_DOMAIN: one.balanced.guessing
+    found = {
+        (fold.held_out_title or NO_DOMAIN, one.balanced.guessing)
         for report in reports
         for fold in report.folds
         for one in fold.trainings
         if one.balanced and is_balanced
     }
+    # Runs on different data may give one domain's name to different numbers of classes.
+    levels = {name: level for name, level in found if sum(name == other for other, _ in found) == 1}
     guessing: list[float | None] = [*map(levels.get, domains)]
     if len(domains) > 1:
-        guessing += [fmean(levels.values()) if len(levels) == len(domains) else None, None]
+        guessing += [fmean(map(levels.__getitem__, domains)) if len(levels) == len(domains) else None, None]
     columns = (*domains, *((AVERAGE, WORST) if len(domains) > 1 else ()))
     return Table(
         title,
@@ -104,30 +124,34 @@ def _table(
         f"{noun} on {where}",
         verdict=verdict,
         notes=tuple(notes),
-        guessing=tuple(guessing) if levels else (),
+        guessing=tuple(guessing) if found else (),
     )
 
 
 def of_run(title: str, report: Report) -> Table:
     domains = _domains([report])
     rows = [
-        _row(method_of(name).title, name, trainings, domains, report.is_balanced)
+        _row(method_of(name).title, name, report, trainings, domains, report.is_balanced)
         for name, trainings in by_method(report).items()
     ]
     return _table(title, [report], rows, report.verdict, report.notes)
 
 
-def side_by_side(reports: Mapping[str, Report], notes: Sequence[str]) -> Table:
+def side_by_side(reports: Mapping[str, Report], notes: Sequence[str], *, is_same_data: bool) -> Table:
     """`reports` are by a short name for each run."""
     every = [*reports.values()]
     domains, is_balanced, rows, figures = _domains(every), all(one.is_balanced for one in every), [], {}
     for run, report in reports.items():
         for name, trainings in by_method(report).items():
-            rows.append(_row(f"{run}: {method_of(name).title}", "", trainings, domains, is_balanced))
+            rows.append(_row(f"{run}: {method_of(name).title}", "", report, trainings, domains, is_balanced))
             if figure := _balanced_average(trainings, domains):
                 figures[f"{method_of(name).subject} in {run}"] = figure
     verdict = ""
-    if len(figures) == len(rows) > 1:
+    if not is_same_data:
+        verdict = DIFFERENT_DATA
+    elif not all(map(_is_finished, every)):
+        verdict = "One of these runs is unfinished, so none is named as the best."
+    elif len(figures) == len(rows) > 1:
         where = "On average" if len(domains) > 1 else f"On {domains[0]}"
         verdict = verdicts.of_several(where, figures, {subject: subject for subject in figures})
     elif any(_domains([report]) != domains for report in every):
