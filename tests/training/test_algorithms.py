@@ -12,7 +12,7 @@ from sda_lab.core.augment.recipe import Recipe
 from sda_lab.core.data.mnist import rotated_mnist
 from sda_lab.core.training import algorithms  # noqa: F401 - importing the package registers every algorithm
 from sda_lab.core.training.algorithm import ALGORITHMS, Batch, Sizes, Workbench
-from sda_lab.core.training.plan import Objective, Plan
+from sda_lab.core.training.plan import WHOLE_BATCH, Objective, Plan
 from sda_lab.core.trials.final import Final
 from sda_lab.core.trials.trial import Hooks
 
@@ -30,8 +30,8 @@ def setup():
     return batch, encoder, lambda inputs: (features := encoder(inputs), classifier(features))
 
 
-def build(name, weight, forward, smoothing=0.1):
-    plan = PLAN.but(objective=Objective(name=name, weight=weight), label_smoothing=smoothing)
+def build(name, weight, forward, smoothing=0.1, plan=PLAN):
+    plan = plan.but(objective=Objective(name=name, weight=weight), label_smoothing=smoothing)
     return ALGORITHMS[name](Workbench(nn.Identity(), forward, plan, SIZES, 0))
 
 
@@ -49,7 +49,40 @@ def assert_same_loss_and_gradient(ours, expected, encoder):
     torch.testing.assert_close(*gradients)
 
 
-def test_irm_is_the_squared_gradient_to_a_dummy_scale_as_autograd_finds_it(setup):
+def test_irm_multiplies_two_halves_gradients_to_a_dummy_scale_as_autograd_finds_them(setup):
+    batch, encoder, network = setup
+    # This adds a domain with one image, which has a risk and no penalty.
+    batch.domains[0] = 1
+    scale, logits = torch.ones((), requires_grad=True), network(batch.inputs)[1]
+    losses = cross_entropy(logits * scale, batch.labels, label_smoothing=0.1, reduction="none")
+
+    def slope(some):
+        return torch.autograd.grad(some.mean(), scale, create_graph=True)[0]
+
+    each = [losses[batch.domains == domain] for domain in DOMAINS]
+    penalty = sum(slope(one[::2]) * slope(one[1::2]) for one in each) / 3
+    risk = (losses[0] + sum(one.mean() for one in each)) / 4
+    assert_same_loss_and_gradient(build("irm", 7, network).loss(batch, 0.9), risk + 7 * penalty, encoder)
+
+
+def test_irm_does_not_penalise_an_invariant_predictor_for_the_luck_of_its_batches():
+    torch.manual_seed(0)
+    free, heavy = (build("irm", weight, lambda logits: (logits, logits), smoothing=0) for weight in (0, 1))
+
+    def mean_penalty(scale):
+        penalties = []
+        for logits in 2 * torch.randn(400, 24, 4):
+            # The labels are drawn by the logits' own chances, so those logits are the best in every domain.
+            batch = Batch(scale * logits, logits.softmax(1).multinomial(1)[:, 0], torch.arange(24) % 4)
+            penalties.append(heavy.loss(batch, 0.9) - free.loss(batch, 0.9))
+        return np.mean(penalties), np.std(penalties) / math.sqrt(len(penalties))
+
+    penalty, error = mean_penalty(1)
+    assert abs(penalty) < 3 * error < 0.03
+    assert mean_penalty(3)[0] > 0.5
+
+
+def test_irm_on_all_images_at_once_is_the_squared_gradient(setup):
     batch, encoder, network = setup
     scale = torch.ones((), requires_grad=True)
     each = risks(batch, network, scale)
@@ -57,7 +90,9 @@ def test_irm_is_the_squared_gradient_to_a_dummy_scale_as_autograd_finds_it(setup
         [torch.autograd.grad(risk, scale, create_graph=True)[0] ** 2 for risk in each]
     ).mean()
     assert_same_loss_and_gradient(
-        build("irm", 7, network).loss(batch, 0.9), each.mean() + 7 * penalty, encoder
+        build("irm", 7, network, plan=PLAN.but(batch_size=WHOLE_BATCH)).loss(batch, 0.9),
+        each.mean() + 7 * penalty,
+        encoder,
     )
 
 
@@ -73,7 +108,9 @@ def test_rex_is_the_variance_of_the_domains_risks(setup):
 def test_the_large_weight_starts_at_a_share_of_the_steps_and_then_divides_the_loss(setup, name):
     batch, _, network = setup
     heavy = build(name, 1000, network)
-    assert heavy.loss(batch, 0.19) == build(name, 1, network).loss(batch, 0.9) < heavy.loss(batch, 0.21)
+    risk, light = (build(name, weight, network).loss(batch, 0.9) for weight in (0, 1))
+    assert heavy.loss(batch, 0.19) == light != risk
+    torch.testing.assert_close(heavy.loss(batch, 0.21), risk + 1000 * (light - risk), rtol=0, atol=1e-3)
     assert (heavy.scale(0.19), heavy.scale(0.21)) == (1, 0.001)
 
 
