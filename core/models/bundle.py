@@ -30,7 +30,9 @@ TEMPLATES_IMPORTS = (
     "from torch import nn",
 )
 ON_A_BACKBONE = """backbone = skeleton(ABOUT["backbone"], MODEL_SIDE)
-model = nn.Sequential(backbone, head(backbone.width, len(ABOUT["classes"]), ABOUT["experts"]))"""
+model = nn.Sequential(backbone, head(backbone.width, len(ABOUT["classes"]), ABOUT["experts"]))
+load_weights(model, WEIGHTS)"""
+FROM_SCRATCH = "model = nn.Sequential(\n{})\nmodel.load_state_dict(WEIGHTS)"
 
 
 def pack(key: str) -> bytes:
@@ -38,8 +40,8 @@ def pack(key: str) -> bytes:
     backbone = network[0] if isinstance(network[0], Backbone) else None
     # Names that users chose go into this data, and never into the code.
     about = {
-        # A reader of version 1 would take other features from such a backbone, and not notice.
-        "version": 2 if backbone and "pooling" in backbone.blueprint else 1,
+        # An earlier reader would give a backbone other inputs, or not know the names of its weights.
+        "version": 3 if backbone else 1,
         "classes": card.class_names,
         "channels": card.channels,
         "sides": [card.stored_side, card.plan.fed_side(card.stored_side), card.plan.side],
@@ -73,7 +75,7 @@ def _code(network: nn.Sequential, blueprint: dict[str, Any] | None) -> str:
     package = f" {blueprint['library']}" if blueprint else ""
     modules = [backbone_code] if blueprint or isinstance(network[-1], Experts) else []
     layers = "".join(f"    {'' if isinstance(layer, Experts) else 'nn.'}{layer},\n" for layer in network)
-    model = ON_A_BACKBONE if isinstance(network[0], Backbone) else f"model = nn.Sequential(\n{layers})"
+    model = ON_A_BACKBONE if isinstance(network[0], Backbone) else FROM_SCRATCH.format(layers)
     imports, definitions = zip(*map(source_of, [*READERS, preparation, *modules]), strict=True)
     template = Template((ASSETS / "templates" / "predict.py.txt").read_text(encoding="utf-8"))
     return template.substitute(

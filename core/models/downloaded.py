@@ -19,10 +19,11 @@ from ..data.imports.trees import Tree, open_tree
 from ..data.limits import MAX_DOMAINS
 from ..errors import LabError
 from ..training import networks
-from ..training.backbone import head, skeleton, voter
+from ..training.backbone import head, load_weights, skeleton, voter
 from ..training.plan import Plan
 from ..training.readers import shape_only
 from ..value import Value
+from .earlier_names import with_lasting_names
 from .model import Model, Voter
 
 ABOUT = "model.json"
@@ -36,7 +37,7 @@ class _Partner(Value):
 
 
 class _About(Value):
-    version: Literal[1, 2]
+    version: Literal[1, 2, 3]
     classes: tuple[str, ...] = Field(min_length=2)
     channels: Literal[1, 3]
     sides: tuple[int, int, int]
@@ -70,17 +71,21 @@ def _assembled(about: _About, tree: Tree, folder: str) -> Model:
     if not all(8 <= one <= 1024 for one in about.sides) or not set(about.in_use) <= IN_USE.keys():
         raise ValueError("the sides or the steps are none of ours")
     weights = load(tree.read(f"{folder}model.safetensors"))
-    network = next(
-        one for one in _networks(about, side, weights) if _shapes(one.state_dict()) == _shapes(weights)
-    )
-    network.load_state_dict(weights)
+    if about.backbone:
+        backbone = skeleton(_safe(about.backbone), side)
+        network = nn.Sequential(backbone, head(backbone.width, len(about.classes), about.experts))
+    else:
+        network = next(
+            one for one in _networks(about, side, weights) if _shapes(one.state_dict()) == _shapes(weights)
+        )
+    load_weights(network, with_lasting_names(weights, about.backbone))
     # A download does not say whether its backbone was frozen, so only half a network is taken to be fine-
     # tuned.
     is_frozen = bool(about.backbone and not about.backbone.get("arguments", {}).get("features_only"))
     voters = [Voter.of(network.eval().requires_grad_(False), fed_side, about.views, is_frozen)]
     if about.partner:
         partner = voter(_safe(about.partner.backbone), about.partner.side, len(about.classes))
-        partner.load_state_dict(load(tree.read(f"{folder}partner.safetensors")))
+        load_weights(partner, load(tree.read(f"{folder}partner.safetensors")))
         voters.append(
             Voter(partner.eval().requires_grad_(False), min(about.partner.side, stored_side), is_frozen=True)
         )
@@ -90,10 +95,6 @@ def _assembled(about: _About, tree: Tree, folder: str) -> Model:
 def _networks(about: _About, side: int, weights: dict[str, Tensor]) -> Iterator[nn.Sequential]:
     """A network from scratch is named only in the download's code, so it is known here by its weights'
     shapes."""
-    if about.backbone:
-        backbone = skeleton(_safe(about.backbone), side)
-        yield nn.Sequential(backbone, head(backbone.width, len(about.classes), about.experts))
-        return
     last = max(
         (name for name in weights if name.endswith(".weight")), key=lambda name: int(name.split(".")[0])
     )
@@ -118,7 +119,7 @@ def _safe(blueprint: dict[str, Any]) -> dict[str, Any]:
         is_plain = arguments.keys() <= {"add_pooling_layer"}
     if not is_plain or any(map(UNSAFE_SETTING.search, _settings(blueprint.get("config", {})))):
         raise LabError("This model’s description asks for files or code from elsewhere, so it is not opened.")
-    if not 8 <= blueprint.get("side", 8) <= 1024:
+    if not (8 <= blueprint.get("side", 8) <= 1024 and 1 <= blueprint.get("stride", 1) <= 1024):
         raise ValueError("the side is none of ours")
     return blueprint
 

@@ -1,8 +1,11 @@
 """Saves a trained network, and asks it about new images."""
 
 from functools import lru_cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import torch
+from safetensors.torch import load as load_bytes
 from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
@@ -10,13 +13,24 @@ from ..augment.preparation import with_channels
 from ..data.decode import decode
 from ..data.images import Pixels
 from ..training import networks
-from ..training.backbone import head, skeleton, voter
+from ..training.backbone import BODY, head, load_weights, skeleton, voter
+from ..training.pretrained import WEIGHTS
+from .earlier_names import with_lasting_names
 from .model import Model, Voter
 from .stored import MADE, MISTAKES, PARTNER, Card, read
 
 
 def weights_of(network: nn.Module) -> dict[str, Tensor]:
-    return {name: tensor.cpu().contiguous().clone() for name, tensor in network.state_dict().items()}
+    """A transformers model's weights get the names of its checkpoints, which every later version reads."""
+    weights = network.state_dict()
+    body = dict(network.named_modules()).get(BODY.rstrip("."))
+    if save_checkpoint := getattr(body, "save_pretrained", None):
+        weights = {name: tensor for name, tensor in weights.items() if not name.startswith(BODY)}
+        with TemporaryDirectory() as folder:
+            save_checkpoint(folder)
+            checkpoint = load_bytes(Path(folder, WEIGHTS).read_bytes())
+        weights |= {BODY + name: tensor for name, tensor in checkpoint.items()}
+    return {name: tensor.cpu().contiguous().clone() for name, tensor in weights.items()}
 
 
 def as_file(
@@ -46,13 +60,16 @@ def assemble(key: str) -> tuple[Card, nn.Sequential, nn.Sequential | None]:
     if plan.partner and card.partners_blueprint:
         partner = voter(card.partners_blueprint, plan.partner.side, classes).eval().requires_grad_(False)
         own = [name for name in weights if name.startswith(PARTNER)]
-        partner.load_state_dict({name.removeprefix(PARTNER): weights.pop(name) for name in own})
+        load_weights(partner, {name.removeprefix(PARTNER): weights.pop(name) for name in own})
     if card.blueprint:
         backbone = skeleton(card.blueprint, plan.side)
         network = nn.Sequential(backbone, head(backbone.width, classes, plan.experts))
     else:
         network = networks.build(plan, card.channels, classes)
-    (network[1] if plan.network == "frozen" else network).load_state_dict(weights)
+    if plan.network == "frozen":
+        network[1].load_state_dict(weights)
+    else:
+        load_weights(network, with_lasting_names(weights, card.blueprint))
     return card, network.eval().requires_grad_(False), partner
 
 

@@ -30,7 +30,7 @@ class Mistake(Value):
 
 
 class Card(Value):
-    version: Literal[1, 2] = 2
+    version: Literal[1, 2, 3] = 3
     plan: Plan
     recipe: Recipe
     class_names: tuple[str, ...]

@@ -9,6 +9,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import interpolate
 
+# In a network on a backbone, the names of the pretrained weights begin with this.
+BODY = "0.body."
+
+
+def fitting_side(blueprint: dict[str, Any], side: int) -> int:
+    """A network takes either one size only, or whole patches: it would never see what is left over."""
+    return blueprint.get("side", side + -side % blueprint.get("stride", 1))
+
 
 class Backbone(nn.Module):
     """`blueprint` is plain data from which `skeleton` builds the same network, without its weights."""
@@ -18,8 +26,7 @@ class Backbone(nn.Module):
 
     def __init__(self, body: nn.Module, blueprint: dict[str, Any], side: int):
         super().__init__()
-        # A network that takes only one size has that in its blueprint.
-        self.body, self.blueprint, self.side = body, blueprint, blueprint.get("side", side)
+        self.body, self.blueprint, self.side = body, blueprint, fitting_side(blueprint, side)
         for name in ("mean", "std"):
             self.register_buffer(name, torch.tensor(blueprint[name], dtype=torch.float32).view(1, -1, 1, 1))
         with torch.no_grad():
@@ -29,6 +36,10 @@ class Backbone(nn.Module):
         self.train().eval()
 
     def forward(self, images: Tensor) -> Tensor:
+        # Shrinking to less than half in one step would skip rows. A blueprint without a stride belongs to a
+        # model that was trained that way.
+        while "stride" in self.blueprint and images.shape[2] > 2 * self.side:
+            images = interpolate(images, size=(images.shape[2] + 1) // 2, mode="bilinear")
         if images.shape[2] != self.side:
             images = interpolate(images, size=self.side, mode="bilinear")
         images = (images - self.mean) / self.std
@@ -110,6 +121,33 @@ def skeleton(blueprint: dict[str, Any], side: int) -> Backbone:
             config = AutoConfig.for_model(**blueprint["config"])
             body = AutoModel.from_config(config, **blueprint.get("arguments", {}))
     return Backbone(body, blueprint, side)
+
+
+def load_weights(network: nn.Sequential, weights: dict[str, Tensor]) -> None:
+    """A transformers model's weights are named as in its checkpoints.
+
+    Its layers have other names from one version of the library to the next, and only the library's own loader
+    knows which is which.
+    """
+    backbone = network[0]
+    if isinstance(backbone, Backbone) and backbone.blueprint["library"] == "transformers":
+        from transformers import logging
+
+        logging.disable_progress_bar()
+        body: Any = backbone.body
+        loaded, report = type(body).from_pretrained(
+            None,
+            config=body.config,
+            state_dict={name.removeprefix(BODY): weights[name] for name in weights if name.startswith(BODY)},
+            dtype=torch.float32,
+            output_loading_info=True,
+            **backbone.blueprint.get("arguments", {}),
+        )
+        if report["missing_keys"]:
+            raise ValueError(f"The weights lack {min(report['missing_keys'])}.")
+        rest = {name: tensor for name, tensor in weights.items() if not name.startswith(BODY)}
+        weights = rest | loaded.state_dict(prefix=BODY)
+    network.load_state_dict(weights)
 
 
 def voter(blueprint: dict[str, Any], side: int, classes: int) -> nn.Sequential:

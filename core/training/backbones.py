@@ -9,7 +9,7 @@ import torch
 from torch import nn
 
 from ..errors import LabError
-from .backbone import Backbone
+from .backbone import Backbone, fitting_side
 from .pretrained import ALEXNET, Pretrained, missing_files
 from .readers import IMAGENET, read
 
@@ -43,7 +43,7 @@ def _shared(pretrained: Pretrained, side: int, device: torch.device) -> Backbone
     # A transformers model is the same for images of any size, so its copies for different sides share it.
     if (twin := _LOADED.get((pretrained, device))) and twin.blueprint["library"] == "transformers":
         backbone = copy.copy(twin)
-        backbone.side = twin.blueprint.get("side", side)
+        backbone.side = fitting_side(twin.blueprint, side)
         return backbone
     backbone = _LOADED[pretrained, device] = load(pretrained, side).requires_grad_(False)
     return backbone.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]

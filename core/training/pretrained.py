@@ -12,6 +12,8 @@ from ..value import Value, omitted_by_default
 from ..words import listing
 
 CONFIG, WEIGHTS, PREPROCESSOR = "config.json", "model.safetensors", "preprocessor_config.json"
+# A model for images and text may keep its preprocessor's settings in this file instead.
+PROCESSOR = "processor_config.json"
 ALEXNET = "torchvision:alexnet"
 
 
@@ -24,10 +26,12 @@ class Known:
     source: str
     title: str
     megabytes: int
+    # This is the earliest reading that is right for the model, so that its finished trials stay in use.
+    reading: Literal[1, 3] = 1
 
 
 KNOWN = {
-    "dinov2-small": Known("facebook/dinov2-small", "DINOv2-small", 88),
+    "dinov2-small": Known("facebook/dinov2-small", "DINOv2-small", 88, reading=3),
     "resnet18": Known("timm/resnet18.a1_in1k", "ResNet-18", 47),
     "alexnet": Known(ALEXNET, "AlexNet", 244),
 }
@@ -41,9 +45,10 @@ class Pretrained(Value):
     # A convolutional timm model can be cut short after this many of its stages.
     stages: int | None = omitted_by_default(None)
     # The first reading of a model's files takes any transformer's first token, and ignores timm's
-    # `model_args`. That is right for the known models, and stored models were trained on it. As part of every
-    # key, this keeps the features and trials of two readings apart.
-    reading: Literal[1, 2] = omitted_by_default(1)
+    # `model_args`. The first two know only some of a processor's settings, and leave out a part of a patch.
+    # Stored models were trained on them. As part of every key, this keeps the features and trials of two
+    # readings apart.
+    reading: Literal[1, 2, 3] = omitted_by_default(1)
 
     @property
     def known(self) -> Known | None:
@@ -96,15 +101,15 @@ def lasting_name(model: str) -> str:
 
 def find(model: str) -> Pretrained:
     if known := KNOWN.get(model.lower().replace("resnet-", "resnet")):
-        return Pretrained(source=known.source)
+        return Pretrained(source=known.source, reading=known.reading)
     if _is_folder(model):
         folder = Path(model).expanduser().resolve()
         if not all((folder / name).is_file() for name in (CONFIG, WEIGHTS)):
             raise missing_files(str(folder))
-        return Pretrained(source=str(folder), stamp=_stamp(folder), reading=2)
+        return Pretrained(source=str(folder), stamp=_stamp(folder), reading=3)
     if re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", model, re.ASCII):
         named = Pretrained(source=model)
-        return named if named.known else named.but(reading=2)
+        return named.but(reading=named.known.reading if named.known else 3)
     raise LabError(
         f"There is no model called “{model}”. Choose {listing(['auto', 'scratch', *KNOWN], 'or')}, "
         "or give a name on the Hugging Face hub (owner/model) or a folder."

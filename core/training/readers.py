@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from PIL import Image
 from safetensors.torch import load_file
 from torch import nn
 
 from ..errors import LabError
+from .backbone import fitting_side
 from .families import FAMILIES, TOKENS, WITH_A_TOWER
-from .pretrained import CONFIG, COPIES, PREPROCESSOR, WEIGHTS, Pretrained
+from .pretrained import CONFIG, COPIES, PREPROCESSOR, PROCESSOR, WEIGHTS, Pretrained
 
 IMAGENET = {"mean": [0.485, 0.456, 0.406], "std": [0.229, 0.224, 0.225]}
 UNCHANGED = {"mean": [0.0] * 3, "std": [1.0] * 3}
@@ -68,11 +70,22 @@ def _from_timm(pretrained: Pretrained, config: dict[str, Any], side: int) -> Rea
         arguments["img_size"] = side
     if pretrained.stages:
         arguments = {"features_only": True, "out_indices": [pretrained.stages]}
-    body = timm.create_model(
+    body: Any = timm.create_model(
         name, pretrained=True, pretrained_cfg_overlay={"state_dict": weights}, **arguments
     )
-    colours = {key: usage.get(key, usual) for key, usual in IMAGENET.items()}
-    return body, {"library": "timm", "architecture": name, "arguments": arguments, **colours}
+    usual = body.pretrained_cfg if pretrained.reading > 2 else IMAGENET
+    colours = {key: usage.get(key, usual[key]) for key in IMAGENET}
+    blueprint = {"library": "timm", "architecture": name, "arguments": arguments, **colours}
+    if pretrained.reading > 2:
+        blueprint["stride"] = _stride(body)
+        if "img_size" in arguments and (fitting := fitting_side(blueprint, side)) != side:
+            return _from_timm(pretrained, config, fitting)
+    return body, blueprint
+
+
+def _stride(body: nn.Module) -> int:
+    """The first convolution's step, which in a transformer is the side of a patch."""
+    return next((max(layer.stride) for layer in body.modules() if isinstance(layer, nn.Conv2d)), 1)
 
 
 def _by_family(pretrained: Pretrained, kind: str | None) -> Read:
@@ -101,10 +114,32 @@ def _by_family(pretrained: Pretrained, kind: str | None) -> Read:
         blueprint["patch"] = config.patch_size
     if family.has_one_size:
         blueprint["side"] = config.image_size if isinstance(config.image_size, int) else config.image_size[0]
+    if pretrained.reading > 2:
+        has_processor = preprocessor or (kind in WITH_A_TOWER and _preprocessor(pretrained, PROCESSOR))
+        return body, blueprint | {"stride": _stride(body)} | (_colours(pretrained) if has_processor else {})
     # The only preprocessor that can reverse the colours is MobileViT's, which never normalises them.
     if "do_flip_channel_order" in preprocessor or preprocessor.get("do_normalize") is False:
         blueprint |= UNCHANGED | {"is_bgr": bool(preprocessor.get("do_flip_channel_order"))}
     return body, blueprint
+
+
+def _colours(pretrained: Pretrained) -> dict[str, Any]:
+    """What the model's own processor does to colours, which is read from what it makes of flat pictures.
+
+    Every family has other settings for that, and other defaults, so only running it tells.
+    """
+    from transformers import AutoImageProcessor
+
+    processor = AutoImageProcessor.from_pretrained(
+        _folder(pretrained), trust_remote_code=False, local_files_only=True
+    )
+    pictures = [Image.new("RGB", (32, 32), colour) for colour in ("black", "white", "red")]
+    given = processor(pictures, return_tensors="pt")["pixel_values"].double()
+    black, white, red = given[:, :, given.shape[2] // 2, given.shape[3] // 2]
+    if is_bgr := bool(red[2] != black[2]):
+        black, white = black.flip(0), white.flip(0)
+    std = 1 / (white - black)
+    return {"mean": (-black * std).tolist(), "std": std.tolist(), "is_bgr": is_bgr}
 
 
 def _folder(pretrained: Pretrained) -> Path:
@@ -133,9 +168,9 @@ def _transformers_model(pretrained: Pretrained, **options: Any) -> tuple[Any, di
     )
 
 
-def _preprocessor(pretrained: Pretrained) -> dict[str, Any]:
+def _preprocessor(pretrained: Pretrained, name: str = PREPROCESSOR) -> dict[str, Any]:
     with suppress(FileNotFoundError):
-        return json.loads(pretrained.file(PREPROCESSOR).read_bytes())
+        return json.loads(pretrained.file(name).read_bytes())
     return {}
 
 

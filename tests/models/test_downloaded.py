@@ -42,7 +42,7 @@ def test_each_network_is_known_by_its_weights(tmp_path, name):
     ("about", "words"),
     [
         ({}, "do not fit together"),
-        ({"version": 3}, "newer SDA Lab"),
+        ({"version": 4}, "newer SDA Lab"),
         (
             {
                 "backbone": {

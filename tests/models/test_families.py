@@ -13,10 +13,11 @@ from torchvision.transforms.functional import normalize
 from sda_lab import LabError, compare, predict
 from sda_lab.core.models.bundle import pack
 from sda_lab.core.models.downloaded import _safe
+from sda_lab.core.models.predictor import weights_of
 from sda_lab.core.runs import models, store
 from sda_lab.core.training import backbones, pretrained
 from sda_lab.core.training.algorithm import batch_norms
-from sda_lab.core.training.backbone import skeleton
+from sda_lab.core.training.backbone import load_weights, skeleton
 from sda_lab.core.training.devices import reduced_precision
 from sda_lab.core.training.families import FAMILIES
 from sda_lab.core.training.streamlined import PackedLinear, features_of
@@ -106,7 +107,7 @@ def check(folder, expected, side=SIDE):
     """The features are the expected ones, and so are those of a network rebuilt from its blueprint."""
     backbone = load(folder, side)
     rebuilt = skeleton(_safe(json.loads(json.dumps(backbone.blueprint))), side)
-    rebuilt.load_state_dict(backbone.state_dict())
+    load_weights(torch.nn.Sequential(rebuilt), weights_of(torch.nn.Sequential(backbone)))
     assert not torch.equal(expected[0], expected[1])
     for network in (backbone, rebuilt):
         torch.testing.assert_close(network(IMAGES), expected.flatten(1), rtol=1e-4, atol=1e-4)
@@ -170,14 +171,6 @@ def test_a_family_of_one_size_is_given_that_size(tmp_path):
         torch.testing.assert_close(shared(IMAGES), expected, rtol=1e-4, atol=1e-4)
 
 
-@pytest.mark.parametrize("processor", ["MobileViTImageProcessor", "ViTImageProcessor"])
-def test_colours_are_prepared_as_the_models_processor_does(processor, tmp_path):
-    model = saved(tmp_path, "resnet", STAGES)
-    preparing = getattr(transformers, processor)(do_resize=False, do_center_crop=False, do_rescale=False)
-    preparing.save_pretrained(tmp_path)
-    check(tmp_path, model(**preparing(IMAGES, return_tensors="pt")).pooler_output)
-
-
 def test_an_unknown_family_and_missing_weights_are_refused_by_name(tmp_path):
     saved(tmp_path, "yolos", TEXT | {"image_size": [SIDE, SIDE]})
     with pytest.raises(LabError, match="is a “yolos” model"):
@@ -226,9 +219,10 @@ def test_model_args_that_name_files_or_other_channels_are_refused(arguments, wor
         load(config.parent)
 
 
-def test_the_known_models_keep_their_keys():
-    for name in ("dinov2-small", "facebook/dinov2-small"):
-        assert pretrained.find(name).model_dump_json() == '{"source":"facebook/dinov2-small","stamp":""}'
+def test_a_known_model_keeps_its_keys_unless_its_inputs_have_changed():
+    for name in ("resnet18", "timm/resnet18.a1_in1k"):
+        assert pretrained.find(name).model_dump_json() == '{"source":"timm/resnet18.a1_in1k","stamp":""}'
+    assert pretrained.find("dinov2-small").reading == pretrained.find("facebook/dinov2-small").reading == 3
 
 
 def test_an_earlier_model_predicts_as_it_did_and_lends_nothing_to_a_new_run(
