@@ -7,10 +7,12 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from statistics import fmean
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from ..augment.preparation import mean_logits
+from ..data.splits import mix_weights
 from . import algorithms  # noqa: F401 - importing the package registers every algorithm
 from .algorithm import ALGORITHMS, Algorithm, Batch, Phase, Sizes, Workbench
 from .devices import reduced_precision, seeded
@@ -115,7 +117,8 @@ class Trainer:
 
     def accuracies(self, feed: Feed, generators: Sequence[torch.Generator] = ()) -> list[float]:
         answers = self.logits(feed, generators).unflatten(1, (self.copies, -1)).argmax(2)
-        return [right / len(answers) for right in (answers == feed.targets[:, None]).sum(0).tolist()]
+        is_right = (answers == feed.targets[:, None]).cpu().numpy()
+        return np.average(is_right, axis=0, weights=mix_weights(feed.images)).tolist()
 
     def _dropping(self, seed: int) -> AbstractContextManager[None]:
         """Seeds dropout. A backbone's own dropout layers can only draw from the global generator."""
