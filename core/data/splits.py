@@ -1,6 +1,7 @@
 """Seeded parts of an image set. None of them loses a rare class."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,7 +27,8 @@ class _Enriched(ImageSet):
 
 
 def _weighted(images: ImageSet, weights: Floats) -> ImageSet:
-    return _Enriched(**(vars(images) | {"weights": weights}))
+    fields: dict[str, Any] = {**vars(images), "weights": weights}
+    return _Enriched(**fields)
 
 
 def mix_weights(images: ImageSet) -> Floats:
