@@ -1,12 +1,14 @@
 """Set up a comparison of methods, or lay past runs side by side."""
 
+from contextlib import suppress
+
 import streamlit as st
 
 from ..core.augment.recipe import Recipe
 from ..core.errors import LabError
 from ..core.experiments.arguments import make_spec
 from ..core.experiments.methods import METHODS, PRESETS
-from ..core.runs import launch, owners, store
+from ..core.runs import launch, store
 from ..core.runs.tables import MAX_SIDE_BY_SIDE, describe, table_of
 from .parts import (
     candidates,
@@ -131,7 +133,10 @@ def _pick_recipe() -> Recipe:
 
 
 def _side_by_side() -> None:
-    linked = [store.get(one) for one in st.session_state["side_by_side"] if owners.of(one)]
+    linked = []
+    for run_id in st.session_state["side_by_side"]:
+        with suppress(LabError):
+            linked.append(store.get(run_id))
     runs = {
         run.id: run
         for run in (*store.newest_first(), *linked)

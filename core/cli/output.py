@@ -26,11 +26,11 @@ def emit(options: argparse.Namespace, result: Mapping[str, Any], text: str) -> N
     print(json.dumps(result, indent=2, allow_nan=False) if options.json else text)
 
 
-def emit_file(options: argparse.Namespace, result: Mapping[str, Any], content: bytes) -> None:
+def emit_file(options: argparse.Namespace, result: Mapping[str, Any], content: bytes, note: str = "") -> None:
     """Writes the file that `--output` names, and says so unless the message would end up inside it."""
     write_users_file(options.output, content)
     if not _is_standard_output(options.output):
-        emit(options, {**result, "file": str(options.output)}, f"Wrote {options.output}.")
+        emit(options, {**result, "file": str(options.output)}, f"Wrote {options.output}. {note}".strip())
 
 
 def _is_standard_output(path: Path) -> bool:

@@ -37,6 +37,7 @@ def register(commands: Commands) -> None:
         metavar="FILE",
         help="for report, model and export (default: standard output)",
     )
+    parser.add_argument("--no-pictures", action="store_true", help="for report: leave every picture out")
     parser.add_argument("--method", help="for model: whose (default: the last method)")
     parser.add_argument("--hold-out", metavar="DOMAIN", help="for model: which, if each was held out in turn")
 
@@ -117,7 +118,11 @@ def _report(options: argparse.Namespace) -> None:
         raise LabError("Name the file to write, as in --output report.html.")
     from ..reports import page  # loads Plotly
 
-    _write(options, page.of_run(run).encode())
+    note = (
+        "It holds no picture." if options.no_pictures else "It shows pictures; --no-pictures leaves them out."
+    )
+    text = page.of_run(run, with_pictures=not options.no_pictures)
+    emit_file(options, {"id": options.id}, text.encode(), note)
 
 
 def _model(options: argparse.Namespace) -> None:

@@ -8,7 +8,7 @@ from .. import hosting
 from ..errors import LabError
 from ..paths import home
 from ..words import listing
-from . import holds, pacs
+from . import holds, pacs, sharing
 from .images import Dataset
 from .imports import library
 from .imports.source import Progress, Reading
@@ -58,7 +58,12 @@ def open_dataset(name: str, seed: int = 0, progress: Progress = quietly) -> Data
         return benchmark.build(seed, name.partition(":")[2])
     if entry := library.get(name):
         return _open(entry, progress, seed)
-    raise LabError(f"The data set “{name}” is not on this computer. It may have been deleted.")
+    raise LabError(f"The data set “{name}” is not on this computer. It may have been deleted{or_private()}.")
+
+
+def or_private() -> str:
+    """Ends a sentence on why something is missing. To a visitor, what is not shared looks the same."""
+    return ", or its owner has not shared it" if hosting.visitor() != hosting.HOST else ""
 
 
 def locate(data: str, reading: Reading | None = None, progress: Progress = quietly) -> str:
@@ -93,7 +98,12 @@ def admit(entry: library.Entry, progress: Progress) -> str:
 def find_entry(name_or_title: str) -> library.Entry:
     if entry := library.stored(name_or_title):
         return entry
-    titled = [entry for entry in library.entries() if entry.title == name_or_title]
+    is_alias = name_or_title.startswith(sharing.ALIAS)
+    titled = [
+        entry
+        for entry in library.entries()
+        if entry.title == name_or_title or (is_alias and sharing.alias(entry.id) == name_or_title)
+    ]
     # Each visitor to a shared server names their data sets without knowing of the others'.
     titled = [entry for entry in titled if entry.owner == hosting.visitor()] or titled
     if len(titled) > 1:

@@ -8,6 +8,11 @@ def family(name: str) -> str:
     return COLORED if name.startswith(f"{COLORED}:") else name
 
 
+def is_built_in(name: str) -> bool:
+    """Whether the name opens the same images on every computer."""
+    return family(name) in (ROTATED, COLORED, PACS)
+
+
 def is_a_benchmarks(title: str) -> bool:
     """Whether a data set of this title would be taken for a benchmark, by a command or by a reader."""
     return title == PACS or family(title.lower().replace(" ", "-")) in (ROTATED, COLORED)

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from pydantic import ConfigDict, Field
 
+from ..data import sharing
 from ..errors import LabError
 from ..experiments.methods import ON_PIXELS
 from ..experiments.spec import RunSpec
@@ -16,6 +17,7 @@ from ..runs.summary import summarise
 from ..trials.final import FinalResult
 from ..value import Value, omitted_by_default
 from ..words import one_line
+from . import outward
 
 MAX_BYTES = 100_000_000
 MAX_TITLE = 300
@@ -45,6 +47,9 @@ def of_run(run: store.Run) -> dict[str, Any]:
     keys = [key for training in _trainings(run.report) for key in training.trials]
     return summarise(run) | {
         "version": 1,
+        "id": sharing.alias(run.id),
+        "spec": (spec := outward.spec_of(run.spec)).model_dump(mode="json"),
+        "error": run.error.replace(run.spec.data, spec.data) or None,
         **({"checks": checks.of(run.id).model_dump()} if run.spec.new_site else {}),
         "report": run.report and run.report.model_dump(mode="json"),
         "tallies": {

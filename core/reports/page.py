@@ -1,6 +1,7 @@
 """A finished run as one HTML file, which needs no network and no SDA Lab."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import jinja2
@@ -24,7 +25,7 @@ from ..runs import checks, finished_trials
 from ..runs.store import Run
 from ..selection.rules import evidence_of
 from ..words import duration, listing
-from . import command, pictures, references, site_pictures
+from . import command, outward, pictures, references, site_pictures
 
 PICTURED_DOMAINS, PICTURES_EACH, PICTURE_SIDE = 12, 8, 96
 LISTED_PREDICTIONS = 1000
@@ -39,25 +40,30 @@ def template(name: str) -> jinja2.Template:
     return environment.get_template(name)
 
 
-def of_run(run: Run) -> str:
+def of_run(run: Run, *, with_pictures: bool = True) -> str:
     report = run.report
     if run.status != "finished" or report is None:
         raise LabError(f"Run {run.id} is {run.status}, and only a finished run has a report.")
     table = comparison.of_run(run.title, report) if run.spec.methods else None
+    spec = outward.spec_of(run.spec)
     return template("report.html").render(
-        run=run,
+        run=replace(run, spec=spec),
         report=report,
         question=_question(run),
         verdicts=verdicts(run, report),
-        new_site=report.new_site and _about_site(run, report, report.new_site),
+        new_site=report.new_site and _about_site(run, report, report.new_site, with_pictures),
         caveats=[*(note for note in report.notes if note not in report.warnings), *_caveats(run)],
-        pictures=_pictures(run, report),
+        pictures=_pictures(run, report) if with_pictures else {},
         table=table,
         table_html=table and as_html(table),
         table_chart=table and for_browser(figure_of(table, "Held-out domain"), table.measure, 360),
-        folds=[_about_fold(run, report, fold) for fold in report.folds if fold.selection or fold.trainings],
+        folds=[
+            _about_fold(run, report, fold, with_pictures)
+            for fold in report.folds
+            if fold.selection or fold.trainings
+        ],
         took=duration(run.seconds),
-        command=command.text(run.spec),
+        command=command.text(spec),
         own_steps=list(dict.fromkeys(step.name for recipe in run.spec.recipes for step in recipe.own_steps)),
         bibtex=references.of_run(run.spec, report),
         is_built_in=family(run.spec.data) in BENCHMARKS,
@@ -97,7 +103,7 @@ def _caveats(run: Run) -> Iterator[str]:
     yield "A new domain can differ in ways that none of these domains shows."
 
 
-def _about_site(run: Run, report: Report, site: LabelledSite) -> dict[str, Any]:
+def _about_site(run: Run, report: Report, site: LabelledSite, with_pictures: bool) -> dict[str, Any]:
     predictions = trust.corrected(site, checks.of(run.id))
     return {
         "differences": [
@@ -105,7 +111,7 @@ def _about_site(run: Run, report: Report, site: LabelledSite) -> dict[str, Any]:
                 one.sentence,
                 [
                     [data_address(side, PICTURE_SIDE) for side in pair]
-                    for pair in site_pictures.pairs(run, report, one)
+                    for pair in (site_pictures.pairs(run, report, one) if with_pictures else ())
                 ],
             )
             for one in site.differences or ()
@@ -120,13 +126,13 @@ def _about_site(run: Run, report: Report, site: LabelledSite) -> dict[str, Any]:
     }
 
 
-def _about_fold(run: Run, report: Report, fold: Fold) -> dict[str, Any]:
+def _about_fold(run: Run, report: Report, fold: Fold, with_pictures: bool) -> dict[str, Any]:
     selection, has_curves = fold.selection, any(training.curves for training in fold.trainings)
     return {
         "fold": fold,
         "pictures": {
             name: [data_address(one, PICTURE_SIDE) for one in row]
-            for name, row in pictures.of_selection(run, report, fold).items()
+            for name, row in (pictures.of_selection(run, report, fold) if with_pictures else {}).items()
         },
         "models": [*filter(None, map(comparison.model_sentence, fold.trainings))],
         "evidence": [

@@ -5,6 +5,7 @@ from functools import lru_cache
 from ..augment.recipe import Recipe
 from ..data.catalogue import open_dataset
 from ..data.images import Dataset, Pixels
+from ..data.names import is_built_in
 from ..errors import LabError
 from ..results.report import Fold, Report
 from ..runs.store import Run
@@ -13,6 +14,9 @@ DRAWS = 7
 
 
 def dataset_of(run: Run, report: Report) -> Dataset | None:
+    # A bundle may name any data set, and must not be a way to see it.
+    if run.is_imported and not is_built_in(run.spec.data):
+        return None
     try:
         dataset = open_dataset(run.spec.data, run.spec.seed)
     except LabError:

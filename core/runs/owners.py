@@ -1,10 +1,11 @@
-"""A run belongs to all who asked for it, and only they can change it. Anyone who knows its id can read it."""
+"""A run belongs to all who asked for it, and only they can change it. `store.get` says who can read it."""
 
 import json
 import sqlite3
 from collections.abc import Collection
 
 from .. import hosting
+from ..data import sharing
 from ..errors import LabError
 from . import checks, finished_trials, leftovers, new_sites, queue, store
 from .database import transaction
@@ -15,7 +16,7 @@ _IS_ACTIVE = "status IN ('queued', 'running')"
 def of(run_id: str) -> set[str]:
     """The set is empty if there is no such run."""
     with transaction() as database:
-        return _of(database, run_id)
+        return store.owners_of(database, run_id)
 
 
 def is_mine(run_id: str) -> bool:
@@ -27,6 +28,11 @@ def check_mine(run_id: str) -> None:
         raise store.missing(run_id)
     if not is_mine(run_id):
         raise LabError("This run is someone else’s. You can look at it, but not change it.")
+
+
+def share(run_id: str, is_on: bool) -> None:
+    check_mine(run_id)
+    sharing.set_shared(run_id, is_on)
 
 
 def join(run_id: str) -> None:
@@ -84,20 +90,17 @@ def delete(run_id: str) -> None:
         database.execute("DELETE FROM runs WHERE id = ?", (run_id,))
         finished_trials.forget_unused(database)
     checks.forget(run_id)
+    sharing.set_shared(run_id, False)
     if site:
         new_sites.forget(site)
     leftovers.remove()
-
-
-def _of(database: sqlite3.Connection, run_id: str) -> set[str]:
-    return {row[0] for row in database.execute("SELECT owner FROM run_owners WHERE run = ?", (run_id,))}
 
 
 def _is_last_to_leave(database: sqlite3.Connection, run_id: str) -> bool:
     """A visitor who is not the last owner just stops being one. The host always counts as the last."""
     # The write lock keeps anybody from joining between this look and what follows from it.
     database.execute("BEGIN IMMEDIATE")
-    if (me := hosting.visitor()) == hosting.HOST or _of(database, run_id) == {me}:
+    if (me := hosting.visitor()) == hosting.HOST or store.owners_of(database, run_id) == {me}:
         return True
     database.execute("DELETE FROM run_owners WHERE run = ? AND owner = ?", (run_id, me))
     return False

@@ -17,6 +17,9 @@ from typing import Literal
 from filelock import FileLock, Timeout
 
 from .. import hosting
+from ..data import sharing
+from ..data.catalogue import BENCHMARKS, family, or_private
+from ..data.imports import library
 from ..errors import LabError
 from ..experiments.spec import RunSpec
 from ..paths import home
@@ -56,6 +59,14 @@ class Run:
     @property
     def is_imported(self) -> bool:
         return bool(self.report and self.report.is_imported)
+
+    @property
+    def is_on_open_data(self) -> bool:
+        """Whether every picture that it shows is one that any visitor may see."""
+        if self.spec.new_site:
+            return False
+        entry = library.stored(self.spec.data)
+        return entry.is_open_to_all if entry else family(self.spec.data) in BENCHMARKS
 
 
 @dataclass(frozen=True)
@@ -126,15 +137,25 @@ def get(run_id: str) -> Run:
     _notice_interruptions()
     with transaction() as database:
         row = database.execute(f"{_ROWS} WHERE id = ?", (run_id,)).fetchone()
+        owners = owners_of(database, run_id)
     if row is None:
         raise missing(run_id)
     if isinstance(run := _run(row), Damaged):
         raise LabError(f"Run {run_id} cannot be opened. {DAMAGED}")
+    is_own_or_hosts = hosting.HOST in owners or hosting.visitor() in (hosting.HOST, *owners)
+    if not (is_own_or_hosts or run.is_on_open_data or sharing.is_shared(run_id)):
+        raise missing(run_id)
     return run
 
 
+def owners_of(database: sqlite3.Connection, run_id: str) -> set[str]:
+    return {row[0] for row in database.execute("SELECT owner FROM run_owners WHERE run = ?", (run_id,))}
+
+
 def missing(run_id: str) -> LabError:
-    return LabError(f"There is no run “{run_id}”. It may have been deleted, or made on another computer.")
+    return LabError(
+        f"There is no run “{run_id}”. It may have been deleted, or made on another computer{or_private()}."
+    )
 
 
 def find(spec: RunSpec) -> str | None:

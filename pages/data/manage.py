@@ -1,6 +1,7 @@
 """Renaming and deleting a data set."""
 
 from datetime import datetime
+from functools import partial
 
 import streamlit as st
 
@@ -8,17 +9,19 @@ from ...core import hosting
 from ...core.data.imports import library, quota
 from ...core.errors import LabError
 from ...core.runs import deleting
+from ..parts import share
 from ..parts.text import plain
 
 
 def show_terms(entry: library.Entry) -> None:
     if not (limits := hosting.limits()):
         return
-    terms = (
-        "Only you see it, and anyone to whom you give a link to it or to a run on it."
-        if entry.is_mine
-        else "Someone else shared this data set. You can use it, but not change it."
-    )
+    if not entry.is_mine:
+        terms = "Someone else shared this data set. You can use it, but not change it."
+    elif entry.is_open_to_all:
+        terms = "You have shared it, so anyone with a link to it or to a run on it can see it."
+    else:
+        terms = "Other visitors cannot see it unless you share it."
     if entry.owner:
         ends = datetime.fromtimestamp(quota.expires(entry.folder, limits))
         terms += f" It will be deleted on {ends:%d %b %Y}."
@@ -28,6 +31,9 @@ def show_terms(entry: library.Entry) -> None:
 def show(entry: library.Entry) -> None:
     if not isinstance(entry, library.Damaged):
         _rename(entry)
+    if entry.owner and hosting.limits():
+        gives = "see these images and the runs on them, and train on them"
+        share.offer(entry.id, "data", gives, partial(library.share, entry))
     _delete(entry)
 
 

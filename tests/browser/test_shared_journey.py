@@ -13,6 +13,12 @@ def come_in(page, address, passcode="camel"):
     page.keyboard.press("Enter")
 
 
+def shared_link(page):
+    page.get_by_role("button", name="Share").click()
+    page.get_by_role("button", name="Make a link").click()
+    return page.get_by_test_id("stPopoverBody").locator("code").inner_text()
+
+
 def test_two_visitors_behind_a_passcode(visit, home, tmp_path, no_worker):
     with Server(home, "--passcode", "camel", "--max-effort", "standard", "--max-runs", "1") as server:
         ann, bob = visit(server), visit(server)
@@ -48,11 +54,16 @@ def test_two_visitors_behind_a_passcode(visit, home, tmp_path, no_worker):
         expect(bob.get_by_text("which is the limit on this server")).to_be_visible()
 
         bob.goto(ann.url)
+        expect(bob.get_by_text("its owner has not shared it")).to_be_visible()
+        bob.goto(data_link)
+        expect(bob.get_by_text("Part of this link (data) was left out")).to_be_visible()
+        bob.goto(shared_link(ann))
         expect(bob.get_by_text("you can only watch")).to_be_visible()
         expect(bob.get_by_role("button", name="Cancel")).to_have_count(0)
-        bob.goto(data_link)
+        ann.goto(data_link)
+        bob.goto(shared_link(ann))
         expect(bob.get_by_text("Someone else shared this data set")).to_be_visible()
-        expect(bob.get_by_role("button", name=re.compile("Delete|Rename"))).to_have_count(0)
+        expect(bob.get_by_role("button", name=re.compile("Delete|Rename|Share"))).to_have_count(0)
 
         ann.goto("/runs")
         expect(ann.get_by_role("link", name="Open")).to_have_count(1)

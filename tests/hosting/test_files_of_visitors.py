@@ -23,9 +23,9 @@ def upload(files=None):
     return library.add_upload([("sites.zip", io.BytesIO(content))])
 
 
-def test_anothers_upload_can_be_used_by_its_id_but_not_listed_or_changed(be):
+def test_a_shared_upload_can_be_used_by_its_id_but_not_listed_or_changed(be):
     be("ann")
-    entry = upload()
+    library.share(entry := upload(), True)
     be("bob")
     assert entry.id not in catalogue.titles() and entry.id in catalogue.titles(entry.id)
     assert len(catalogue.open_dataset(entry.id).pool) == 10

@@ -1,6 +1,7 @@
 """The data sets that a user has added. Each has a folder with its entry, its cache and any upload.
 
-A data set is listed only for its owner, who alone can change it. Anyone who knows its id can read it.
+A data set is listed only for its owner, who alone can change it. Others can read it by its id if it is the
+host's, or once its owner has shared it.
 """
 
 import hashlib
@@ -20,7 +21,7 @@ from ...errors import LabError
 from ...paths import home, replacing
 from ...value import Value
 from ...words import one_line
-from .. import holds, mapped, names
+from .. import holds, mapped, names, sharing
 from ..limits import check_size
 from . import quota
 from .source import Reading, stem_of
@@ -63,6 +64,10 @@ class Entry(Value):
     def is_mine(self) -> bool:
         return hosting.may_change(self.owner)
 
+    @property
+    def is_open_to_all(self) -> bool:
+        return self.owner == hosting.HOST or sharing.is_shared(self.id)
+
     def lock(self) -> FileLock:
         return _lock(self.id)
 
@@ -81,7 +86,7 @@ def entries(*also: str) -> list[Entry]:
     """The user's own entries, and those with these ids. Damaged ones are among them."""
     found = filter(None, (stored(file.parent.name) for file in home("datasets").glob("*/entry.json")))
     return sorted(
-        (entry for entry in found if entry.is_mine or entry.id in also),
+        (entry for entry in found if entry.is_mine or (entry.id in also and entry.is_open_to_all)),
         key=lambda entry: entry.title.casefold(),
     )
 
@@ -108,7 +113,7 @@ def get(entry_id: str) -> Entry | None:
     """The entry, if it can be used."""
     if isinstance(entry := stored(entry_id), Damaged):
         raise LabError(entry.problem)
-    return entry
+    return entry if entry and (entry.is_mine or entry.is_open_to_all) else None
 
 
 def _check_mine(entry: Entry) -> None:
@@ -202,6 +207,11 @@ def rename(entry: Entry, title: str) -> Entry:
     return save(entry.but(title=title))
 
 
+def share(entry: Entry, is_on: bool) -> None:
+    _check_mine(entry)
+    sharing.set_shared(entry.id, is_on)
+
+
 def read_anew(entry: Entry, reading: Reading) -> Entry:
     return save(entry.but(version=2, reading=reading))
 
@@ -212,6 +222,7 @@ def delete(entry: Entry) -> None:
     with entry.lock():
         (entry.folder / "entry.json").unlink(missing_ok=True)
         mapped.remove(entry.folder)
+    sharing.set_shared(entry.id, False)
 
 
 def abandoned() -> list[Path]:

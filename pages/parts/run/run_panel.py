@@ -1,17 +1,18 @@
 """One run: its state, its controls and its live report."""
 
 import json
-from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
 from ....core import hosting
+from ....core.data.imports import library
+from ....core.data.names import is_built_in
 from ....core.errors import LabError
 from ....core.reports import bundle, page
 from ....core.runs import launch, owners, queue, store
 from ....core.words import counted, duration
-from .. import navigation
+from .. import navigation, share
 from ..text import plain
 from . import polling, run_model, run_report, site_report
 
@@ -85,6 +86,9 @@ def _controls(run: store.Run) -> None:
                 st.switch_page(navigation.page("runs"), query_params={})
         else:
             st.button("Cancel", icon=":material/stop:", on_click=owners.stop, args=[run.id])
+        if hosting.limits() and not run.is_on_open_data and owners.is_mine(run.id):
+            gives = "see this run with the pictures and file names that it shows, and download its models"
+            share.offer(run.id, "run", gives, partial(owners.share, run.id))
         st.page_link(
             navigation.page("label" if run.spec.new_site else "select"),
             label="New run",
@@ -94,22 +98,27 @@ def _controls(run: store.Run) -> None:
 
 
 def _downloads(run: store.Run) -> None:
-    # The scheduler's address is left out, because whoever knows it can run code there.
-    if hosting.limits():
-        run = replace(run, spec=run.spec.but(scheduler=None))
+    # A download is made on the host's behalf, so what this visitor may see has to be decided here.
+    entry = None if run.is_imported else library.stored(run.spec.data)
+    has_pictures = is_built_in(run.spec.data) or bool(entry and (entry.is_mine or entry.is_open_to_all))
+    name = f"sda-run-{run.created:%Y-%m-%d-%H%M%S}"
+    names = ", though it lists the new pictures’ file names" if run.spec.new_site else ""
     button = partial(st.download_button, icon=":material/download:", on_click="ignore")
+    with_pictures = has_pictures and st.checkbox("Pictures in the report", True, key="report_pictures")
+    shows = "It shows a few of the images" if with_pictures else f"It holds no picture{names}"
     button(
-        "Report",
-        lambda: page.of_run(run),
-        f"sda-run-{run.id}.html",
+        "Report, with pictures" if with_pictures else "Report, without pictures",
+        lambda: page.of_run(run, with_pictures=with_pictures),
+        f"{name}.html",
         "text/html",
-        help="One page that opens in any browser, offline. It shows a few of the images.",
+        help=f"One page that opens in any browser, offline. {shows}. It gives no access to this computer.",
     )
     button(
         "Bundle",
         lambda: json.dumps(bundle.of_run(run), indent=2),
-        f"sda-run-{run.id}.json",
-        help="Every figure, as JSON that another SDA Lab opens on its Runs page. It holds no image or model.",
+        f"{name}.json",
+        help="Every figure, as JSON that another SDA Lab opens on its Runs page. It holds no picture or "
+        f"model{names}. It gives no access to this computer.",
     )
 
 
