@@ -76,9 +76,7 @@ def run_labelling(
         with answers.as_table(given, files, "checked") as table:
             checked = Checks() if table is None else labelling.read_checks(table, site, dataset.class_names)
         spec = spec.but(new_site=NewSite(id=site.id, adapts=adapts))
-        finished = run_here(labelling.taught_by(spec, checked) if retrains else spec, on_report)
-    labelling.hand_on(finished.id, checked)
-    return finished
+        return run_here(labelling.taught_by(spec, checked) if retrains else spec, on_report, checked)
 
 
 def run_model(

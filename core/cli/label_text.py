@@ -29,7 +29,7 @@ def labels_text(found: dict[str, Any], output: Path | None = None) -> str:
         found.get("method", ""),
         found["verdict"],
     ]
-    if found.get("to_check") and not any(one["remark"] == "checked" for one in predictions):
+    if found.get("to_check") and (found["estimate"] or {}).get("source") != "checked pictures":
         parts.append(
             "To check, put these in a table with their labels, and add --checked: "
             f"{', '.join(found['to_check'])}"

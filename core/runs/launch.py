@@ -18,7 +18,8 @@ from ..experiments.spec import RunSpec
 from ..paths import home
 from ..results.report import Report
 from ..results.reporter import Reporter
-from . import admission, finished_trials, owners, store
+from ..results.trust import Checks
+from . import admission, finished_trials, labelling, owners, store
 from .worker_process import cannot_load, ensure_worker
 
 # A cancelled run may take this long to let go of its lock.
@@ -58,7 +59,7 @@ def _identical_run(spec: RunSpec) -> str | None:
     return own.id if own and own.status in store.ACTIVE else None
 
 
-def submit(spec: RunSpec, *, reuse: bool = False) -> str:
+def submit(spec: RunSpec, *, reuse: bool = False, checked: Checks | None = None) -> str:
     """With `reuse`, and for every visitor, all who ask for the same run on built-in data get the one run."""
     title, (seconds, _) = _title(spec), foresee(spec, open_dataset(spec.data, spec.seed))
     with _submitting():
@@ -66,9 +67,11 @@ def submit(spec: RunSpec, *, reuse: bool = False) -> str:
             if store.get(run_id).status in store.ACTIVE and not owners.is_mine(run_id):
                 admission.check_room()
             owners.join(run_id)
+            labelling.hand_on(run_id, checked)
         else:
             admission.check_room()
-            store.add(run_id := store.new_id(), title, spec, "queued", seconds)
+            labelling.hand_on(run_id := store.new_id(), checked)
+            store.add(run_id, title, spec, "queued", seconds)
     ensure_worker()
     return run_id
 
@@ -117,7 +120,9 @@ def _submitting() -> Iterator[None]:
         yield
 
 
-def run_here(spec: RunSpec, on_report: Callable[[Report], None] = lambda _: None) -> store.Run:
+def run_here(
+    spec: RunSpec, on_report: Callable[[Report], None] = lambda _: None, checked: Checks | None = None
+) -> store.Run:
     title, run_id = _title(spec), store.new_id()
     _load_torch()  # Torch loads only once the spec has passed its checks.
     from ..training import devices
@@ -125,6 +130,7 @@ def run_here(spec: RunSpec, on_report: Callable[[Report], None] = lambda _: None
     if not spec.scheduler:
         devices.resolve(spec.device)
     with store.lock(run_id, HAND_OVER_SECONDS):
+        labelling.hand_on(run_id, checked)
         store.add(run_id, title, spec, "running")
         return _finish(run_id, on_report)
 

@@ -107,7 +107,7 @@ def _retrain(run: Run, checked: trust.Checks) -> None:
         help=about,
     ):
         try:
-            labelling.hand_on(run_id := launch.submit(spec), checked)
+            run_id = launch.submit(spec, checked=checked)
         except LabError as error:
             st.warning(plain(str(error)))
         else:
