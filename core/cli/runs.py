@@ -119,7 +119,9 @@ def _report(options: argparse.Namespace) -> None:
     from ..reports import page  # loads Plotly
 
     note = (
-        "It holds no picture." if options.no_pictures else "It shows pictures; --no-pictures leaves them out."
+        "It holds no picture."
+        if options.no_pictures
+        else "It may show images, which --no-pictures leaves out."
     )
     text = page.of_run(run, with_pictures=not options.no_pictures)
     emit_file(options, {"id": options.id}, text.encode(), note)

@@ -37,5 +37,5 @@ def what_stays(runs: list[store.Run]) -> str:
         "and the names of some files, but none of its pictures."
     )
     if titles:
-        said += f" So do the new pictures that were labelled from it: {listing(titles.values())}."
+        said += f" The new pictures that were labelled from it stay too: {listing(titles.values())}."
     return said

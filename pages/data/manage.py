@@ -58,7 +58,7 @@ def _delete(entry: library.Entry) -> None:
         st.markdown(f"This deletes {what}.")
         if stays := deleting.what_stays(deleting.runs_on(entry)):
             st.markdown(plain(stays))
-            st.checkbox("Delete those too", key=f"with_runs_{entry.id}")
+            st.checkbox("Delete its runs too", key=f"with_runs_{entry.id}")
         st.button("Delete this data set", key=f"delete_data_{entry.id}", on_click=_delete_now, args=[entry])
 
 
