@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -51,8 +52,8 @@ class Imported:
     """What reading a user's files found. The first three have an entry for each row of the store."""
 
     files: Sequence[str]
-    # A digest is of the decoded pixels, so it finds a copy under any name.
-    digests: NDArray[np.uint64]
+    # Rows with the same number hold one picture, though it may be resized or compressed again.
+    pictures: NDArray[np.uint64]
     colours: NDArray[np.float32]
     has_groups: bool
     # Each skipped file comes with the reason.
@@ -63,6 +64,8 @@ class Imported:
     # New pictures must be read in this view, if a model is to see them as it saw these.
     view: View = field(default_factory=View)
     group_names: Sequence[str] = ()
+    # This is the heading of the column that gives the groups, if it was taken without being chosen.
+    group_heading: str = ""
     # This is the title of a data set that reads the same files in another way.
     twin: str = ""
 
@@ -115,13 +118,28 @@ class Dataset:
     def training_images(self, domains: Sequence[str]) -> ImageSet:
         return self.pool[np.isin(self.pool.domains, [self.domain_index(name) for name in domains])]
 
+    def has_images_of(self, fingerprint: str) -> bool:
+        """Whether a run with that fingerprint had these images, however they were grouped."""
+        return self.fingerprint.partition("-")[0] == fingerprint.partition("-")[0]
+
     def copies_of(self, domains: Sequence[str], among: Sequence[str]) -> tuple[int, ...]:
-        """The rows of the domains `among` whose pixels are also those of an image in `domains`."""
+        """The rows of the domains `among` that a model trained on `domains` may not be scored on.
+
+        Each is a copy or a near copy of an image in `domains`, or is of a group that has images there.
+        """
         if self.imported is None:
             return ()
-        originals, suspects = (self.training_images(names).rows for names in (domains, among))
-        digests = self.imported.digests
-        return tuple(suspects[np.isin(digests[suspects], digests[originals])].tolist())
+        trained, suspects = (self.training_images(names) for names in (domains, among))
+        pictures = self.imported.pictures
+        is_known = np.isin(pictures[suspects.rows], pictures[trained.rows])
+        return tuple(suspects.rows[is_known | np.isin(suspects.groups, trained.groups)].tolist())
+
+    @cached_property
+    def shared_groups(self) -> list[str]:
+        """The names of the user's groups that have images in several domains."""
+        names = self.imported.group_names if self.imported else ()
+        groups, _ = np.unique(np.stack([self.pool.groups, self.pool.domains]), axis=1)
+        return [name for name, size in zip(names, np.bincount(groups), strict=False) if size > 1]
 
     def test_images(self, domain: str) -> ImageSet:
         return self.test[self.test.domains == self.domain_index(domain)]

@@ -18,6 +18,7 @@ NAMED = 5
 NEARLY_BLACK = 0.04
 # Cramér's V from which confounding is called each of these.
 STRENGTHS = {"strongly": 0.5, "moderately": 0.25, "weakly": 0.08}
+TO_UNGROUP = "To do without groups, choose “none” as the group column."
 
 
 @dataclass(frozen=True)
@@ -103,19 +104,23 @@ class Inspection:
             yield (
                 f"Duplicates across domains: {counted(len(self.duplicates), 'picture')}, such as "
                 f"{listing(self.duplicates[0][:2])}. A copy in training would flatter the held-out "
-                "score, so runs do not score it."
+                "score, even if it is resized or compressed again, so runs do not score it."
             )
-        pool = self.dataset.pool
+        if imported.group_heading:
+            yield (
+                f"The column “{imported.group_heading}” puts the images into "
+                f"{counted(sum(map(bool, imported.group_names)), 'group')}. A group counts once as evidence, "
+                f"and is never both trained on and scored. {TO_UNGROUP}"
+            )
         if imported.has_groups:
-            groups, domains = np.unique(np.stack([pool.groups, pool.domains]), axis=1)
-            # A group without a name is a picture's copies, which are reported as duplicates.
-            sizes = np.bincount(groups)
-            if shared := [name for name, size in zip(imported.group_names, sizes, strict=False) if size > 1]:
+            if shared := self.dataset.shared_groups:
                 yield (
-                    "Found in several domains, which flatters the held-out score: "
-                    f"{counted(len(shared), 'group')}. {'It is' if len(shared) == 1 else 'They are'} "
-                    f"{_some(shared)}."
+                    f"Found in several domains: {counted(len(shared), 'group')}. "
+                    f"{'It is' if len(shared) == 1 else 'They are'} {_some(shared)}. A group in training "
+                    "would flatter the held-out score, so runs do not score it."
                 )
+            pool = self.dataset.pool
+            _, domains = np.unique(np.stack([pool.groups, pool.domains]), axis=1)
             if len(single := np.array(self.dataset.domain_names)[np.bincount(domains) < 2]):
                 yield f"A domain of one group cannot be in both training and validation: {_some(single)}."
         if len(dark := np.array(self.dataset.domain_names)[self.mean_rgb.max(axis=1) < NEARLY_BLACK]):
@@ -155,6 +160,24 @@ def inspect(dataset: Dataset) -> Inspection:
     return Inspection(dataset, counts, sums / counts.sum(axis=1)[:, None], cramers_v(counts), duplicates)
 
 
+def why_nothing_is_left(dataset: Dataset, domains: Sequence[str]) -> str:
+    """The refusal for when no image of these domains may be scored."""
+    start = f"Every image of {_some(domains)}"
+    if not (dataset.imported and dataset.shared_groups):
+        return (
+            f"{start} is a copy of an image in another domain, so nothing new is left to test on. Remove "
+            "that domain, or hold out another."
+        )
+    heading = dataset.imported.group_heading
+    return (
+        f"{start} is of a group that another domain has too, or is a copy. One such group is "
+        f"“{dataset.shared_groups[0]}”{f' in the column “{heading}”' if heading else ''}. A model would "
+        "recognise what it was trained on, so nothing new is left to test on. Each domain needs some "
+        "groups of its own. If one name means different groups in different domains, rename them. "
+        f"{TO_UNGROUP}"
+    )
+
+
 def cramers_v(counts: Indices) -> float:
     """With Bergsma's correction, without which a small table looks confounded by chance."""
     counts = counts[:, counts.any(axis=0)]
@@ -170,7 +193,7 @@ def cramers_v(counts: Indices) -> float:
 
 
 def _duplicates(imported: Imported, domains: Indices) -> list[list[str]]:
-    _, picture_of, copies = np.unique(imported.digests, return_inverse=True, return_counts=True)
+    _, picture_of, copies = np.unique(imported.pictures, return_inverse=True, return_counts=True)
     places: dict[int, dict[int, str]] = defaultdict(dict)
     for row in np.flatnonzero(copies[picture_of] > 1).tolist():
         places[picture_of[row]].setdefault(domains[row], imported.files[row])

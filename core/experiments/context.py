@@ -7,6 +7,7 @@ import numpy as np
 
 from ..data import sites
 from ..data.images import Dataset
+from ..data.inspection import why_nothing_is_left
 from ..errors import LabError
 from ..selection.rules import RULES
 from ..training.plan import Plan
@@ -17,7 +18,7 @@ from .efforts import SELECTION_SEEDS, TRAINING_SEEDS, plans_for
 from .methods import METHODS, ON_PIXELS
 from .model_options import plans_with_options
 from .spec import MIN_IMAGES_PER_DOMAIN, RunSpec
-from .splits import leaving_out
+from .splits import dealt, leaving_out
 
 MAX_TRIALS = 50_000
 
@@ -56,8 +57,13 @@ class RunContext:
         )
 
     def copies(self, held_out: str | None) -> tuple[int, ...]:
-        """The rows of the held-out domain that are copies of training images."""
+        """The rows of the held-out domain that training has seen, as copies or through their groups."""
         return () if held_out is None else self.dataset.copies_of(self.domains(held_out), [held_out])
+
+    def has_no_left_out_images(self, held_out: str | None) -> bool:
+        """Whether the run needs left-out training domains, and training has seen all their images."""
+        is_wanted = self.site or (self.selects and self.rule.chooses_model)
+        return bool(is_wanted and dealt(self.dataset, held_out) and not leaving_out(self.dataset, held_out))
 
     def unfrozen(self, plan: Plan) -> Plan:
         """The plan for a method that needs pixels.
@@ -138,10 +144,10 @@ class RunContext:
                 )
         for held_out in filter(None, self.held_outs if spec.methods else ()):
             if len(self.copies(held_out)) == self.sizes.test[held_out]:
-                raise LabError(
-                    f"Every image of “{held_out}” is a copy of an image in another domain, so nothing new is "
-                    "left to test on. Remove that domain, or hold out another."
-                )
+                raise LabError(why_nothing_is_left(dataset, [held_out]))
+        # A run that trains no model and labels no site would have no figure at all.
+        if not (spec.methods or self.site) and self.has_no_left_out_images(spec.hold_out):
+            raise LabError(why_nothing_is_left(dataset, self.domains(spec.hold_out)))
         brief = self.brief(self.held_outs[0])
         probes = len(spec.candidates) * brief.selection_seeds * len(brief.folds) if self.selects else 0
         if (trials := len(self.held_outs) * (probes + len(spec.methods) * brief.training_seeds)) > MAX_TRIALS:

@@ -10,6 +10,17 @@ MOST_SPLITS = 3
 
 
 def leaving_out(dataset: Dataset, held_out: str | None) -> tuple[Split, ...]:
+    """The splits that leave some image of a training domain to be scored."""
+    return tuple(
+        split
+        for split in dealt(dataset, held_out)
+        if dataset.training_images([name for name in split.scored_on if name != held_out]).without(
+            split.copies
+        )
+    )
+
+
+def dealt(dataset: Dataset, held_out: str | None) -> tuple[Split, ...]:
     """Domains are dealt into a few groups, and each split leaves out one group beside the held-out domain's.
 
     The groups do not depend on which domain is held out, so each split serves several held-out domains.

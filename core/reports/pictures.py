@@ -21,7 +21,7 @@ def dataset_of(run: Run, report: Report) -> Dataset | None:
         dataset = open_dataset(run.spec.data, run.spec.seed)
     except LabError:
         return None
-    return dataset if dataset.fingerprint == report.fingerprint else None
+    return dataset if dataset.has_images_of(report.fingerprint) else None
 
 
 def of_selection(run: Run, report: Report, fold: Fold) -> dict[str, list[Pixels]]:

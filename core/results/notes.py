@@ -45,7 +45,13 @@ def warnings_of(context: RunContext) -> Iterator[str]:
         yield f"{counted(len(found.skipped), 'file')} could not be used. The Data page says why."
     copies = [f"{len(rows):,} of “{name}”" for name in context.held_outs if (rows := context.copies(name))]
     if copies and context.methods:
-        yield f"Copies of training images are left out of every score: {listing(copies)}."
+        groups = ", and images of groups that were trained on," if dataset.shared_groups else ""
+        yield f"Copies of training images{groups} are left out of every score: {listing(copies)}."
+    if any(map(context.has_no_left_out_images, context.held_outs)):
+        yield (
+            "No training domain could be left out for a test, because the others hold a copy or the group of "
+            "each of its images."
+        )
 
 
 def _model(context: RunContext, used: list[tuple[str, Plan]]) -> Iterator[str]:

@@ -14,8 +14,8 @@ from ...core.errors import LabError
 from ..parts.text import plain
 from . import name_parts
 
-GROUP_HELP = "Such as the patient. Images of one group are never split between training and validation."
-ALL_TABLES = ""
+GROUP_HELP = "Such as the patient. A model is never scored on a group that it was trained on."
+ALL_TABLES = LIKELY_GROUP = ""
 SLICES = {name: f"the {name} slice" for name in NAMED_SLICES} | {
     "max": "each pixel’s brightest value",
     "mean": "each pixel’s mean",
@@ -127,26 +127,34 @@ def _source(
 
 def _columns(found: Choices, old: Reading, parts: dict[str, Any], key: str) -> dict[str, Any] | None:
     marks = ",".join(found.marked)
+    likely = f"automatic: {found.likely_group or 'none is found'}"
     extras = {
         "domain": {NO_COLUMN: "none: each table is one domain"},
         "label": {marks: f"a column for each class: {', '.join(found.marked)}"} if marks else {},
+        "group": {LIKELY_GROUP: likely, NO_COLUMN: "none: each image stands alone"},
     }
     is_one_site = old.domain_column == NO_COLUMN or len(found.in_use) > 1 or len(found.header) <= 2
-    current = {"domain": NO_COLUMN if is_one_site else None, "label": marks or None} | found.columns
+    current = {
+        "domain": NO_COLUMN if is_one_site else None,
+        "label": marks or None,
+        "group": NO_COLUMN if old.group_column == NO_COLUMN else LIKELY_GROUP,
+    } | found.columns
     chosen = {}
     roles = [role for role in ROLES if f"{role}_part" not in parts]
     for role, place in zip(roles, st.columns(len(roles)), strict=True):
         titles = {name: name for name in found.header} | extras.get(role, {})
         chosen[f"{role}_column"] = place.selectbox(
             f"Column of the {role}",
-            [*titles, None] if role == "group" else [*titles],
+            [*titles],
             [*titles].index(name) if (name := current.get(role)) in titles else None,
-            format_func=lambda name, titles=titles: titles.get(name, "None"),
-            placeholder="Optional" if role == "group" else "Choose one",
+            format_func=titles.__getitem__,
+            placeholder="Choose one",
             help=GROUP_HELP if role == "group" else None,
             key=f"{role}_column_{key}",
         )
-    is_complete = all(name for field, name in chosen.items() if field != "group_column")
+    is_complete = None not in chosen.values()
+    if chosen.get("group_column") == LIKELY_GROUP:
+        chosen["group_column"] = None
     if chosen.get("label_column") == marks and not old.label_column:
         chosen["label_column"] = None  # They are found again, even if a class has a comma in its name.
     if len(folders := [*dict.fromkeys(filter(None, [old.image_folder, *found.folders]))]) > 1:

@@ -140,12 +140,11 @@ def test_an_uploaded_table_reaches_nothing_outside(way, tmp_path):
     assert not (tmp_path / "out.txt").exists()
 
 
-def test_a_group_is_hinted_at_and_once_chosen_is_never_split(folder):
+def test_a_group_is_never_split(folder):
     rows = "".join(f"{','.join(row)},p{number // 2}\n" for number, row in enumerate(ROWS))
     table = saved(folder, f"path,domain,label,Patient\n{rows}")
-    assert "“Patient”" in inspect(table)["warnings"][-1]
     found = inspect(table, group_column="patient")
-    assert "several domains, which flatters the held-out score: 1 group. It is “p2”." in found["warnings"][-1]
+    assert "several domains: 1 group. It is “p2”." in found["warnings"][-1]
     for seed in range(20):
         train, validation = split(open_dataset(found["id"]).pool, 0.3, np.random.default_rng(seed))
         assert len(validation) and not set(train.rows // 2) & set(validation.rows // 2)

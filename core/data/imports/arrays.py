@@ -113,6 +113,10 @@ def _sheet(
             )
     holders = [key for key, array in kept.items() if array.is_images]
     places = columns.found([*kept], reading.columns)
+    group = columns.of_groups([*kept], [*places.values()]) if reading.seeks_groups else None
+    # An array that nobody asked for is passed over if it cannot be read, and is no reason to refuse the file.
+    if group is not None and (array := [*kept.values()][group]).size == count * array.dtype.itemsize:
+        places |= {} if array.dtype.hasobject else {"group": group}
     roles = {[*kept][place]: role for role, place in places.items()}
 
     def whole(array: _Array) -> np.ndarray:

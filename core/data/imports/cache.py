@@ -5,15 +5,17 @@ import re
 import shutil
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from statistics import median
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...errors import LabError, Unusable
 from ...value import Value
 from ...words import one_line
-from .. import mapped
+from .. import mapped, near_copies
 from ..decode import opened
 from ..formats.view import View
 from ..images import Dataset, ImageSet, Imported, Indices, Pixels
@@ -21,7 +23,7 @@ from .decoding import Decoder
 from .source import Listing, Progress
 
 # Raise this when decoding or the format of a cache's files changes, so that caches are made again.
-VERSION = 2
+VERSION = 3
 SMALLEST_SIDE, LARGEST_SIDE = 16, 224
 BUDGET_BYTES = 16 * 10**9
 MEASURED_IMAGES = 100
@@ -42,6 +44,11 @@ class _About(Value):
     view: View = View()
     # These are the names of the groups that the user gave, in the order of their numbers.
     group_names: tuple[str, ...] = ()
+    # If a column that nobody chose gives the groups, these are its heading and the fingerprint without it.
+    group_heading: str = ""
+    ungrouped_fingerprint: str = ""
+    # Each pair is a row and the first row of the same picture. A cache before version 3 has no such list.
+    near_copies: tuple[tuple[int, int], ...] | None = None
 
 
 def build(listing: Listing, view: View, folder: Path, progress: Progress, owner: str) -> None:
@@ -80,6 +87,9 @@ def build(listing: Listing, view: View, folder: Path, progress: Progress, owner:
     # validation.
     copies = len(group_names) + np.unique(rows["digest"], return_inverse=True)[1]
     rows["group"] = np.where(np.array(group_names)[groups] == "", copies, groups)
+    # Without any groups, the one name that is numbered before the copies is the empty one.
+    ungrouped = rows.copy()
+    ungrouped["group"] = copies - len(group_names) + 1
     np.save(folder / "rows.npy", rows)
     with (folder / "files.txt").open("w", encoding="utf-8") as names:
         names.writelines(f"{one_line(listing.files[place])}\n" for place in kept)
@@ -94,6 +104,11 @@ def build(listing: Listing, view: View, folder: Path, progress: Progress, owner:
         notes=tuple(map(one_line, [*listing.notes, *decoder.notes])),
         view=decoder.view,
         group_names=group_names,
+        group_heading=listing.group_heading,
+        ungrouped_fingerprint=_fingerprint(ungrouped, class_names, domain_names)
+        if listing.group_heading
+        else "",
+        near_copies=_near_copies(folder, rows, side, progress),
     )
     (folder / "about.json").write_text(about.model_dump_json(), encoding="utf-8")
 
@@ -106,8 +121,10 @@ def load(folder: Path) -> Dataset | None:
 
 
 def fingerprint_in(folder: Path) -> str | None:
+    """It is the same for the same images, whether or not a column was taken for their groups."""
     with suppress(OSError, ValueError):
-        return _About.from_json((folder / "about.json").read_bytes()).fingerprint
+        about = _About.from_json((folder / "about.json").read_bytes())
+        return about.ungrouped_fingerprint or about.fingerprint
     return None
 
 
@@ -115,13 +132,24 @@ def fingerprint_in(folder: Path) -> str | None:
 def _load(folder: Path, pixels_written: int, about_written: int, *_others_written: int) -> Dataset:
     about = _About.from_json((folder / "about.json").read_bytes())
     rows = np.load(folder / "rows.npy", allow_pickle=False)
-    store = np.memmap(folder / "pixels", np.uint8, "r", shape=(len(rows), 3, about.side, about.side))
+    store = _store(folder, len(rows), about.side)
     if about.fingerprint != _fingerprint(rows, about.class_names, about.domain_names):
         raise ValueError("the rows or the names have changed")
     # Checking gigabytes of pixels is slow, so it is done only if they changed after the cache was finished.
     if pixels_written > about_written and [*map(_digest, store)] != rows["digest"].tolist():
         raise ValueError("the pixels have changed")
     labels, domains, groups = (rows[column].copy() for column in ("label", "domain", "group"))
+    near = about.near_copies
+    if near is None:  # The files of an older cache may be gone, and then it cannot be made again.
+        near = _near_copies(folder, rows, about.side, lambda _doing, _share: None)
+    pictures = _pictures(rows["digest"], near)
+    unnamed = np.flatnonzero(groups >= len(about.group_names))
+    _, first, picture_of = np.unique(pictures[unnamed], return_index=True, return_inverse=True)
+    groups[unnamed] = groups[unnamed[first]][picture_of]
+    # Trials depend on the groups. What follows the dash tells them apart, and leaves the images recognisable.
+    fingerprint = about.ungrouped_fingerprint or about.fingerprint
+    if near or about.group_heading:
+        fingerprint += "-" + hashlib.sha256(groups.tobytes()).hexdigest()[:12]
     images = ImageSet(
         store[:, :1] if about.is_grey else store,
         np.arange(len(rows)),
@@ -135,7 +163,7 @@ def _load(folder: Path, pixels_written: int, about_written: int, *_others_writte
         raise ValueError("files.txt is cut short")
     imported = Imported(
         files,
-        rows["digest"],
+        pictures,
         rows["colour"],
         about.has_groups,
         about.skipped,
@@ -143,10 +171,29 @@ def _load(folder: Path, pixels_written: int, about_written: int, *_others_writte
         folder,
         about.view,
         about.group_names,
+        about.group_heading,
     )
-    return Dataset(
-        "", about.class_names, about.domain_names, images, images, about.fingerprint, imported=imported
-    )
+    return Dataset("", about.class_names, about.domain_names, images, images, fingerprint, imported=imported)
+
+
+def _store(folder: Path, count: int, side: int) -> Pixels:
+    return np.memmap(folder / "pixels", np.uint8, "r", shape=(count, 3, side, side))
+
+
+def _near_copies(
+    folder: Path, rows: np.ndarray, side: int, progress: Progress
+) -> tuple[tuple[int, int], ...]:
+    distinct = np.sort(np.unique(rows["digest"], return_index=True)[1])
+    store = _store(folder, len(rows), side)
+    return tuple(near_copies.find(store, distinct, partial(progress, "Looking for copies")))
+
+
+def _pictures(digests: NDArray[np.uint64], near: Sequence[tuple[int, int]]) -> NDArray[np.uint64]:
+    """Each row takes the digest of the first row of its picture."""
+    distinct, digest_of = np.unique(digests, return_inverse=True)
+    copies, firsts = np.array(near, np.int64).reshape(-1, 2).T
+    distinct[digest_of[copies]] = digests[firsts]
+    return distinct[digest_of]
 
 
 def _digest(pixels: Pixels) -> int:

@@ -24,6 +24,8 @@ class Choices:
     columns: dict[str, str] = field(default_factory=dict)
     # These are the columns of a table that has one for each class.
     marked: list[str] = field(default_factory=list)
+    # This column gives the groups unless the user says otherwise.
+    likely_group: str | None = None
     levels: Levels = ()
     # These pictures are spread evenly over all.
     examples: list[str] = field(default_factory=list)
@@ -46,4 +48,7 @@ def choices(tree: Tree, reading: Reading) -> Choices:
             if "label" not in places:
                 marked = columns.marked_columns(sheets[0], places, reading, sheets[0].top)
                 found.marked = [header[place] for place in marked]
+            taken = [*places.values(), *map(header.index, found.marked)]
+            if (group := columns.of_groups(header, taken)) is not None:
+                found.likely_group = header[group]
     return found

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -36,8 +36,11 @@ OTHER_NAMES = {
         "target targets",
     ),
 }
-# These names only prompt a hint, because a column called "group" is just as often the treatment group.
-LIKELY_GROUPS = ("patient", "subject", "slide", "group", "groups", "patients")
+# The first of these that a table has gives the groups. A patient goes before that patient's slides.
+GROUP_NAMES = (
+    *("patient", "patients", "participant", "subject", "case", "animal"),
+    *("specimen", "lesion", "slide", "groups", "group"),
+)
 MARKS = dict.fromkeys(("true", "yes", "x"), True) | dict.fromkeys(("false", "no"), False)
 # Columns are classes only if this share of their cells are marks, and of the rows have exactly one.
 MOST = 0.8
@@ -73,6 +76,21 @@ def found(header: Sequence[str], chosen: dict[str, str]) -> dict[str, int]:
             if len(free) == 1 or (free and role == "image"):
                 places[role] = free[0]
     return places
+
+
+def of_groups(header: Sequence[str], taken: Collection[int]) -> int | None:
+    """The index of the column, among those not taken, whose heading says that it names groups."""
+    keys = {_plain_key(name): place for place, name in reversed([*enumerate(header)]) if place not in taken}
+    return next((keys[name] for name in GROUP_NAMES if name in keys), None)
+
+
+def names_groups(heading: str) -> bool:
+    return _plain_key(heading) in GROUP_NAMES
+
+
+def may_name_kinds(heading: str) -> bool:
+    """Whether it may just as well head a few kinds, such as treatment groups, or cases and controls."""
+    return _key(heading) in ("group", "case", "subject", "animal", "specimen", "lesion")
 
 
 def is_vague(name: str) -> bool:
@@ -141,6 +159,7 @@ class Places:
     of_roles: dict[str, int]
     # In a table with a column for each class, this maps each such column to its class.
     of_classes: dict[int, str]
+    is_group_chosen: bool = False
 
     def cell(self, row: list[str], role: str) -> str:
         return row[self.of_roles[role]] if role in self.of_roles else ""
@@ -160,7 +179,7 @@ def require(sheet: Sheet, reading: Reading, *, has_site: bool) -> Places:
     spare = [
         name
         for place, name in enumerate(header)
-        if name and place not in (*places.values(), *marked) and _plain_key(name) not in LIKELY_GROUPS
+        if name and place not in (*places.values(), *marked) and not names_groups(name)
     ]
     given = {*places, *reading.parts, *(["label"] if marked else [])}
     is_domain_open = reading.domain_column or (spare and not has_site)
@@ -179,7 +198,10 @@ def require(sheet: Sheet, reading: Reading, *, has_site: bool) -> Places:
             raise LabError(f"{table} has two columns called “{name}”. Rename or remove one.")
     if len(set(needed := [places[role] for role in USUAL_NAMES if role in places])) < len(needed):
         raise LabError("The image, the domain and the label need three different columns.")
-    return Places(places, dict(zip(marked, _classes([header[place] for place in marked]), strict=True)))
+    if reading.seeks_groups and (group := of_groups(header, [*places.values(), *marked])) is not None:
+        places["group"] = group
+    classes = dict(zip(marked, _classes([header[place] for place in marked]), strict=True))
+    return Places(places, classes, "group" in reading.columns)
 
 
 _ELSE = {
@@ -194,13 +216,3 @@ def _classes(names: list[str]) -> list[str]:
     heads = {name.partition("_")[0] for name in names}
     is_prefixed = len(heads) == 1 and bool(found([*heads], {}).keys() & {"label"})
     return own_words(names) if is_prefixed else names
-
-
-def group_hint(header: Sequence[str], places: dict[str, int]) -> list[str]:
-    unused = [name for place, name in enumerate(header) if place not in places.values()]
-    return [
-        f"The table has a column “{name}”. If images that share it are alike, make it the group column, "
-        "so that they are never split between training and validation."
-        for name in unused
-        if "group" not in places and _plain_key(name) in LIKELY_GROUPS
-    ][:1]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ...errors import LabError
 from ...words import listing as in_words
 from ..limits import check_size
-from . import columns, naming
+from . import columns, groups, naming
 from .columns import Places
 from .paths import Finder
 from .sheets import Sheet
@@ -39,7 +39,7 @@ class Part(NamedTuple):
             domain = places.cell(row, "domain") if "domain" in places.of_roles else self.domain
             labels = [self.label] if self.label else places.labels(row)
             path, group = places.cell(row, "image"), places.cell(row, "group")
-            if "\n" in path + domain + labels[0] + group:
+            if "\n" in path + domain + labels[0] + (group if places.is_group_chosen else ""):
                 raise LabError(
                     f"Row {number} of {self.sheet.name} has a line break in a name, or a quote that is never "
                     "closed."
@@ -60,8 +60,9 @@ def read(finder: Finder, sheets: Sequence[Sheet], reading: Reading, title: str) 
         for sheet, site in zip(sheets, sites_of(sheets), strict=True)
     ]
     listing = of_parts(finder, parts, reading)
-    if not reading.group_part:
-        listing.notes += columns.group_hint(sheets[0].header, parts[0].places.of_roles)
+    grouped = [part for part in parts if "group" in part.places.of_roles]
+    if reading.seeks_groups and grouped:
+        groups.adopt(listing, grouped[0].sheet.header[grouped[0].places.of_roles["group"]])
     accented = [name for name in sorted({*listing.domains, *listing.labels}) if not name.isascii()]
     if accented and (sheet := next((one for one in sheets if one.assumed_encoding), None)):
         listing.notes.append(

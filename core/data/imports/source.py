@@ -18,7 +18,7 @@ from ..limits import check_size
 from .encodings import ENCODINGS
 
 USE_FOLDERS = "none"
-# As the column of the domain, this says that the table has none.
+# As the column of the domain or the group, this says that the table has none.
 NO_COLUMN = "none"
 ROLES = ("image", "domain", "label", "group")
 NAMING_ROLES = ROLES[1:]
@@ -143,7 +143,13 @@ class Reading(Value):
     @property
     def columns(self) -> dict[str, str]:
         """The names of the columns that the user chose, by role."""
-        return {role: name for role in ROLES if (name := getattr(self, f"{role}_column"))}
+        named = {role: name for role in ROLES if (name := getattr(self, f"{role}_column"))}
+        return {role: name for role, name in named.items() if (role, name) != ("group", NO_COLUMN)}
+
+    @property
+    def seeks_groups(self) -> bool:
+        """Whether a column such as patient_id gives the groups, because the user has not said what does."""
+        return not (self.group_column or self.group_part)
 
 
 @dataclass
@@ -161,6 +167,8 @@ class Listing:
     tables: list[str] = field(default_factory=list)
     is_embedded: bool = False  # Embedded images lie inside a table, so `files` then holds only names to show.
     embedded_bytes: int = 0
+    # This is the heading of the column that gives the groups, if it was taken without being chosen.
+    group_heading: str = ""
 
     @classmethod
     def of_files(cls, read: Callable[[str], bytes]) -> "Listing":

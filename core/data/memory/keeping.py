@@ -6,6 +6,7 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any
@@ -20,7 +21,7 @@ from ..catalogue import admit
 from ..imports import library
 from ..imports.arrays import as_column, as_name
 from ..imports.decoding import IMAGES_AT_ONCE
-from ..imports.source import NAMING_ROLES, Progress, Reading
+from ..imports.source import NAMING_ROLES, NO_COLUMN, Progress, Reading
 from ..limits import check_size
 from . import pictures, samples
 
@@ -108,6 +109,10 @@ def _rows(files: list[str], others: list[samples.Sample]) -> list[dict[str, str]
     for role in NAMING_ROLES:
         if any(role in sample for sample in others):
             table[role] = names_of([sample.get(role) for sample in others], role)
+    likely = [role for role in dict.fromkeys(chain(*others)) if role.startswith(samples.LIKELY_GROUP)]
+    if likely and "group" not in table:
+        names = [next((sample[role] for role in likely if role in sample), None) for sample in others]
+        table[likely[0].removeprefix(samples.LIKELY_GROUP)] = names_of(names, "group")
     rows = [dict(zip(table, row, strict=True)) for row in zip(*table.values(), strict=True)]
     if "label" not in table:
         return rows
@@ -128,11 +133,14 @@ def keep(data: Any, reading: Reading, progress: Progress) -> tuple[str, list[str
     chosen = {name: value for name, value in reading if value != getattr(Reading(), name)}
     if unfit := [name for name in chosen if name not in FITTING and not name.endswith("_column")]:
         raise LabError(f"The choice of {unfit[0]} goes with the path of your files, and these are in memory.")
-    with _gathered(samples.labelled(data, reading.columns)) as gathered:
-        name = f"python-{gathered.digest}{gathered.suffix}"
+    named = reading.columns | ({"group": reading.group_column} if reading.group_column else {})
+    with _gathered(samples.labelled(data, named)) as gathered:
+        name, group = f"python-{gathered.digest}{gathered.suffix}", None
+        if "group" in gathered.rows[0]:
+            group = NO_COLUMN if reading.group_column == NO_COLUMN else "group"
         reading = Reading(
             table=name if gathered.paths else TABLE,
-            group_column="group" if "group" in gathered.rows[0] else None,
+            group_column=group,
             **{key: value for key, value in chosen.items() if key in FITTING},
         )
         with library.importing(name):

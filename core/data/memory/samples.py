@@ -21,6 +21,8 @@ Sample = dict[str, Any]
 Chosen = dict[str, str]
 
 IN_ORDER = ("image", "label", "domain", "group")
+# A column that seems to name groups has this before its heading for a role, and is judged as a table's is.
+LIKELY_GROUP = "?"
 # This many of a data set's samples are read twice, to see whether it augments them.
 READ_TWICE = 8
 FORMS = (
@@ -89,6 +91,7 @@ def _found(keys: list[Any], chosen: Chosen, first: Callable[[Any], Any]) -> dict
     names = [SHORTHANDS.get(str(key).lower(), str(key)) for key in keys]
     names = [str(key) if str(key) in chosen.values() else name for key, name in zip(keys, names, strict=True)]
     chosen = ({"group": "groups"} if "groups" in names else {}) | chosen
+    chosen = {role: name for role, name in chosen.items() if (role, name) != ("group", NO_COLUMN)}
     places = columns.found(names, chosen)
     if "image" not in chosen:
         taken = [place for role, place in places.items() if role != "image"]
@@ -120,19 +123,21 @@ def _present(keys: list[Any]) -> str:
 def _roles(keys: list[Any], chosen: Chosen, first: Callable[[Any], Any]) -> dict[str, Any]:
     roles = _found(keys, chosen, first)
     legends = [key for names in LEGENDS.values() for key in names]
-    spare = [key for key in keys if key not in (*roles.values(), *legends)]
+    spare = [
+        key for key in keys if key not in (*roles.values(), *legends) and not columns.names_groups(str(key))
+    ]
     needed = {"image", "label", *chosen, *(["domain"] if spare else [])}
     for role in IN_ORDER:
-        if role in needed and role not in roles and (role, chosen.get(role)) != ("domain", NO_COLUMN):
+        if role in needed and role not in roles and (role in IN_ORDER[:2] or chosen.get(role) != NO_COLUMN):
             problem = f"Nothing is called “{chosen[role]}”." if role in chosen else f"Which holds the {role}?"
             one_site = f', or give domain_column="{NO_COLUMN}" for one site' if role == "domain" else ""
             raise LabError(f"{problem} {_present(keys)} Name it with {role}_column{one_site}.")
     for role, key in roles.items():
         if keys.count(key) > 1 or [*roles.values()].count(key) > 1:
             raise LabError(f"The {role} needs a column of its own, and “{key}” stands for two.")
-    places = {role: keys.index(key) for role, key in roles.items()}
-    for hint in columns.group_hint([*map(str, keys)], places):
-        warnings.warn(f"{hint} Name it with group_column.", stacklevel=2)
+    group = columns.of_groups([*map(str, keys)], [*map(keys.index, roles.values())])
+    if group is not None and "group" not in (*roles, *chosen) and not has_pixels(first(keys[group])):
+        roles[LIKELY_GROUP + str(keys[group])] = keys[group]
     return roles
 
 
@@ -164,10 +169,11 @@ def _zipped(by_role: dict[str, Any]) -> Iterator[Sample]:
     if "label" not in by_role:
         raise LabError(f"These images have no labels. {FORMS}")
     for role, values in by_role.items():
+        what = "groups" if role.startswith(LIKELY_GROUP) else f"{role}s"
         if is_path(values) or not isinstance(values, Sized) or getattr(values, "ndim", 1) == 0:
-            raise LabError(f"The {role}s must be a list or an array, with one for each image.")
+            raise LabError(f"The {what} must be a list or an array, with one for each image.")
         if len(values) != len(by_role["image"]):
-            raise LabError(f"There are {len(values):,} {role}s for {len(by_role['image']):,} images.")
+            raise LabError(f"There are {len(values):,} {what} for {len(by_role['image']):,} images.")
     _checked_stack(by_role["image"])
     for row in zip(*map(_items, by_role.values()), strict=True):
         yield dict(zip(by_role, row, strict=True))

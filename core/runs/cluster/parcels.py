@@ -29,6 +29,7 @@ class _About(Value):
     shapes: tuple[tuple[int, ...], ...]
     files: tuple[str, ...]
     view: View
+    are_groups_copies: bool
     # A new site's pictures have this shape, and these contents.
     unlabelled: tuple[tuple[int, ...], str] | None = None
 
@@ -60,6 +61,7 @@ def of_dataset(dataset: Dataset) -> Parcel:
         shapes=tuple(store.shape for store in stores),
         files=tuple(dataset.imported.files if dataset.imported else ()),
         view=dataset.view,
+        are_groups_copies=pool.are_groups_copies,
         unlabelled=None if new is None else (new.shape, hashlib.sha256(new.data).hexdigest()),
     )
     columns = io.BytesIO()
@@ -84,7 +86,8 @@ def open_dataset(folder: Path) -> Dataset:
     ]
     with (folder / "columns").open("rb") as columns:
         pool, test = (
-            ImageSet(store, *np.load(columns, allow_pickle=False)) for store in (stores[0], stores[-1])
+            ImageSet(store, *np.load(columns, allow_pickle=False), are_groups_copies=about.are_groups_copies)
+            for store in (stores[0], stores[-1])
         )
     # It is marked as an import, so that its cached features lie beside its pixels.
     files = about.files or [""] * max(map(len, stores))

@@ -27,6 +27,8 @@ class Core(Algorithm, name="core"):
     def _drawn_pairs(self) -> np.ndarray:
         """Pairs of places that share a group and a label. Mere copies of one picture make no group."""
         images = self.train_feed.images
+        if images.are_groups_copies:
+            return np.empty((0, 2), np.int64)
         order = np.lexsort((self.rng.random(len(images)), images.labels, images.groups))
         pairs = np.stack([order[:-1], order[1:]], axis=1)
         pairs = pairs[(np.diff(images.groups[order]) == 0) & (np.diff(images.labels[order]) == 0)]
