@@ -46,14 +46,17 @@ class _Tests(NamedTuple):
     weights: Floats
 
 
-def links(measures: Sequence[Measure], images: ImageSet) -> list[Link]:
+def links(measures: Sequence[Measure], images: ImageSet, among: int = 0) -> list[Link]:
+    """If these are only some of the measures that are tried, `among` is the number of all."""
+    if not measures:
+        return []
     values = np.stack([one.values for one in measures], axis=1)
     labels = np.unique(images.labels)
     # With two classes, the second would only repeat the first.
     by_label = {
         int(label): _tests(values, images, label) for label in (labels[:1] if len(labels) == 2 else labels)
     }
-    count = len(measures) * sum(len(tests.domains) + 1 for tests in by_label.values())
+    count = max(among, len(measures)) * sum(len(tests.domains) + 1 for tests in by_label.values())
     bar = float(-ndtri(FALSE_ALARMS / 2 / count))
     return [
         link

@@ -8,90 +8,99 @@ import torch
 from .. import balance
 from ..augment.preparation import resized
 from ..data import answers
-from ..data.images import Dataset, ImageSet
+from ..data.images import Dataset, ImageSet, Indices
 from ..data.imports.library import Entry
 from ..data.splits import sample
 from ..errors import LabError
 from ..preview.descriptors import describe
 from ..words import listing
-from . import association, cues, findings, saving, splitting
-from .association import Link
+from . import causes, findings, saving, splitting
 from .result import Audit, Finding
 
 MOST_IMAGES, SIDE, AT_ONCE = 3000, 64, 500
 # With fewer images than this in the second largest class, even a perfect cue could be luck.
 LEAST_OF_A_CLASS = 20
-# A link that holds at every site stands for its cue, unless another is this much stronger.
-AGREEMENT = 0.1
 SIMPLE_CLASSIFIER, TABLE = "a simple classifier that did not see the site", "the model in the table"
 
 
 def audit(dataset: Dataset, entry: Entry | None, predictions: Path | None = None) -> Audit:
     """`entry` leads to the data set's files, if it has any."""
     of_table = _scored(dataset, predictions) if predictions else None
-    images = _independent(sample(dataset.pool, max(MOST_IMAGES // len(dataset.domain_names), 50), 0))
-    sizes = np.sort(np.bincount(images.labels, minlength=2))
-    found, groups, whose, accuracies = list[Finding](), [], "", list[float]()
-    if is_enough := sizes[-2] >= LEAST_OF_A_CLASS:
-        side = min(dataset.side, SIDE)
-        floats = (
-            torch.cat(
-                [resized(images[at : at + AT_ONCE].pixels(), side) for at in range(0, len(images), AT_ONCE)]
-            )
-            / 255
-        )
-        links = _one_for_each_cue(floats.numpy(), saving.of_files(entry, dataset, images), images)
-        found = [*findings.of_sites(dataset), *(findings.of_link(one, dataset, images) for one in links)]
+    sampled = sample(dataset.pool, max(MOST_IMAGES // len(dataset.domain_names), 50), 0)
+    images, is_grouped = _independent(sampled), bool(dataset.imported and dataset.imported.has_groups)
+    found, groups, whose, accuracies = list[Finding](), [], "", list[float | None]()
+    # A few groups may still show a very clear shortcut, though they cannot show that there is none.
+    if _is_enough(sampled if is_grouped else images):
+        found = [*findings.of_sites(dataset), *_of_cues(dataset, entry, _at_one_site_each(images))]
         found.sort(key=lambda one: not one.shortcut)
         if len(np.unique(images.domains)) > 1:
-            features = torch.cat(describe(floats), dim=1).double().numpy()
+            features = torch.cat(describe(_floats(images)), dim=1).double().numpy()
             said = [split(features, images) for split in (splitting.at_random, splitting.by_site)]
-            accuracies = [float(balance.weights(images.labels) @ (one == images.labels)) for one in said]
-            found.append(findings.of_splits(images, *said))
-            groups, whose = findings.groups(dataset, images, said[1] == images.labels), SIMPLE_CLASSIFIER
+            accuracies = [_accuracy(images, said[0]), None]
+            is_new = splitting.is_new_to_its_fold(dataset, images)
+            if len(np.unique(images.labels[is_new])) > 1:
+                new, at_random, by_site = images[is_new], said[0][is_new], said[1][is_new]
+                accuracies = [_accuracy(new, at_random), _accuracy(new, by_site)]
+                found.append(findings.of_splits(new, at_random, by_site))
+                groups, whose = findings.groups(dataset, new, by_site == new.labels), SIMPLE_CLASSIFIER
+            else:
+                found.append(findings.NO_SPLIT_BY_SITE)
+    is_sure = _is_enough(images) or any(one.shortcut for one in found)
     verdict = (
         _verdict(found, dataset)
-        if is_enough
+        if is_sure
         else (
-            "There are too few images to tell. An audit needs two classes of at least "
-            f"{LEAST_OF_A_CLASS} different pictures each."
+            f"There are too few {'groups' if is_grouped else 'images'} to tell. An audit needs two classes "
+            f"of at least {LEAST_OF_A_CLASS} different {'groups' if is_grouped else 'pictures'} each."
         )
     )
+    found += findings.of_grouping(dataset)
     shortcuts = sum(bool(one.shortcut) for one in found)
     if of_table:
         groups, whose = findings.groups(dataset, *of_table), TABLE
         found.insert(shortcuts, findings.of_model(dataset, *of_table, groups))
         verdict += f" {found[shortcuts].sentence}"
-    return Audit(bool(shortcuts) if is_enough else None, verdict, found, groups, whose, *accuracies)
+    return Audit(bool(shortcuts) if is_sure else None, verdict, found, groups, whose, *accuracies)
+
+
+def _is_enough(images: ImageSet) -> bool:
+    return bool(np.sort(np.bincount(images.labels, minlength=2))[-2] >= LEAST_OF_A_CLASS)
 
 
 def _independent(images: ImageSet) -> ImageSet:
-    """Copies, and pictures of one patient, are no separate evidence. Very few groups are left as they are."""
+    """Copies, and pictures of one patient, are no separate evidence.
+
+    If that leaves too few, the groups that hold several classes are kept whole, as a site is.
+    """
     _, first = np.unique(np.stack([images.groups, images.labels, images.domains]), axis=1, return_index=True)
-    thinned = images[np.sort(first)]
-    return thinned if np.sort(np.bincount(thinned.labels, minlength=2))[-2] >= LEAST_OF_A_CLASS else images
+    is_kept = np.isin(np.arange(len(images)), first)
+    if not (images.are_groups_copies or _is_enough(images[is_kept])):
+        groups, _ = np.unique(np.stack([images.groups, images.labels]), axis=1)
+        is_kept |= np.bincount(groups)[images.groups] > 1
+    return images[is_kept]
 
 
-def _one_for_each_cue(floats: np.ndarray, of_files: list[cues.Measure], images: ImageSet) -> list[Link]:
-    links = association.links([*cues.of_pixels(floats), *of_files], images)
-    # What tells the class at the edge and further in too is the background, and no border.
-    inner = cues.inner_background(floats)
-    if any(one.measure.cue == cues.BORDER for one in links) and association.links(inner, images):
-        links = [
-            one._replace(measure=one.measure._replace(cue=cues.BACKGROUND, detail="its colour"))
-            if one.measure.cue == cues.BORDER
-            else one
-            for one in links
-        ]
-    strongest: dict[str, Link] = {}
-    for link in sorted(links, key=_rank):
-        strongest.setdefault(link.measure.cue.subject, link)
-    return sorted(strongest.values(), key=lambda one: (one.measure.cue.may_be_real, -round(one.strength, 2)))
+def _at_one_site_each(images: ImageSet) -> ImageSet:
+    """A group that several sites have is one piece of evidence, and so counts at one of them."""
+    order = np.random.default_rng(0).permutation(len(images))
+    _, first, group_of = np.unique(images.groups[order], return_index=True, return_inverse=True)
+    domains = images.domains[order]
+    return images[np.sort(order[domains == domains[first][group_of]])]
 
 
-def _rank(link: Link) -> tuple[bool, float]:
-    is_agreed = link.other is None and link.domain is None
-    return link.measure.cue.may_be_real, -link.strength - AGREEMENT * is_agreed
+def _floats(images: ImageSet) -> torch.Tensor:
+    side = min(images.store.shape[2], SIDE)
+    parts = [resized(images[at : at + AT_ONCE].pixels(), side) for at in range(0, len(images), AT_ONCE)]
+    return torch.cat(parts) / 255
+
+
+def _of_cues(dataset: Dataset, entry: Entry | None, images: ImageSet) -> list[Finding]:
+    links = causes.of(_floats(images).numpy(), saving.of_files(entry, dataset, images), images)
+    return [findings.of_link(one, dataset, images) for one in links]
+
+
+def _accuracy(images: ImageSet, said: Indices) -> float:
+    return float(balance.weights(images.labels) @ (said == images.labels))
 
 
 def _scored(dataset: Dataset, table: Path) -> tuple[ImageSet, np.ndarray]:

@@ -7,7 +7,7 @@ from scipy.stats import chi2_contingency
 
 from .. import balance
 from ..data.images import Dataset, ImageSet, Indices
-from ..data.inspection import inspect
+from ..data.inspection import TO_UNGROUP, inspect
 from ..data.splits import showcase
 from ..words import counted
 from .association import Link
@@ -20,6 +20,19 @@ CONFOUNDED, SURELY = 0.3, 0.001
 FLATTERING = 0.05
 # A group with fewer images than this is too small to be named as the worst.
 LEAST_IN_GROUP = 5
+NO_SPLIT_BY_SITE = Finding(
+    "No model can be tested on a split by site, because other sites hold the same groups or copies of the "
+    "same pictures, which it would recognise.",
+    "Collect other patients, or whatever the groups are, at each site.",
+)
+
+
+def of_grouping(dataset: Dataset) -> Iterator[Finding]:
+    if dataset.imported and (heading := dataset.imported.group_heading):
+        yield Finding(
+            f"The column “{heading}” gives the groups. Pictures of one group count once, and the split by "
+            f"site scores no group that it trained on. {TO_UNGROUP}"
+        )
 
 
 def of_sites(dataset: Dataset) -> Iterator[Finding]:

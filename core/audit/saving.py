@@ -27,6 +27,7 @@ MEASURES = (
     (SAVING, "its bytes, beyond what the picture needs", 0.3),
     (CONTENT, "its bytes", 0.3),
 )
+SETTINGS, OF_BYTES = ([detail for _, detail, _ in part] for part in (MEASURES[:-2], MEASURES[-2:]))
 
 
 def of_files(entry: Entry | None, dataset: Dataset, images: ImageSet) -> list[Measure]:

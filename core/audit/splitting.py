@@ -4,7 +4,7 @@ import numpy as np
 
 from .. import balance, ridge
 from ..balance import Floats
-from ..data.images import ImageSet, Indices
+from ..data.images import Dataset, ImageSet, Indices
 
 FOLDS, MOST_SITE_FOLDS, PENALTY = 5, 20, 0.1
 
@@ -16,6 +16,15 @@ def at_random(features: Floats, images: ImageSet) -> Indices:
 
 def by_site(features: Floats, images: ImageSet) -> Indices:
     return _out_of_fold(features, images, images.domains % MOST_SITE_FOLDS)
+
+
+def is_new_to_its_fold(dataset: Dataset, images: ImageSet) -> np.ndarray:
+    """Whether the split by site may score each image, having trained on neither its copy nor its group."""
+    names, known = dataset.domain_names, list[int]()
+    for fold in range(min(len(names), MOST_SITE_FOLDS)):
+        left_out = names[fold::MOST_SITE_FOLDS]
+        known += dataset.copies_of([name for name in names if name not in left_out], left_out)
+    return ~np.isin(images.rows, known)
 
 
 def _out_of_fold(features: Floats, images: ImageSet, folds: Indices) -> Indices:

@@ -2,13 +2,14 @@ import json
 
 import numpy as np
 import pytest
+from PIL import ImageDraw
 from scipy.stats import mannwhitneyu, norm
 
 import sda_lab
 from benchmarks.planted_shortcuts import write_world
 from sda_lab.core.audit import association, cues
 from sda_lab.core.data.images import ImageSet
-from tests.labelling.shapes import write_site
+from tests.labelling.shapes import CLASSES, shape, write_site
 
 
 @pytest.mark.parametrize(
@@ -26,7 +27,70 @@ def test_a_planted_shortcut_is_named(tmp_path, kind, words):
     write_world(tmp_path / "world", 0, kind, each=30)
     found = sda_lab.audit(tmp_path / "world")
     assert found["shortcut"] is True
-    assert any(words in one for one in found["findings"][:2])
+    assert words in found["findings"][0] and not accused(found)[1:]
+
+
+def accused(found):
+    return [one for one in found["findings"] if " alone picks " in one]
+
+
+def marked(*drawings):
+    """Shapes at three sites. The drawings follow the first class nine times in ten."""
+    rng, rows = np.random.default_rng(0), []
+    for number in range(180):
+        label = CLASSES[number % 2]
+        image = shape(label, rng, 48)
+        for draw in drawings if (label == CLASSES[0]) == (rng.random() < 0.9) else ():
+            draw(ImageDraw.Draw(image))
+        rows.append((image, label, number % 3))
+    return rows
+
+
+@pytest.mark.parametrize(("start", "size", "colour"), [(0, 12, "yellow"), (3, 9, "red"), (0, 16, "blue")])
+def test_a_large_corner_mark_is_one_finding(start, size, colour):
+    box = [start, start, start + size - 1, start + size - 1]
+    (finding,) = accused(sda_lab.audit(marked(lambda draw: draw.rectangle(box, colour))))
+    assert "a corner (the top left)" in finding
+
+
+def test_two_causes_that_always_go_together_are_two_findings():
+    found = sda_lab.audit(
+        marked(
+            lambda draw: draw.rectangle([0, 0, 47, 47], outline="black", width=2),
+            lambda draw: draw.rectangle([4, 4, 10, 10], "red"),
+        )
+    )
+    assert len(accused(found)) == 2
+    assert "the border" in found["verdict"] and "a corner" in found["verdict"]
+
+
+def patients(count, *, are_shared):
+    """Each patient has a background of their own, and a class that nothing shows."""
+    rng, table = np.random.default_rng(0), {"image": [], "site": [], "label": [], "patient_id": []}
+    for patient in range(count):
+        ground = rng.integers(60, 220, 3)
+        for number in range(18):
+            site = (number if are_shared else patient) % 3
+            row = (shape("ring", rng, ground=ground), site, patient % 2, patient)
+            for values, value in zip(table.values(), row, strict=True):
+                values.append(value)
+    return table
+
+
+def test_a_few_patients_own_looks_are_no_shortcut():
+    table = patients(12, are_shared=False)
+    assert sda_lab.audit(table, group_column="none")["shortcut"] is True
+    found = sda_lab.audit(table)
+    assert found["shortcut"] is None and "too few groups" in found["verdict"]
+    assert "“patient_id” gives the groups" in found["findings"][-1]
+
+
+def test_the_split_by_site_scores_no_patient_that_it_trained_on():
+    table = patients(16, are_shared=True)
+    assert sda_lab.audit(table, group_column="none")["site_split"] > 0.7
+    found = sda_lab.audit(table)
+    assert found["site_split"] is None and not found["groups"] and not found["shortcut"]
+    assert "No model can be tested on a split by site" in found["findings"][0]
 
 
 def test_a_real_difference_in_colour_is_no_alarm_and_is_said_to_be_undecidable(tmp_path):
