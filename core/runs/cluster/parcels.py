@@ -12,7 +12,7 @@ import numpy as np
 
 from ...data.formats.view import View
 from ...data.images import Dataset, ImageSet, Imported, Pixels
-from ...training.pretrained import CONFIG, PREPROCESSOR, WEIGHTS, Pretrained, missing_files
+from ...training.pretrained import CONFIG, PREPROCESSOR, PROCESSOR, WEIGHTS, Pretrained, missing_files
 from ...value import Value
 
 PIECE_BYTES = 2**25
@@ -86,7 +86,10 @@ def open_dataset(folder: Path) -> Dataset:
     ]
     with (folder / "columns").open("rb") as columns:
         pool, test = (
-            ImageSet(store, *np.load(columns, allow_pickle=False), are_groups_copies=about.are_groups_copies)
+            replace(
+                ImageSet(store, *np.load(columns, allow_pickle=False)),
+                are_groups_copies=about.are_groups_copies,
+            )
             for store in (stores[0], stores[-1])
         )
     # It is marked as an import, so that its cached features lie beside its pixels.
@@ -107,7 +110,7 @@ def open_dataset(folder: Path) -> Dataset:
 def of_backbone(backbone: Pretrained) -> Parcel:
     """Workers often have no way to the hub, and never the user's folders."""
     paths = {}
-    for name in (CONFIG, WEIGHTS, PREPROCESSOR):
+    for name in (CONFIG, WEIGHTS, PREPROCESSOR, PROCESSOR):
         with suppress(FileNotFoundError):
             paths[name] = backbone.file(name)
     if not {CONFIG, WEIGHTS} <= paths.keys():
