@@ -10,7 +10,8 @@ from typing import Any
 from ..data.catalogue import existing_path, find_entry
 from ..data.imports import discover, loose
 from ..data.imports.named_files import Tree
-from ..data.imports.source import ARCHIVE_SUFFIXES, Listing, Reading, stem_of
+from ..data.imports.rows import Listing
+from ..data.imports.source import ARCHIVE_SUFFIXES, Reading, stem_of
 from ..data.imports.trees import open_tree
 from ..data.memory.pictures import is_path
 from ..errors import LabError

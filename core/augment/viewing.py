@@ -9,9 +9,11 @@ from io import BytesIO
 import numpy as np
 from PIL import Image, ImageCms, ImageOps
 
+NEARLY_WHITE = 240
+
 
 def as_seen(image: Image.Image) -> Image.Image:
-    """The image upright, in 8-bit sRGB, and on white where it is transparent."""
+    """The image upright, in 8-bit sRGB, and on white where it is transparent, unless that leaves it blank."""
     if image.getexif().get(0x0112, 1) != 1:
         image = ImageOps.exif_transpose(image)
     profile = image.info.get("icc_profile")
@@ -25,7 +27,15 @@ def as_seen(image: Image.Image) -> Image.Image:
     is_grey, image = Image.getmodebase(image.mode) == "L", image.convert("RGBA")
     colours = _in_srgb(image.convert("L" if is_grey else "RGB"), profile)
     colours.putalpha(image.getchannel("A"))
-    return Image.alpha_composite(Image.new("RGBA", image.size, "white"), colours).convert("RGB")
+    seen = _on("white", colours)
+    is_cut_out = len(set(colours.getchannel("A").getextrema())) > 1
+    return _on("black", colours) if is_cut_out and np.min(seen.getextrema()) >= NEARLY_WHITE else seen
+
+
+def _on(ground: str, colours: Image.Image) -> Image.Image:
+    image = Image.alpha_composite(Image.new("RGBA", colours.size, ground), colours).convert("RGB")
+    image.info["ground"] = ground
+    return image
 
 
 def eight_bits(values: np.ndarray, black: float, white: float) -> np.ndarray:

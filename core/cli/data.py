@@ -7,8 +7,7 @@ from ..api import DATA_OPTIONS, find_data
 from ..data import snapshots
 from ..data.catalogue import BENCHMARKS, find_entry, open_dataset
 from ..data.imports import library
-from ..data.imports.encodings import ENCODINGS
-from ..data.imports.source import NAMING_ROLES, ROLES, USE_FOLDERS
+from ..data.imports.source import ENCODINGS, NAMING_ROLES, ROLES, USE_FOLDERS
 from ..data.inspection import inspect
 from ..errors import LabError
 from ..paths import home
@@ -56,8 +55,7 @@ def add_data_argument(parser: argparse.ArgumentParser) -> None:
     add("--table", metavar="FILE", help=f"the table to use in a folder or archive, or {USE_FOLDERS}")
     for role in ROLES:
         meaning = "such as patient: never split for validation" if role == "group" else "default: by its name"
-        aliases = ["--path-column"] if role == "image" else []
-        add(f"--{role}-column", *aliases, metavar="NAME", help=meaning)
+        add(f"--{role}-column", metavar="NAME", help=meaning)
     add("--image-folder", metavar="NAME", help="where to look for names that have no folder")
     add_encoding(add)
     for role in NAMING_ROLES:

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from ..errors import LabError
 from ..words import listing, one_line
-from .imports import columns, table_files
+from .imports import columns, readers
+from .imports.files import Files
 from .imports.sheets import Sheet
-from .imports.source import Reading
 from .imports.trees import folded, open_tree
 
 # Only a person writes in a column with one of these headings. A model may have filled one of the LABELS.
@@ -81,7 +81,7 @@ def _opened(path: Path) -> Iterator[Sheet]:
     if not path.is_file():
         raise LabError(f"There is no table at “{path}”.")
     with open_tree(path, confined=True) as tree:
-        yield table_files.sheets(tree, path.name, Reading())[0]
+        yield readers.sheets(Files(tree), path.name)[0]
 
 
 def _column(sheet: Sheet, headings: Sequence[str]) -> int | None:

@@ -1,6 +1,6 @@
 """The one type for images with a label and a domain."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -66,6 +66,10 @@ class Imported:
     group_names: Sequence[str] = ()
     # This is the heading of the column that gives the groups, if it was taken without being chosen.
     group_heading: str = ""
+    # These files have no class, and so are not among the pictures.
+    unlabelled: Sequence[str] = ()
+    # For each role, these words say where its names come from.
+    origins: Mapping[str, str] = field(default_factory=dict)
     # This is the title of a data set that reads the same files in another way.
     twin: str = ""
 

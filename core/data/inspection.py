@@ -5,6 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 
 from ..words import counted, listing
 from .images import Dataset, Imported, Indices
+from .imports import naming
 
 TINY_CLASS = 10
 NAMED = 5
@@ -37,20 +39,19 @@ class Inspection:
     def summary(self) -> str:
         domains, classes = self.counts.shape
         return (
-            f"{counted(int(self.counts.sum()), 'image')}, {counted(domains, 'domain')}, "
+            f"{counted(int(self.counts.sum()), 'picture')}, {counted(domains, 'site')}, "
             f"{counted(classes, 'class', 'classes')}"
         )
 
     @property
     def confounding_verdict(self) -> str:
         if min(self.counts.shape) < 2:
-            return "Confounding takes at least two domains and two classes."
+            return "It takes two sites and two classes to tell whether the site gives the class away."
         strength = next((word for word, least in STRENGTHS.items() if self.confounding >= least), "hardly")
         total = self.counts.sum()
         return (
-            f"Domain and label are {strength} confounded (Cramér’s V is {self.confounding:.2f}, on a scale "
-            "from 0 to 1). Knowing only the domain, one guesses the class of "
-            f"{self.counts.max(axis=1).sum() / total:.0%} of the images, against "
+            f"Site and class are {strength} tied together. Knowing only the site, one guesses the class of "
+            f"{self.counts.max(axis=1).sum() / total:.0%} of the pictures, against "
             f"{self.counts.sum(axis=0).max() / total:.0%} knowing nothing."
         )
 
@@ -65,15 +66,28 @@ class Inspection:
         )
         return [*([twin] if imported.twin else []), *self._of_counts(), *self._of_files(imported)]
 
+    @cached_property
+    def proposal(self) -> dict[str, str]:
+        """With one site, these are the parts of the files' names that seem to say more, by role."""
+        dataset = self.dataset
+        if not dataset.imported or len(dataset.domain_names) > 1:
+            return {}
+        return naming.proposal(
+            dataset.imported.files, [dataset.class_names[one] for one in dataset.pool.labels]
+        )
+
     @property
     def lone_domain_warning(self) -> str:
         first, *others = self.dataset.domain_names
         if others:
             return ""
+        if self.proposal and self.dataset.imported:
+            advice = naming.proposed(self.dataset.imported.files, self.proposal)
+            return f"There is only one site, “{first}”. {advice}"
         return (
-            f"There is only one domain, “{first}”. SDA needs at least two, because it looks for the "
-            "augmentation that makes them hard to tell apart. Add images from another site or camera, "
-            "as domain/class/image. Until then you can try augmentations on these images, and train on "
+            f"There is only one site, “{first}”. SDA needs at least two, because it looks for the "
+            "augmentation that makes them hard to tell apart. Add pictures from another site or camera, "
+            "as site/class/picture. Until then you can try augmentations on these pictures, and train on "
             "them to label another site’s (sda-lab label)."
         )
 
@@ -83,11 +97,11 @@ class Inspection:
         if len(classes) < 2:
             yield f"There is only one class, “{classes[0]}”, so a model has nothing to learn."
         if len(tiny := classes[self.counts.sum(axis=0) < TINY_CLASS]):
-            yield f"Tiny classes, with under {TINY_CLASS} images, give unreliable figures: {_some(tiny)}."
+            yield f"Tiny classes, with under {TINY_CLASS} pictures, give unreliable figures: {_some(tiny)}."
         if len(domains) > 1 and len(lonely := classes[(self.counts > 0).sum(axis=0) == 1]):
             yield (
-                f"Seen in only one domain: {_some(lonely)}. A model can name such a class from the domain’s "
-                "marks alone, and cannot learn it when that domain is held out."
+                f"Seen at only one site: {_some(lonely)}. A model can name such a class from the site’s "
+                "marks alone, and cannot learn it when that site is left out."
             )
         for what, names in (("domain", domains), ("class", self.dataset.class_names)):
             spellings = defaultdict(list)
@@ -102,31 +116,36 @@ class Inspection:
     def _of_files(self, imported: Imported) -> Iterator[str]:
         if self.duplicates:
             yield (
-                f"Duplicates across domains: {counted(len(self.duplicates), 'picture')}, such as "
-                f"{listing(self.duplicates[0][:2])}. A copy in training would flatter the held-out "
-                "score, even if it is resized or compressed again, so runs do not score it."
+                f"Duplicates across sites: {counted(len(self.duplicates), 'picture')}, such as "
+                f"{listing(self.duplicates[0][:2])}. A copy in training would flatter a score, "
+                "even if it is resized or compressed again, so runs do not score it."
             )
         if imported.group_heading:
             yield (
-                f"The column “{imported.group_heading}” puts the images into "
+                f"The column “{imported.group_heading}” puts the pictures into "
                 f"{counted(sum(map(bool, imported.group_names)), 'group')}. A group counts once as evidence, "
                 f"and is never both trained on and scored. {TO_UNGROUP}"
             )
         if imported.has_groups:
             if shared := self.dataset.shared_groups:
                 yield (
-                    f"Found in several domains: {counted(len(shared), 'group')}. "
+                    f"Found at several sites: {counted(len(shared), 'group')}. "
                     f"{'It is' if len(shared) == 1 else 'They are'} {_some(shared)}. A group in training "
-                    "would flatter the held-out score, so runs do not score it."
+                    "would flatter the score at a site that is left out, so runs do not score it."
                 )
             pool = self.dataset.pool
             _, domains = np.unique(np.stack([pool.groups, pool.domains]), axis=1)
             if len(single := np.array(self.dataset.domain_names)[np.bincount(domains) < 2]):
-                yield f"A domain of one group cannot be in both training and validation: {_some(single)}."
+                yield f"A site of one group cannot be in both training and validation: {_some(single)}."
         if len(dark := np.array(self.dataset.domain_names)[self.mean_rgb.max(axis=1) < NEARLY_BLACK]):
             yield (
                 f"Nearly black: {_some(dark)}. If these are 16-bit files that use only part of their range, "
                 "choose their depth (--bits), or export all sites in the same depth."
+            )
+        if imported.unlabelled:
+            yield (
+                f"Without a class, and so not trained on: {counted(len(imported.unlabelled), 'picture')}, such "
+                f"as {imported.unlabelled[0]}. You can label them as a new site (--new unlabelled)."
             )
         yield from imported.notes
 
@@ -144,6 +163,8 @@ class Inspection:
             "mean_rgb": dict(zip(dataset.domain_names, self.mean_rgb.round(5).tolist(), strict=True)),
             "confounding": self.confounding,
             "duplicates": self.duplicates,
+            "origins": dict(dataset.imported.origins) if dataset.imported else {},
+            "unlabelled": list(dataset.imported.unlabelled) if dataset.imported else [],
             "warnings": self.warnings,
             "skipped": [{"file": file, "reason": reason} for file, reason in self.skipped],
         }

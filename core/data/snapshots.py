@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from .decode import decode
 from .formats.view import View
 from .images import Pixels
 from .imports.decoding import Decoder
+from .imports.rows import Fetch, Listing, Row
 
 SIDE = 192
 MAX_AT_ONCE = 8
@@ -41,12 +42,12 @@ def _path(name: str) -> Path:
 
 def keep_all(files: Sequence[tuple[str, bytes]]) -> tuple[list[str], list[str]]:
     """Keeps pictures on one scale. Gives their lasting names, and what to tell the user."""
-    decoder = Decoder(
-        [file for file, _ in files],
-        lambda places: (partial(bytes, files[place][1]) for place in places),
-        View(),
-        hosting.visitor(),
-    )
+
+    def fetch(places: Sequence[int]) -> Iterator[Fetch]:
+        return (partial(bytes, files[place][1]) for place in places)
+
+    rows = [Row(file, fetch, place) for place, (file, _) in enumerate(files)]
+    decoder = Decoder(Listing(rows), View(), hosting.visitor())
     names, problems = [], []
     for (file, _), pixels in zip(files, decoder.read(SIDE, keep_shape=True), strict=True):
         if isinstance(pixels, LabError):

@@ -18,8 +18,9 @@ from .formats.view import View
 from .images import Pixels
 from .imports import quota
 from .imports.decoding import Decoder
-from .imports.gathering import gathered
-from .imports.source import Listing, Reading
+from .imports.loose import gathered
+from .imports.rows import Listing
+from .imports.source import Reading
 
 PICTURES_AT_ONCE = 128
 
@@ -38,7 +39,7 @@ class Pictures:
         self.skipped = [(one_line(file), reason) for file, reason in listing.skipped]
 
     def __len__(self) -> int:
-        return len(self._listing.files)
+        return len(self._listing.rows)
 
     @property
     def notes(self) -> list[str]:
@@ -51,9 +52,9 @@ class Pictures:
         `view` is that of the training images.
         """
         listing, places = self._listing, range(len(self)) if places is None else places
-        decoder = self._decoders.setdefault(view, Decoder(listing.files, listing.fetch, view, self._owner))
+        decoder = self._decoders.setdefault(view, Decoder(listing, view, self._owner))
         decoded = zip(
-            (one_line(listing.files[one]) for one in places), decoder.read(side, places), strict=True
+            (one_line(listing.rows[one].file) for one in places), decoder.read(side, places), strict=True
         )
         while read := list(islice(decoded, PICTURES_AT_ONCE)):
             whole = [(file, pixels) for file, pixels in read if not isinstance(pixels, LabError)]
@@ -71,7 +72,7 @@ def open_pictures(path: Path, *, is_upload: bool = False, encoding: str | None =
     limits, reading = hosting.visitors_limits(), Reading.checked(encoding=encoding)
     with gathered(path, reading, confined=is_upload, limits=limits) as listing:
         if limits:
-            quota.check_count(limits, len(listing.files))
+            quota.check_count(limits, len(listing.rows))
             quota.check_unpacked(limits, listing.embedded_bytes)
         yield Pictures(listing)
 

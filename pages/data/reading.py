@@ -7,9 +7,8 @@ import streamlit as st
 from ...core.data.formats.view import NAMED_SLICES, USUAL_DEPTHS
 from ...core.data.imports import library
 from ...core.data.imports.choices import Choices, choices
-from ...core.data.imports.encodings import ENCODINGS
 from ...core.data.imports.opening import tree_of
-from ...core.data.imports.source import NO_COLUMN, ROLES, USE_FOLDERS, Reading
+from ...core.data.imports.source import ENCODINGS, NO_COLUMN, ROLES, USE_FOLDERS, Reading
 from ...core.errors import LabError
 from ..parts.text import plain
 from . import name_parts

@@ -24,6 +24,8 @@ class Picture(ABC):
     has_window: bool = False
     # Some files hold further pictures, of other sizes.
     has_others: bool = False
+    # This is known once the picture has been read.
+    is_on_black: bool = False
 
     @property
     def bytes_needed(self) -> int:
@@ -43,6 +45,7 @@ class Picture(ABC):
     def as_rgb(self, view: View) -> Image.Image:
         first, *others = view.slices_of(self.slices)
         image = self.slice(first, view)
+        self.is_on_black = image.info.get("ground") == "black"
         if not others:
             return image
         total, combine = np.array(image, np.float32), np.maximum if view.slice == "max" else np.add

@@ -1,51 +1,60 @@
 """A zip or a tar as named files. No member is ever written to disk under its name."""
 
+import bz2
+import gzip
 import io
+import lzma
 import posixpath
-import struct
 import tarfile
-import tempfile
-import threading
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable
-from contextlib import ExitStack, suppress
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cached_property, partial
 from pathlib import Path
 from typing import IO, Any, Generic, TypeVar
 
-from ...errors import LabError, Unusable, cannot_write
+from ...errors import LabError, Unusable, cannot_write, is_disk_full
 from ...paths import home
 from ...words import listing, one_line
+from .. import holds
 from ..limits import MAX_FILES, check_size
-from .encodings import ENCODINGS
 from .named_files import CLUTTER, Tree, folded
+from .source import ENCODINGS
 
-_UTF8_FLAG, _ENCRYPTED_FLAG, _UNICODE_PATH_FIELD, _DEFLATE64 = 0x800, 0x1, 0x7075, 9
+_ENCRYPTED_FLAG, _DEFLATE64 = 0x1, 9
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA)
-_PIECE_BYTES = 2**20
+_PACKINGS: dict[bytes, Any] = {b"\x1f\x8b\x08": gzip, b"BZh": bz2, b"\xfd7z": lzma}
+_PIECE_BYTES = 2**19
 
 Member = TypeVar("Member")
 
 
 class Archive(Tree, Generic[Member]):
-    """A member's name is given as bytes if the archive does not say how it is encoded."""
+    """`listed` gives the members by their names, in the codec that it is told."""
 
-    def __init__(self, members: Iterable[tuple[str | bytes, Member]], encoding: str | None):
-        members = list(members)
-        foreign = [name for name, _ in members if isinstance(name, bytes) and not _is_utf8(name)]
-        codec = ENCODINGS[encoding].of_names if foreign and encoding else "utf-8"
+    def __init__(self, listed: Callable[[str], dict[str, Member]], encoding: str | None):
+        try:
+            members = listed(self.codec)
+        except UnicodeDecodeError as error:
+            # Code page 437 is a zip's own default, and keeps every byte.
+            self.codec = ENCODINGS[encoding].of_names if encoding else "cp437"
+            try:
+                members = listed(self.codec)
+            except UnicodeDecodeError:
+                raise LabError(_garbled(error.object)) from None
+            if not encoding and any(self._is_guessed(member) for member in members.values()):
+                self.garbled = _garbled(error.object)
+                self.notes = (self.garbled,)
         self._members: dict[str, Member] = {}
-        for given, member in members:
-            text = given if isinstance(given, str) else given.decode(codec, "surrogateescape")
+        for given, member in members.items():
             # In some encodings a backslash is half of a letter, so it parts folders only if no / does.
-            text = text.replace("\\", "/") if not foreign or "/" not in text else text
-            name = _tidy(text.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace"))
-            if not text.endswith("/") and not CLUTTER.search(name):
+            text = given if self.garbled and "/" in given else given.replace("\\", "/")
+            if not text.endswith("/") and not CLUTTER.search(name := _tidy(text)):
                 self._members[name] = member
-        if foreign and any("\\x" in name for name in self._members):
-            self.garbled = _garbled(foreign[0])
-            self.notes = (self.garbled,)
+
+    def _is_guessed(self, _member: Member) -> bool:
+        return True
 
     @cached_property
     def names(self) -> list[str]:
@@ -59,17 +68,13 @@ class Archive(Tree, Generic[Member]):
         return path if path in self._members else self._by_folded_name.get(folded(path))
 
 
-def _is_utf8(name: bytes) -> bool:
-    return name.decode("utf-8", "ignore").encode() == name
-
-
 def _tidy(name: str) -> str:
     """A leading ".." is dropped, or it would count as a hidden file. It can do no harm."""
     return posixpath.normpath(f"/{name}").lstrip("/")
 
 
 def _garbled(name: bytes) -> str:
-    part = next(part for part in name.split(b"/") if not _is_utf8(part))[:60]
+    part = next(part for part in name.split(b"/") if not part.isascii())[:60]
     readings = []
     for key, encoding in ENCODINGS.items():
         with suppress(UnicodeDecodeError):
@@ -83,30 +88,25 @@ def _garbled(name: bytes) -> str:
 
 class Zip(Archive[zipfile.ZipInfo]):
     def __init__(self, path: Path, encoding: str | None, closing: ExitStack):
+        def listed(codec: str) -> dict[str, zipfile.ZipInfo]:
+            self._archive = closing.enter_context(zipfile.ZipFile(path, metadata_encoding=codec))
+            return {member.filename: member for member in self._archive.infolist()}
+
         try:
-            self._archive = closing.enter_context(zipfile.ZipFile(path))
+            super().__init__(listed, encoding)
+        except LabError:
+            raise
         except (zipfile.BadZipFile, ValueError, NotImplementedError):
             raise Unusable(f"{path.name} is not a zip, or it is damaged or only partly copied.") from None
-        members = self._archive.infolist()
-        if any(member.flag_bits & _ENCRYPTED_FLAG for member in members):
+        if any(member.flag_bits & _ENCRYPTED_FLAG for member in self._members.values()):
             raise Unusable("The zip is locked with a password. Unpack it, and use the folder.")
-        super().__init__(((self._name(member), member) for member in members), encoding)
         odd = [member for member in self._members.values() if member.compress_type not in _METHODS]
         if odd and 2 * len(odd) >= len(self._members):
             raise Unusable(self._cannot_unpack(odd[0]))
 
-    @staticmethod
-    def _name(member: zipfile.ZipInfo) -> str | bytes:
-        if member.flag_bits & _UTF8_FLAG:
-            return member.orig_filename
-        # zipfile reads an unflagged name as code page 437, though macOS and Linux write UTF-8 there.
-        raw, fields = member.orig_filename.encode("cp437"), member.extra
-        while len(fields) >= 4:  # 7-Zip and WinRAR add the name in UTF-8, in a field of its own.
-            kind, size = struct.unpack("<HH", fields[:4])
-            if kind == _UNICODE_PATH_FIELD and fields[5:9] == struct.pack("<L", zlib.crc32(raw)):
-                return fields[9 : 4 + size].decode("utf-8", "replace")
-            fields = fields[4 + size :]
-        return raw
+    def _is_guessed(self, member: zipfile.ZipInfo) -> bool:
+        """From Python 3.12, zipfile prefers the Unicode name that 7-Zip and WinRAR add."""
+        return not member.filename.isascii() and member.filename == member.orig_filename
 
     @staticmethod
     def _cannot_unpack(member: zipfile.ZipInfo) -> str:
@@ -129,12 +129,12 @@ class Zip(Archive[zipfile.ZipInfo]):
         return self._archive.open(self._members[name])
 
 
-class _TarHeader(tarfile.TarInfo):
-    def _proc_member(self, archive: tarfile.TarFile) -> Any:
+class _Headers(io.BufferedReader):
+    def read(self, size: int | None = -1, /) -> bytes:
         # tarfile reads a long name into memory whole, whatever size its header claims.
-        if not self.isreg() and self.size > _PIECE_BYTES:
+        if size and size > _PIECE_BYTES:
             raise tarfile.ReadError
-        return super()._proc_member(archive)  # type: ignore[misc]
+        return super().read(size)
 
 
 class Tar(Archive[tarfile.TarInfo]):
@@ -143,86 +143,55 @@ class Tar(Archive[tarfile.TarInfo]):
     def __init__(
         self, path: Path, encoding: str | None, closing: ExitStack, check_bytes: Callable[[int], None]
     ):
-        self._closing, self._lock, self._failure = closing, threading.Lock(), ""
-        file = closing.enter_context(path.open("rb"))
+        self._path, self._check_bytes = path, check_bytes
+        with path.open("rb") as file:
+            packing = _PACKINGS.get(file.read(3))
         try:
-            self._archive = closing.enter_context(
-                tarfile.open(None, "r", file, tarinfo=_TarHeader, encoding="utf-8")  # noqa: SIM115
-            )
-            members = self._listed(check_bytes)
-        except (tarfile.TarError, EOFError, OSError, zlib.error):
+            if packing:  # A packed tar can be read only from its start, so it is unpacked once.
+                self._path = closing.enter_context(holds.scratch_folder()) / "unpacked.tar"
+                with packing.open(path) as packed, self._path.open("wb") as plain:
+                    for piece in iter(partial(packed.read, _PIECE_BYTES), b""):
+                        self._check(plain.tell())
+                        plain.write(piece)
+            super().__init__(self._listed, encoding)
+        except (tarfile.TarError, EOFError, OSError, zlib.error, lzma.LZMAError) as error:
+            if isinstance(error, OSError) and is_disk_full(error):
+                raise cannot_write(home(), error) from None
             raise Unusable(f"{path.name} is not a tar, or it is damaged or only partly copied.") from None
-        self._is_packed = self._archive.fileobj is not file
-        super().__init__(((name.encode("utf-8", "surrogateescape"), one) for name, one in members), encoding)
 
-    def _listed(self, check_bytes: Callable[[int], None]) -> list[tuple[str, tarfile.TarInfo]]:
+    def _check(self, size: int) -> None:
+        check_size(0, size)
+        self._check_bytes(size)
+
+    def _listed(self, codec: str) -> dict[str, tarfile.TarInfo]:
         files, links, size = {}, {}, 0
-        for count, member in enumerate(self._archive):
-            if count > MAX_FILES:
-                raise Unusable(f"The archive holds over {MAX_FILES:,} files. Pack only your images.")
-            check_size(0, size := size + member.size)
-            check_bytes(size)
-            name = _tidy(member.name)
-            if member.isreg():
-                files[name] = member
-            elif member.islnk() or member.issym():
-                start = posixpath.dirname(name) if member.issym() else ""
-                links[name] = _tidy(posixpath.join(start, member.linkname)), member
-        # tarfile stops without a word at a header that is cut short or damaged. A whole tar ends in zeros.
-        stream: Any = self._archive.fileobj
-        if stream.tell() != self._archive.offset + tarfile.BLOCKSIZE or stream.read(_PIECE_BYTES).strip(
-            b"\0"
+        with (
+            _Headers(io.FileIO(self._path)) as file,
+            tarfile.open(None, "r:", file, encoding=codec, errors="strict") as archive,
         ):
-            raise tarfile.ReadError
-        return [*files.items(), *((name, files.get(target, link)) for name, (target, link) in links.items())]
+            for count, member in enumerate(archive):
+                if count > MAX_FILES:
+                    raise Unusable(f"The archive holds over {MAX_FILES:,} files. Pack only your pictures.")
+                self._check(size := size + member.size)
+                name = _tidy(member.name)
+                if member.isreg():
+                    files[name] = member
+                elif member.islnk() or member.issym():
+                    start = posixpath.dirname(name) if member.issym() else ""
+                    links[name] = _tidy(posixpath.join(start, member.linkname)), member
+            # tarfile stops without a word at a header that is cut short. A whole tar ends in zeros.
+            file.seek(archive.offset)
+            if len(end := file.read(_PIECE_BYTES)) < tarfile.BLOCKSIZE or end.strip(b"\0"):
+                raise tarfile.ReadError
+        return files | {name: files.get(target, link) for name, (target, link) in links.items()}
 
     def stamp(self, name: str) -> tuple[int, int]:
         return self._members[name].size, int(self._members[name].mtime)
 
-    def _open(self, name: str) -> IO[bytes]:
+    @contextmanager
+    def _open(self, name: str) -> Iterator[IO[bytes]]:
         if not (member := self._members[name]).isreg():
             raise LabError("It is a link to a file that is not in the archive.")
-        with self._lock:
-            if self._is_packed:
-                self._unpack()
-            return io.BufferedReader(_Shared(self._archive.extractfile(member), self._lock))
-
-    def _unpack(self) -> None:
-        """A packed tar can be read only from its start, so it is unpacked once, into a file with no name."""
-        packed: Any = self._archive.fileobj
-        if self._failure:
-            raise LabError(self._failure)
-        plain = tempfile.TemporaryFile(dir=home("cache"), buffering=0)  # noqa: SIM115
-        self._closing.callback(plain.close)
-        try:
-            packed.seek(0)
-            for _ in range(0, self._archive.offset, _PIECE_BYTES):
-                piece = packed.read(_PIECE_BYTES)
-                while piece:
-                    piece = piece[plain.write(piece) :]
-        except OSError as error:
-            plain.close()
-            self._failure = str(cannot_write(home(), error))
-            raise LabError(self._failure) from None
-        self._closing.callback(packed.close)
-        self._archive.fileobj, self._is_packed = plain, False
-
-
-class _Shared(io.RawIOBase):
-    """A member of a tar, whose one file all threads read in turn."""
-
-    def __init__(self, member: Any, lock: threading.Lock):
-        self._member, self._lock = member, lock
-
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
-    def seek(self, offset: int, whence: int = 0) -> int:
-        return self._member.seek(offset, whence)
-
-    def readinto(self, buffer: Any) -> int:
-        with self._lock:
-            return self._member.readinto(buffer)
+        # Each reader opens the tar anew, so that threads do not share a place in it.
+        with tarfile.open(self._path, "r:") as archive:
+            yield archive.extractfile(member) or io.BytesIO()

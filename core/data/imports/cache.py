@@ -3,6 +3,7 @@
 import hashlib
 import re
 import shutil
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
@@ -14,16 +15,18 @@ from numpy.typing import NDArray
 
 from ...errors import LabError, Unusable
 from ...value import Value
-from ...words import one_line
+from ...words import counted, one_line
+from ...words import listing as in_words
 from .. import mapped, near_copies
 from ..decode import opened
 from ..formats.view import View
 from ..images import Dataset, ImageSet, Imported, Indices, Pixels
 from .decoding import Decoder
-from .source import Listing, Progress
+from .rows import Listing
+from .source import Progress
 
 # Raise this when decoding or the format of a cache's files changes, so that caches are made again.
-VERSION = 3
+VERSION = 4
 SMALLEST_SIDE, LARGEST_SIDE = 16, 224
 BUDGET_BYTES = 16 * 10**9
 MEASURED_IMAGES = 100
@@ -49,40 +52,55 @@ class _About(Value):
     ungrouped_fingerprint: str = ""
     # Each pair is a row and the first row of the same picture. A cache before version 3 has no such list.
     near_copies: tuple[tuple[int, int], ...] | None = None
+    unlabelled: tuple[str, ...] = ()
+    origins: tuple[tuple[str, str], ...] = ()
 
 
 def build(listing: Listing, view: View, folder: Path, progress: Progress, owner: str) -> None:
     """Decodes the listing into `folder`. It writes about.json last, which marks the cache as complete."""
     side = _side(listing, owner)
-    decoder = Decoder(listing.files, listing.fetch, view, owner, progress)
+    decoder = Decoder(listing, view, owner, progress)
     folder.mkdir(parents=True)
-    if (needed := 3 * side**2 * len(listing.files)) > shutil.disk_usage(folder).free:
+    if (needed := 3 * side**2 * len(listing.rows)) > shutil.disk_usage(folder).free:
         raise LabError(
-            f"The decoded images need {-(-needed // 10**6):,} MB, and the disk that SDA Lab keeps its work "
+            f"The decoded pictures need {-(-needed // 10**6):,} MB, and the disk that SDA Lab keeps its work "
             "on is too full. Free some space, or set SDA_LAB_HOME to a folder on another disk."
         )
-    rows = np.zeros(len(listing.files), _ROW)
-    is_kept, is_grey, skipped = np.zeros(len(rows), bool), True, list(listing.skipped)
+    rows = np.zeros(len(listing.rows), _ROW)
+    is_hopeless, is_grey, failures, blanks = not listing.skipped and view == View(), True, {}, set()
     # The file is written, not mapped, so that a full disk is an error and not a crash, and memory stays flat.
     with (folder / "pixels").open("wb") as file:
         for place, pixels in enumerate(decoder.read(side)):
             if isinstance(pixels, LabError):
-                skipped.append((listing.files[place], str(pixels)))
+                failures[place] = str(pixels)
                 continue
             file.write(pixels.data)
-            is_kept[place], is_grey = True, is_grey and bool((pixels[1:] == pixels[0]).all())
+            is_grey = is_grey and bool((pixels[1:] == pixels[0]).all())
             rows["digest"][place] = _digest(pixels)
             rows["colour"][place] = pixels.reshape(3, -1).sum(axis=1, dtype=np.uint32) / (255 * side**2)
-    if not is_kept.any():
-        # Another reading may help if it was the reading that left images out.
-        is_hopeless = not listing.skipped and view == View()
-        example = " The first is {}: {}".format(*skipped[0]) if skipped else ""
-        raise (Unusable if is_hopeless else LabError)(f"None of the images can be used.{example}")
+            if _is_blank(pixels):
+                blanks.add(int(rows["digest"][place]))
+    rows = rows[_leave_out(listing, failures)]
+    near = _near_copies(folder, rows, side, progress) if len(rows) else ()
+    if (
+        conflicts := {}
+        if listing.keeps_conflicts
+        else _conflicts(listing, _pictures(rows["digest"], near), blanks)
+    ):
+        kept = _leave_out(listing, conflicts)
+        _keep_pixels(folder, kept, 3 * side**2)
+        rows, new = rows[kept], {old: place for place, old in enumerate(kept)}
+        near = tuple((new[copy], new[first]) for copy, first in near if copy in new)
+    if not len(rows):
+        # Another reading may help if it was the reading that left pictures out.
+        example = " The first is {}: {}".format(*listing.skipped[0]) if listing.skipped else ""
+        raise (Unusable if is_hopeless and not conflicts else LabError)(
+            f"None of the pictures can be used.{example}"
+        )
 
-    rows, kept = rows[is_kept], np.flatnonzero(is_kept)
-    class_names, rows["label"] = _numbered([listing.labels[place] for place in kept])
-    domain_names, rows["domain"] = _numbered([listing.domains[place] for place in kept])
-    group_names, groups = _numbered([listing.groups[place] for place in kept])
+    class_names, rows["label"] = _numbered([row.label for row in listing.rows])
+    domain_names, rows["domain"] = _numbered([row.domain for row in listing.rows])
+    group_names, groups = _numbered([row.group for row in listing.rows])
     # An image without a group is grouped with its copies, because a copy in training would flatter
     # validation.
     copies = len(group_names) + np.unique(rows["digest"], return_inverse=True)[1]
@@ -92,7 +110,7 @@ def build(listing: Listing, view: View, folder: Path, progress: Progress, owner:
     ungrouped["group"] = copies - len(group_names) + 1
     np.save(folder / "rows.npy", rows)
     with (folder / "files.txt").open("w", encoding="utf-8") as names:
-        names.writelines(f"{one_line(listing.files[place])}\n" for place in kept)
+        names.writelines(f"{one_line(file)}\n" for file in listing.files)
     about = _About(
         side=side,
         is_grey=is_grey,
@@ -100,7 +118,7 @@ def build(listing: Listing, view: View, folder: Path, progress: Progress, owner:
         fingerprint=_fingerprint(rows, class_names, domain_names),
         class_names=class_names,
         domain_names=domain_names,
-        skipped=tuple((one_line(file), one_line(reason)) for file, reason in skipped),
+        skipped=tuple((one_line(file), one_line(reason)) for file, reason in listing.skipped),
         notes=tuple(map(one_line, [*listing.notes, *decoder.notes])),
         view=decoder.view,
         group_names=group_names,
@@ -108,9 +126,53 @@ def build(listing: Listing, view: View, folder: Path, progress: Progress, owner:
         ungrouped_fingerprint=_fingerprint(ungrouped, class_names, domain_names)
         if listing.group_heading
         else "",
-        near_copies=_near_copies(folder, rows, side, progress),
+        near_copies=near,
+        unlabelled=tuple(one_line(row.file) for row in listing.unlabelled),
+        origins=tuple((role, one_line(words)) for role, words in listing.origins.items() if words),
     )
     (folder / "about.json").write_text(about.model_dump_json(), encoding="utf-8")
+
+
+def _leave_out(listing: Listing, reasons: dict[int, str]) -> list[int]:
+    """Gives the places that the remaining rows had."""
+    kept = [place for place in range(len(listing.rows)) if place not in reasons]
+    listing.skipped += [(listing.rows[place].file, reason) for place, reason in reasons.items()]
+    listing.rows = [listing.rows[place] for place in kept]
+    return kept
+
+
+def _is_blank(pixels: Pixels) -> bool:
+    return bool((pixels == pixels[:, :1, :1]).all())
+
+
+def _conflicts(listing: Listing, pictures: NDArray[np.uint64], blanks: set[int]) -> dict[int, str]:
+    """Why each copy of a picture with two classes is left out. Blank files need not be one picture."""
+    places = defaultdict(list)
+    for place, picture in enumerate(pictures.tolist()):
+        places[picture].append(place)
+    reasons, count = {}, 0
+    for picture, copies in places.items():
+        one_of_each = {listing.rows[place].label: listing.rows[place].file for place in copies}
+        if len(one_of_each) > 1 and picture not in blanks:
+            named = in_words(f"{file} is “{label}”" for label, file in [*one_of_each.items()][:3])
+            reasons |= dict.fromkeys(copies, f"Copies of it have different classes: {named}.")
+            count += 1
+    for reason in [*reasons.values()][:1]:
+        listing.notes.append(
+            f"The same picture is under two classes, so no copy of it is used: {counted(count, 'picture')}. "
+            f"Here is one. {reason}"
+        )
+    return reasons
+
+
+def _keep_pixels(folder: Path, kept: list[int], size: int) -> None:
+    with (folder / "pixels").open("r+b") as file:
+        for new, old in enumerate(kept):
+            file.seek(old * size)
+            pixels = file.read(size)
+            file.seek(new * size)
+            file.write(pixels)
+        file.truncate(len(kept) * size)
 
 
 def load(folder: Path) -> Dataset | None:
@@ -172,6 +234,8 @@ def _load(folder: Path, pixels_written: int, about_written: int, *_others_writte
         about.view,
         about.group_names,
         about.group_heading,
+        about.unlabelled,
+        dict(about.origins),
     )
     return Dataset("", about.class_names, about.domain_names, images, images, fingerprint, imported=imported)
 
@@ -206,7 +270,7 @@ def _fingerprint(rows: np.ndarray, class_names: tuple[str, ...], domain_names: t
 
 def _side(listing: Listing, owner: str) -> int:
     """The images' usual size, as far as it is useful and the cache stays within its budget."""
-    count, sides = len(listing.files), []
+    count, sides = len(listing.rows), []
     for fetch in listing.fetch(range(0, count, max(1, count // MEASURED_IMAGES))):
         with suppress(LabError), opened(fetch(), LARGEST_SIDE, owner) as picture:
             width, height = picture.size

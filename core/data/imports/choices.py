@@ -4,11 +4,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from ...errors import LabError
-from . import columns, folders, table_files
+from . import columns, readers
+from .files import Files
+from .folders import Folders
 from .in_use import decide
 from .levels import Levels
 from .named_files import Tree
-from .paths import NameFinder
 from .source import Reading
 
 EXAMPLES = 400
@@ -27,6 +28,8 @@ class Choices:
     # This column gives the groups unless the user says otherwise.
     likely_group: str | None = None
     levels: Levels = ()
+    # An export needs no column for the site.
+    is_export: bool = False
     # These pictures are spread evenly over all.
     examples: list[str] = field(default_factory=list)
     folders: list[str] = field(default_factory=list)
@@ -34,21 +37,22 @@ class Choices:
 
 def choices(tree: Tree, reading: Reading) -> Choices:
     """It never raises, because it is needed most when reading fails."""
-    found = Choices()
+    found, files = Choices(), Files(tree, reading)
     with suppress(LabError):
-        found.tables, pictures = table_files.among(tree), tree.pictures_within_reach
+        found.tables, pictures = readers.among(files), tree.pictures_within_reach
         found.examples = pictures[:: len(pictures) // EXAMPLES + 1]
         found.folders = sorted({folder for name in found.examples for folder in name.split("/")[:-1]})
-        found.levels = folders.typical_levels(tree) if tree.pictures else ()
-        if sheets := decide(NameFinder(tree, None), reading).in_use:
+        found.levels = Folders.of(files).typical
+        if sheets := decide(files).in_use:
             found.in_use = list(dict.fromkeys(sheet.table for sheet in sheets))
             header, places = sheets[0].header, columns.of_sheet(sheets[0], reading)
+            found.is_export = sheets[0].is_export
             found.header = list(dict.fromkeys(filter(None, header)))
             found.columns = {role: header[place] for role, place in places.items()}
             if "label" not in places:
                 marked = columns.marked_columns(sheets[0], places, reading, sheets[0].top)
                 found.marked = [header[place] for place in marked]
             taken = [*places.values(), *map(header.index, found.marked)]
-            if (group := columns.of_groups(header, taken)) is not None:
+            if (group := columns.likely_group(sheets[0], taken)) is not None:
                 found.likely_group = header[group]
     return found

@@ -9,10 +9,9 @@ from functools import lru_cache
 
 from ...errors import LabError
 from ...words import listing
-from .named_files import folded
 from .naming import own_words
-from .sheets import Sheet
-from .source import NO_COLUMN, Reading
+from .sheets import Sheet, key_of
+from .source import NO_COLUMN, ROLE_WORDS, Reading
 
 # The first of these names that a table has is taken.
 USUAL_NAMES = {
@@ -46,20 +45,16 @@ MARKS = dict.fromkeys(("true", "yes", "x"), True) | dict.fromkeys(("false", "no"
 MOST = 0.8
 
 
-def _key(name: str) -> str:
-    return re.sub(r"[\s_-]", "", folded(name))
-
-
 def _plain_key(name: str) -> str:
     """The key without a word such as "ID" or "name" at its end."""
-    return re.sub("(?<=...)(id|name|no|number|code)$", "", _key(name))
+    return re.sub("(?<=...)(id|name|no|number|code)$", "", key_of(name))
 
 
 def usual(header: Sequence[str], chosen: dict[str, str]) -> dict[str, int]:
     """The index of the column for each role that has a chosen or a usual name."""
-    keys = list(map(_key, header))
+    keys = list(map(key_of, header))
     places = {}
-    for role, names in (USUAL_NAMES | {role: (_key(name),) for role, name in chosen.items()}).items():
+    for role, names in (USUAL_NAMES | {role: (key_of(name),) for role, name in chosen.items()}).items():
         if chosen.get(role) in header:
             places[role] = header.index(chosen[role])
         elif present := [name for name in names if name in keys]:
@@ -90,16 +85,16 @@ def names_groups(heading: str) -> bool:
 
 def may_name_kinds(heading: str) -> bool:
     """Whether it may just as well head a few kinds, such as treatment groups, or cases and controls."""
-    return _key(heading) in ("group", "case", "subject", "animal", "specimen", "lesion")
+    return key_of(heading) in ("group", "case", "subject", "animal", "specimen", "lesion")
 
 
 def is_vague(name: str) -> bool:
     """Whether it is a heading that a table about something else might well have."""
-    return any({_key(name), _plain_key(name)} & {*tiers[-1].split()} for tiers in OTHER_NAMES.values())
+    return any({key_of(name), _plain_key(name)} & {*tiers[-1].split()} for tiers in OTHER_NAMES.values())
 
 
 def _candidates(header: Sequence[str], role: str, taken: Iterable[int]) -> list[int]:
-    keys = {place: (_key if role == "image" else _plain_key)(name) for place, name in enumerate(header)}
+    keys = {place: (key_of if role == "image" else _plain_key)(name) for place, name in enumerate(header)}
     free = keys.keys() - set(taken)
     for tier in OTHER_NAMES[role]:
         names = [*USUAL_NAMES[role], *tier.split()]
@@ -109,9 +104,17 @@ def _candidates(header: Sequence[str], role: str, taken: Iterable[int]) -> list[
 
 
 def of_sheet(sheet: Sheet, reading: Reading) -> dict[str, int]:
-    """A table that holds its images may call their column anything."""
-    holders = sheet.embedded.columns if sheet.embedded else ()
-    return found(sheet.header, ({"image": holders[0]} if len(holders) == 1 else {}) | reading.columns)
+    chosen = reading.columns
+    given = {
+        role: name for role, name in sheet.roles.items() if role != "group" and name not in chosen.values()
+    }
+    # A table that holds its pictures may call their column anything.
+    holder = {"image": next(iter(sheet.holders))} if len(sheet.holders) == 1 else {}
+    return found(sheet.header, holder | given | chosen)
+
+
+def likely_group(sheet: Sheet, taken: Collection[int]) -> int | None:
+    return sheet.header.index(name) if (name := sheet.roles.get("group")) else of_groups(sheet.header, taken)
 
 
 def suffice(sheet: Sheet, reading: Reading) -> bool:
@@ -138,7 +141,7 @@ def marked_columns(
 ) -> list[int]:
     """The columns of a table that has one for each class, with a 1 in the right one."""
     if reading.label_column:
-        keys, names = [*map(_key, sheet.header)], [*map(_key, reading.label_column.split(","))]
+        keys, names = [*map(key_of, sheet.header)], [*map(key_of, reading.label_column.split(","))]
         return [*map(keys.index, names)] if len(names) > 1 and {*names} <= {*keys} else []
     free = [place for place, name in enumerate(sheet.header) if name and place not in places.values()]
     filled: Counter[int] = Counter()
@@ -159,7 +162,6 @@ class Places:
     of_roles: dict[str, int]
     # In a table with a column for each class, this maps each such column to its class.
     of_classes: dict[int, str]
-    is_group_chosen: bool = False
 
     def cell(self, row: list[str], role: str) -> str:
         return row[self.of_roles[role]] if role in self.of_roles else ""
@@ -182,7 +184,7 @@ def require(sheet: Sheet, reading: Reading, *, has_site: bool) -> Places:
         if name and place not in (*places.values(), *marked) and not names_groups(name)
     ]
     given = {*places, *reading.parts, *(["label"] if marked else [])}
-    is_domain_open = reading.domain_column or (spare and not has_site)
+    is_domain_open = reading.domain_column or (spare and not has_site and not sheet.is_export)
     if reading.domain_column == NO_COLUMN or not is_domain_open:
         given.add("domain")
     present = f"Its columns are {listing(f'“{name[:40]}”' for name in header[:30] if name)}."
@@ -191,22 +193,22 @@ def require(sheet: Sheet, reading: Reading, *, has_site: bool) -> Places:
             raise LabError(f"{table} has no column “{reading.columns[role]}”. {present}")
         if role not in given:
             raise LabError(
-                f"Choose the column of {table} that holds the {role} (--{role}-column). "
+                f"Choose the column of {table} that holds the {ROLE_WORDS[role]} (--{role}-column). "
                 f"{present}{_ELSE[role]}"
             )
         if role in places and header.count(name := header[places[role]]) > 1:
             raise LabError(f"{table} has two columns called “{name}”. Rename or remove one.")
     if len(set(needed := [places[role] for role in USUAL_NAMES if role in places])) < len(needed):
-        raise LabError("The image, the domain and the label need three different columns.")
-    if reading.seeks_groups and (group := of_groups(header, [*places.values(), *marked])) is not None:
+        raise LabError("The picture, the site and the class need three different columns.")
+    if reading.seeks_groups and (group := likely_group(sheet, [*places.values(), *marked])) is not None:
         places["group"] = group
     classes = dict(zip(marked, _classes([header[place] for place in marked]), strict=True))
-    return Places(places, classes, "group" in reading.columns)
+    return Places(places, classes)
 
 
 _ELSE = {
     "image": "",
-    "domain": f" If all the images are from one site, choose {NO_COLUMN}.",
+    "domain": f" If all the pictures are from one site, choose {NO_COLUMN}.",
     "label": " If each class has a column of 0 and 1, choose all of those, with commas between them.",
 }
 

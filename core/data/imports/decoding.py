@@ -9,12 +9,14 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from ...errors import LabError
-from ...words import counted, listing
+from ...words import counted
+from ...words import listing as in_words
 from ..decode import opened, pixels_of
 from ..formats.picture import Picture
 from ..formats.view import Span, View
 from ..images import Pixels
-from .source import Fetch, Progress
+from .rows import Fetch, Listing
+from .source import Progress
 
 IMAGES_AT_ONCE = 128
 COLOURS = ("red", "green", "blue")
@@ -41,21 +43,20 @@ class _Decoded(NamedTuple):
 
 
 class Decoder:
-    """`fetch` takes places among `files`, in rising order. The pictures' `owner` sets the limits on them.
+    """The pictures' `owner` sets the limits on them.
 
     Once the pictures have been read, `view` holds their scales, and `notes` what the user should know.
     """
 
     def __init__(
         self,
-        files: Sequence[str],
-        fetch: Callable[[Sequence[int]], Iterator[Fetch]],
+        listing: Listing,
         view: View,
         owner: str,
         progress: Progress = lambda _doing, _share: None,
     ):
         self.view, self._given_scales = view, view.scales
-        self._files, self._fetch, self._owner, self._progress = files, fetch, owner, progress
+        self._files, self._fetch, self._owner, self._progress = listing.files, listing.fetch, owner, progress
         self._is_measured = False
         self._concerned: dict[_Remark, set[int]] = {}
 
@@ -94,7 +95,7 @@ class Decoder:
     def _finding(self, remark: _Remark) -> str:
         places = self._concerned[remark]
         example = self._files[min(places)]
-        return f"{remark.about}: {counted(len(places), 'image')}, such as {example}. {remark.done}"
+        return f"{remark.about}: {counted(len(places), 'picture')}, such as {example}. {remark.done}"
 
     def _measure(self, side: int) -> None:
         def span(picture: Picture) -> Span | None:
@@ -118,7 +119,7 @@ class Decoder:
         count, fetches = len(places), self._fetch(places)
         with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
             for done in range(0, count, IMAGES_AT_ONCE):
-                self._progress(f"{doing} {count:,} images", done / count)
+                self._progress(f"{doing} {count:,} pictures", done / count)
                 yield from pool.map(one, list(islice(fetches, IMAGES_AT_ONCE)))
 
     def _remarks(self, picture: Picture) -> Iterator[_Remark]:
@@ -132,7 +133,7 @@ class Decoder:
             )
         if channels := picture.channels(view):
             bands = [str(band + 1) for band in view.bands_of(channels)]
-            shown = f"Channels {listing(bands)} are shown as {listing(COLOURS[: len(bands)])}"
+            shown = f"Channels {in_words(bands)} are shown as {in_words(COLOURS[: len(bands)])}"
             done = shown if len(bands) > 1 else f"Channel {bands[0]} is shown as grey"
             rest = ", and no other is used" if len(set(bands)) < channels else ""
             yield _Remark(
@@ -142,6 +143,10 @@ class Decoder:
             )
         if picture.has_others:
             yield _Remark("With further pages of another size", "Those pages are not used.")
+        if picture.is_on_black:
+            yield _Remark(
+                "White on a transparent ground", "On white they would be blank, so they are put on black."
+            )
         if picture.has_window:
             yield _Remark("DICOM with a window", "Each is shown through the window that its file gives.")
         if picture.is_deep and (scale := view.scale_of(picture.stated)):
@@ -156,9 +161,7 @@ class Decoder:
         if (scale.low, scale.high, scale.stated) == (0, 1, 1):
             return "They are fractions, so 0 is black and 1 is white."
         if scale in self._given_scales:
-            return (
-                f"They are read on the scale of the training images, from {scale.low:,g} to {scale.high:,g}."
-            )
+            return f"They are read on the training pictures’ scale, from {scale.low:,g} to {scale.high:,g}."
         bits = np.log2(scale.high + 1) if scale.low == 0 else 0
         if bits < 8 or bits % 1:
             return (

@@ -1,71 +1,58 @@
-"""Lists the images among some files, with the domains and labels that their folders or tables give."""
+"""The one pipeline of an import: choose a source, take its rows, check them, and say what was left out."""
 
 from ...errors import LabError, Unusable
 from ...words import counted
-from ...words import listing as in_words
-from ..limits import MAX_CLASSES, MAX_DOMAINS
-from . import folders, naming, rows
-from .in_use import Tables, decide
+from . import checks, folders, in_use, tables
+from .files import Files
 from .named_files import Tree
-from .paths import Finder, NameFinder
-from .source import USE_FOLDERS, Listing, Reading
+from .rows import Listing
+from .source import USE_FOLDERS, Reading
 
 
 def list_images(tree: Tree, reading: Reading, title: str) -> Listing:
-    finder, tables = NameFinder(tree, reading.image_folder), Tables()
+    files, decided = Files(tree, reading, title), in_use.Tables()
     try:
-        listing = listed(finder, tables := decide(finder, reading), reading, title)
+        listing = listed(files, decided := in_use.decide(files))
     except Unusable:
         raise
     except LabError as error:
         if tree.garbled:
             raise LabError(f"{tree.garbled} As the names stand: {error}") from None
-        if tables.in_use and folders.telling_levels(tree):
-            raise LabError(
-                f"{error} To go by the folders’ names instead, choose those (--table {USE_FOLDERS})."
-            ) from None
-        raise
-    if tree.garbled and any("\\x" in name for name in {*listing.domains, *listing.labels}):
+        used = [table for sheet in decided.in_use for table in (sheet.table, *sheet.joined)]
+        hints = [*in_use.notes_on_the_rest(files, decided, used)]
+        if decided.in_use and folders.Folders.of(files).telling:
+            hints.append(f"To go by the folders’ names instead, choose those (--table {USE_FOLDERS}).")
+        raise LabError(" ".join([str(error), *hints])) from None
+    is_from_names = not listing.tables or reading.parts
+    if (
+        tree.garbled
+        and is_from_names
+        and not all(map(str.isascii, listing.names("domain") - {title} | listing.names("label")))
+    ):
         raise LabError(tree.garbled)
     return listing
 
 
-def listed(finder: Finder, tables: Tables, reading: Reading, title: str) -> Listing:
-    tree = finder.tree
-    if tables.in_use:
-        listing = rows.read(finder, tables.in_use, reading, title)
-        used = in_words(listing.tables) if len(listing.tables) < 4 else f"{len(listing.tables)} tables"
-        says = f"{used} {'says' if len(listing.tables) == 1 else 'say'} what the images are"
-        if left := set(tree.pictures) - set(listing.files):
+def listed(files: Files, decided: in_use.Tables) -> Listing:
+    listing = tables.read(files, decided.in_use) if decided.in_use else folders.read(files)
+    listing.keeps_conflicts = not files.is_current
+    mentioned = {*listing.files, *(file for file, _ in listing.skipped)}
+    if masks := sorted(files.masks - mentioned):
+        listing.skipped += [(name, "It is the mask of another picture.") for name in masks]
+        listing.notes.append(
+            f"Left out as masks of other pictures: {counted(len(masks), 'file')}, such as {masks[0]}."
+        )
+    if listing.tables:
+        listing.unlabelled += (files.tree.row(name) for name in files.pictures if name not in mentioned)
+        if "domain" not in (*listing.origins, *files.reading.parts) and folders.Folders.of(files).telling:
             listing.notes.append(
-                f"{says}, which leaves out {counted(len(left), 'image')}, such as {min(left)}."
+                "No column gives the site. If the folders do, take it from them (--domain-part folder)."
             )
-        if len(set(listing.domains)) == 1 and listing.domains[0] == title and folders.telling_levels(tree):
-            listing.notes.append(
-                "No column gives the domain. If the folders do, take it from them (--domain-part folder)."
-            )
-        if reading.layout != Reading().layout:
-            listing.notes.append(f"The layout is not used, because {says}.")
-    else:
-        listing = folders.read(tree, reading, title)
-        listing.notes += [
-            f"The folders give the domains and labels. To take them from {table}, choose its columns."
-            for table in tables.passed_over[:1]
-        ]
-    listing.notes += [f"{table} is not used. {why}" for table, why in tables.unreadable.items()][:3]
-    listing.notes += tree.notes
-    naming.rename(listing, reading)
-    _check_names(listing)
+        if files.reading.layout != Reading().layout:
+            listing.notes.append(f"The layout is not used, because {listing.tables[0]} gives the classes.")
+    listing.notes += in_use.notes_on_the_rest(files, decided, [*listing.tables, *mentioned])
+    listing.notes += files.tree.notes
+    for step, since in checks.STEPS.items():
+        if since <= files.version:
+            step(listing, files)
     return listing
-
-
-def _check_names(listing: Listing) -> None:
-    for names, limit, what in (
-        (listing.domains, MAX_DOMAINS, "domains"),
-        (listing.labels, MAX_CLASSES, "classes"),
-    ):
-        if (count := len(set(names))) > limit:
-            raise LabError(
-                f"There are {count:,} {what}, such as “{names[0]}”, and the limit is {limit:,}. "
-                "Check that the right column, level of folders or part of the name gives them."
-            )

@@ -1,10 +1,16 @@
 """Which of the folders around an image name something, and which only wrap."""
 
+import re
 from collections import Counter, defaultdict
+from collections.abc import Collection
 
 Levels = tuple[str, ...]
 
 SPLITS = {"train", "training", "val", "valid", "validation", "crossval", "dev", "test", "testing"}
+_EDGE = r"(?:(?<![^\W\d_])|(?![^\W\d_])|(?<=[a-z])(?=[A-Z]))"
+_HALF = re.compile(
+    rf"{_EDGE}(?i:(?:{'|'.join(sorted(SPLITS))}|eval|pred|holdout|unlabell?ed)(?:set|data)?){_EDGE}"
+)
 # A folder that holds this share of the images only wraps them, and the images outside it are strays.
 NEARLY_ALL = 0.9
 
@@ -59,13 +65,48 @@ class Nesting:
                 self.levels |= {one: top + self.levels[one][2:] for one in folders}
 
 
+def without_halves(paths: Collection[str]) -> dict[str, str]:
+    """Each path without the words that only tell halves apart, as in seg_train beside seg_test."""
+    whole = {path: tuple(path.split("/")) for path in paths}
+    rests = {parent: _rests(parent, names) for parent, names in _children(whole.values()).items()}
+
+    def rest(names: Levels, place: int) -> str:
+        # Unpacking a half's own zip puts it into a folder of the same name.
+        is_repeated = place and names[place - 1] == names[place] and names[place] in rests[names[: place - 1]]
+        return "" if is_repeated else rests[names[:place]].get(names[place], names[place])
+
+    return {
+        path: "/".join(filter(None, (rest(names, place) for place in range(len(names)))))
+        for path, names in whole.items()
+    }
+
+
+def _rests(parent: Levels, siblings: set[str]) -> dict[str, str]:
+    """What is left of the siblings that are halves. Beside “car”, “train” is none, and nor is “toy_train”."""
+    siblings = siblings - {""}
+    if parent and {*map(str.lower, siblings)} <= {"images", "imgs", "img"}:  # Its masks lay beside it.
+        return dict.fromkeys(siblings, "")
+    rests = {name: _HALF.sub("", name).strip(" _.-") for name in siblings if _HALF.search(name)}
+    sizes = Counter(rests.values())
+    if len(rests) == len(siblings) and len(sizes) == 1 and (len(rests) > 1 or "" in sizes):
+        return dict.fromkeys(rests, "")
+    return {name: rest for name, rest in rests.items() if rest and sizes[rest] > 1}
+
+
+def _children(paths: Collection[Levels]) -> dict[Levels, set[str]]:
+    children = defaultdict(set)
+    for names in paths:
+        for place, name in enumerate(names):
+            children[names[:place]].add(name)
+    return children
+
+
 def _without_splits(levels: dict[str, Levels]) -> dict[str, Levels]:
     """Drops folders such as "train" if all their siblings are splits too. Beside "car", it is a class."""
-    children: dict[Levels, set[str]] = defaultdict(set)
-    for names in levels.values():
-        for place, name in enumerate(names):
-            children[names[:place]].add(name.lower())
+    splits = {
+        parent for parent, names in _children(levels.values()).items() if {*map(str.lower, names)} <= SPLITS
+    }
     return {
-        folder: tuple(name for place, name in enumerate(names) if not children[names[:place]] <= SPLITS)
+        folder: tuple(name for place, name in enumerate(names) if names[:place] not in splits)
         for folder, names in levels.items()
     }

@@ -19,20 +19,20 @@ from filelock import FileLock, Timeout
 from ... import hosting
 from ...errors import LabError
 from ...paths import home, replacing
-from ...value import Value
+from ...value import MAX_FILE_BYTES, Value
 from ...words import one_line
 from .. import holds, mapped, names, sharing
 from ..limits import check_size
 from . import quota
-from .source import Reading, stem_of
+from .source import RULES_VERSION, Reading, stem_of
 
 MAX_TITLE = 100
 OWN_FILES = "files"
 
 
 class Entry(Value):
-    # An entry of version 1 is listed by the rules of its time, which `earlier` holds.
-    version: Literal[1, 2] = 2
+    # An entry of an earlier version is listed by the rules of its time.
+    version: Literal[1, 2, 3] = RULES_VERSION
     id: str
     title: str
     # The path is absolute for the user's own files, and relative to this entry's folder for a copy.
@@ -58,7 +58,13 @@ class Entry(Value):
 
     @property
     def is_world(self) -> bool:
-        return self.path.lower().endswith(".json")
+        """A JSON file that is read where it lies may instead hold the labels of the pictures around it."""
+        is_json = self.path.lower().endswith(".json")
+        if not is_json or self.is_copy:
+            return is_json
+        with suppress(OSError), self.location.open("rb") as file:
+            return b'"graph"' in file.read(MAX_FILE_BYTES).replace(b"\0", b"")
+        return False
 
     @property
     def is_mine(self) -> bool:
@@ -146,7 +152,7 @@ def new_entry(title: str, path: str, reading: Reading | None = None) -> Entry:
     title = one_line(title).replace(f"{names.COLORED}:", f"{names.COLORED} ")[: MAX_TITLE - 6].strip()
     return Entry(
         id=f"data-{secrets.token_hex(6)}",
-        title=title or "My images",
+        title=title or "My pictures",
         path=path,
         reading=reading or Reading(),
         owner=hosting.visitor(),
@@ -213,7 +219,7 @@ def share(entry: Entry, is_on: bool) -> None:
 
 
 def read_anew(entry: Entry, reading: Reading) -> Entry:
-    return save(entry.but(version=2, reading=reading))
+    return save(entry.but(version=RULES_VERSION, reading=reading))
 
 
 def delete(entry: Entry) -> None:

@@ -4,15 +4,16 @@ import posixpath
 import re
 import unicodedata
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import cached_property, partial
 from typing import IO
 
 from ...errors import LabError
 from ..decode import has_image_suffix
 from ..formats.dicom import DICOM_HEADER_BYTES, is_dicom
 from ..limits import MAX_IMAGE_BYTES
+from .rows import Fetch, Row
 
 # Clutter is hidden files, and what macOS, Windows, Office and network disks leave behind.
 CLUTTER = re.compile(
@@ -36,6 +37,8 @@ class Tree(ABC):
     notes: tuple[str, ...] = ()
     # If some names are in an unknown encoding, this says so, and what to do.
     garbled = ""
+    # The names were decoded with this.
+    codec = "utf-8"
     # If the user gave the path of one file, this is its name.
     only: str | None = None
 
@@ -53,7 +56,7 @@ class Tree(ABC):
         """The size, and a number that changes with the content."""
 
     @abstractmethod
-    def _open(self, name: str) -> IO[bytes]: ...
+    def _open(self, name: str) -> AbstractContextManager[IO[bytes]]: ...
 
     @cached_property
     def pictures(self) -> list[str]:
@@ -80,6 +83,16 @@ class Tree(ABC):
         except Exception as error:  # Each decompressor and each table reader raises errors of its own.
             reason = getattr(error, "strerror", None) or str(error).rstrip(".")
             raise LabError(f"Cannot read {posixpath.basename(name)}: {reason}.") from None
+
+    def fetch(self, names: Sequence[str]) -> Iterator[Fetch]:
+        return (partial(self.read, name) for name in names)
+
+    def row(self, name: str, *site_class_and_group: str) -> Row:
+        return Row(name, self.fetch, name, *site_class_and_group)
+
+    @property
+    def unpacked_bytes(self) -> int:
+        return sum(self.stamp(name)[0] for name in self.names)
 
     def start_of(self, name: str, size: int) -> bytes:
         """The first bytes of a file, or none if it cannot be read."""

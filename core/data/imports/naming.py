@@ -1,4 +1,4 @@
-"""Names of domains and classes: taken from parts of a file's name, merged and renamed."""
+"""Names of sites and classes that lie within the names of files."""
 
 import posixpath
 import re
@@ -7,9 +7,11 @@ from collections.abc import Iterable, Sequence
 from ...words import listing as in_words
 from .levels import SPLITS
 from .named_files import is_picture
-from .source import FOLDER_PARTS, NAMING_ROLES, Listing, Reading, Renamings
+from .source import FOLDER_PARTS, ROLE_WORDS, Renamings
 
 _USUAL_SEPARATORS = r"[\s_.-]+"
+# A part of the names may hold a site or a class if it has few values, which each come up this often.
+MOST_PARTS, MOST_VALUES, REPEATS, SAMPLED = 12, 30, 3, 2000
 
 
 def parts_of(file: str, separator: str | None) -> list[str]:
@@ -27,15 +29,46 @@ def part_of(file: str, part: str, separator: str | None) -> str:
     return parts[number - (number > 0)] if abs(number) <= len(parts) else ""
 
 
-def with_parts(file: str, given: Sequence[str], reading: Reading) -> Sequence[str]:
-    """The domain, label and group that were given, but for those that the user takes from the name."""
-    if not (reading.domain_part or reading.label_part or reading.group_part):
-        return given
-    parts = reading.parts
-    return [
-        part_of(file, parts[role], reading.part_separator) if role in parts else name
-        for role, name in zip(NAMING_ROLES, given, strict=True)
-    ]
+def proposal(files: Sequence[str], labels: Sequence[str] = ()) -> dict[str, str]:
+    """The parts of the names that seem to hold the site and, unless `labels` has several, the class."""
+    step = len(files) // SAMPLED + 1
+    files, known = files[::step], [labels[::step]] if len(set(labels)) > 1 else []
+    has_classes, telling = bool(known), []
+    for part in map(str, range(1, MOST_PARTS + 1)):
+        values = [part_of(file, part, None) for file in files]
+        names = set(values)
+        is_counter = all(name.strip("()").isdecimal() for name in names) and (
+            has_classes or not all(part_of(file, str(int(part) + 1), None) for file in files)
+        )
+        is_few = 1 < len(names) <= min(MOST_VALUES, len(files) / REPEATS)
+        is_new = all(
+            len({*zip(values, other, strict=True)}) > max(len(names), len({*other})) for other in known
+        )
+        if is_few and is_new and not is_counter and all(names) and not {*map(str.lower, names)} <= SPLITS:
+            known.append(values)
+            telling.append(part)
+    if has_classes:
+        is_by_folder = [part_of(file, "folder", None) for file in files] == list(known[0])
+        return {"domain": telling[0], **({"label": "folder"} if is_by_folder else {})} if telling else {}
+    return dict(zip(("label", "domain"), telling[:2][::-1], strict=False))
+
+
+def proposed(files: Sequence[str], parts: dict[str, str]) -> str:
+    """A proposal as advice, or nothing if there is none."""
+    roles = sorted(parts)
+    found = (f"the {ROLE_WORDS[role]} ({examples(files, parts[role])})" for role in roles)
+    flags = " ".join(f"--{role}-part {parts[role]}" for role in roles)
+    swap = ", or the other way round" if len(parts) > 1 else ""
+    return (
+        f"The files’ names seem to hold {in_words(found)}{swap}. Take it from them ({flags})."
+        if parts
+        else ""
+    )
+
+
+def examples(files: Sequence[str], part: str) -> str:
+    names = sorted({part_of(file, part, None) for file in files[:: len(files) // SAMPLED + 1]})
+    return ", ".join(f"“{name}”" for name in names[:3]) + (", …" if len(names) > 3 else "")
 
 
 def sites_of(places: Sequence[Sequence[str]]) -> list[str]:
@@ -64,21 +97,6 @@ def own_words(names: Sequence[str]) -> list[str]:
 def _without_split(name: str) -> str:
     words = re.split(f"({_USUAL_SEPARATORS})", re.sub(r"-\d+-of-\d+.*", "", name))
     return "".join(word for word in words if word.lower() not in SPLITS).strip(" _.-")
-
-
-def rename(listing: Listing, reading: Reading) -> None:
-    for names, pairs, what in (
-        (listing.domains, reading.rename_domain, "domain"),
-        (listing.labels, reading.rename_class, "class"),
-    ):
-        if renamings := dict(pairs):
-            present = set(names)
-            # Renaming a merged class again also records the name that the merging made, which no file has.
-            made = {new for old, new in pairs if old in present}
-            if absent := [old for old, new in pairs if old not in present and new not in made]:
-                quoted = in_words((f"“{name}”" for name in absent), "or")
-                listing.notes.append(f"There is no {what} {quoted} to rename.")
-            names[:] = [renamings.get(name, name) for name in names]
 
 
 def merged(earlier: Renamings, names: Iterable[str], new: str) -> Renamings:

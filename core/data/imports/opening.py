@@ -2,7 +2,8 @@
 
 import hashlib
 import re
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -13,10 +14,12 @@ from ...words import one_line
 from .. import mapped
 from ..images import Dataset
 from ..limits import check_size
-from . import cache, discover, earlier, library, quota, table_files
+from . import cache, earlier, library, quota, readers
+from .files import Files
 from .library import Entry
 from .named_files import Tree
-from .source import ARCHIVE_SUFFIXES, Listing, Progress, stem_of
+from .rows import Listing
+from .source import ARCHIVE_SUFFIXES, Progress, stem_of
 from .trees import open_tree
 
 
@@ -38,8 +41,8 @@ def can_be_read_again(entry: Entry) -> bool:
         if entry.is_copy or (_is_sealed(entry) and _cached(entry, _signature(entry, b""))):
             return entry.location.exists()
         with tree_of(entry) as tree:
-            listing = _list(entry, tree)
-            present = {one_line(name) for name in listing.files if listing.is_embedded or tree.find(name)}
+            rows = _list(entry, tree).rows
+            present = {one_line(row.file) for row in rows if isinstance(row.key, int) or tree.find(row.key)}
         return bool(present) and present.issuperset(_cached_files(entry))
     return False
 
@@ -54,10 +57,19 @@ def _is_emptied(entry: Entry) -> bool:
     if not (cached := _cached_files(entry)):
         return False
     with tree_of(entry) as tree:
-        if any(map(tree.find, (*tree.pictures, *cached))):
-            return False
-        sheets = (table_files.sheets(tree, table, entry.reading) for table in table_files.among(tree))
-        return not any(sheet.embedded for some in sheets for sheet in some)
+        return not (
+            any(map(tree.find, (*tree.pictures, *cached)))
+            or readers.hold_pictures(Files(tree, entry.reading))
+        )
+
+
+@contextmanager
+def unlabelled_of(entry: Entry) -> Iterator[Listing]:
+    """The pictures among the entry's files that have no class."""
+    with tree_of(entry) as tree:
+        if not (rows := _list(entry, tree).unlabelled):
+            raise LabError(f"Every picture of {entry.title} has a class.")
+        yield Listing(rows)
 
 
 def tree_of(entry: Entry) -> AbstractContextManager[Tree]:
@@ -114,10 +126,9 @@ def _up_to_date(entry: Entry, progress: Progress) -> Dataset:
 
 
 def _list(entry: Entry, tree: Tree) -> Listing:
-    list_images = earlier.list_images if entry.version == 1 else discover.list_images
-    listing = list_images(tree, entry.reading, stem_of(entry.location))
+    listing = earlier.list_images(Files(tree, entry.reading, stem_of(entry.location), entry.version))
     if limits := hosting.limits() if entry.owner else None:
-        quota.check_count(limits, len(listing.files))
+        quota.check_count(limits, len(listing.rows))
         quota.check_unpacked(limits, listing.embedded_bytes)
     return listing
 
@@ -143,8 +154,11 @@ def _stamps(tree: Tree, listing: Listing) -> bytes:
 
     It also refuses files that are too large in total, before any is decoded.
     """
-    digest, size = hashlib.sha256(ascii((listing.skipped, listing.notes)).encode()), 0
-    for name in listing.tables if listing.is_embedded else (*listing.tables, *listing.files):
+    digest, size = (
+        hashlib.sha256(ascii((listing.skipped, listing.notes, len(listing.unlabelled))).encode()),
+        0,
+    )
+    for name in (*listing.tables, *(row.key for row in listing.rows if isinstance(row.key, str))):
         stamp = tree.stamp(name)
         digest.update(ascii((name, stamp)).encode())
         check_size(0, size := size + stamp[0])
@@ -156,6 +170,6 @@ def _left_behind(entry: Entry) -> Dataset:
     place = entry.location if hosting.visitor() == hosting.HOST else entry.location.name
     for folder in entry.caches:
         if (dataset := cache.load(folder)) and dataset.imported:
-            note = f"The images of {place} are no longer there. These are as they were last read."
+            note = f"The pictures of {place} are no longer there. These are as they were last read."
             return replace(dataset, imported=replace(dataset.imported, notes=(note, *dataset.imported.notes)))
     raise LabError(f"The files of {entry.title} are no longer at {place}. Put them back, or add them again.")

@@ -2,7 +2,6 @@
 
 import io
 import posixpath
-import re
 import tarfile
 from pathlib import Path
 
@@ -31,18 +30,21 @@ def remove_from(tree: Tree, upload: Path) -> Path:
     packed = upload.with_name(stem_of(upload) + (".tar.gz" if upload.suffix.lower() == ".tgz" else ".tgz"))
     with (
         replacing(packed) as temporary,
-        tarfile.open(temporary, "w:gz", compresslevel=1, encoding="utf-8") as archive,
+        tarfile.open(
+            temporary,
+            "w:gz",
+            compresslevel=1,
+            format=tarfile.GNU_FORMAT,
+            encoding=tree.codec,
+            errors="replace",
+        ) as archive,
     ):
         for name in tree.names:
             content = _pixels_alone(name, tree.read(name)) if name in dicoms else tree.read(name)
-            member = tarfile.TarInfo(_with_its_bytes(name) if tree.garbled else name)
+            member = tarfile.TarInfo(name)
             member.size = len(content)
             archive.addfile(member, io.BytesIO(content))
     return packed
-
-
-def _with_its_bytes(name: str) -> str:
-    return re.sub(r"\\x([89a-f][0-9a-f])", lambda code: chr(0xDC00 + int(code[1], 16)), name)
 
 
 def _pixels_alone(name: str, content: bytes) -> bytes:

@@ -1,147 +1,69 @@
-"""The images that the rows of some tables list."""
+"""The contract of an import: each kind of source lists rows, and `discover` does the rest."""
 
-import posixpath
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any
 
-from ...errors import LabError
-from ...words import listing as in_words
-from ..limits import check_size
-from . import columns, groups, naming
-from .columns import Places
-from .paths import Finder
-from .sheets import Sheet
-from .source import Fetch, Listing, Reading
+# A Fetch gives one file's bytes, or raises a LabError that says why it cannot.
+Fetch = Callable[[], bytes]
+# A Holder is a folder, an archive or a table with pictures in it. It is given their keys, in rising order.
+Holder = Callable[[Sequence[Any]], Iterator[Fetch]]
 
 
-class Part(NamedTuple):
-    """A sheet, its columns, and the names that its images take where it gives none."""
+@dataclass(slots=True)
+class Row:
+    """A picture, and what one source says of it. A picture with several classes has a row for each."""
 
-    sheet: Sheet
-    places: Places
-    domain: str
+    file: str
+    holder: Holder
+    # This is a file's name, or the number of a row in the table that holds the picture.
+    key: str | int
+    domain: str = ""
     label: str = ""
+    group: str = ""
+    # A picture inside a table may have had this path, whose parts can name its site or class.
+    path: str = ""
+
+
+@dataclass
+class Listing:
+    """The pictures that were found, before any is decoded."""
+
+    rows: list[Row] = field(default_factory=list)
+    # Each pair is a file and the reason why it was left out.
+    skipped: list[tuple[str, str]] = field(default_factory=list)
+    # These pictures have no class, so they can be offered as a new site.
+    unlabelled: list[Row] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    tables: list[str] = field(default_factory=list)
+    # For each role, these words say where its names come from.
+    origins: dict[str, str] = field(default_factory=dict)
+    embedded_bytes: int = 0
+    # This is the heading of the column that gives the groups, if it was taken without being chosen.
+    group_heading: str = ""
+    # Earlier releases trained on both copies of a picture that has two classes.
+    keeps_conflicts: bool = False
 
     @property
-    def image_column(self) -> str:
-        return self.sheet.header[self.places.of_roles["image"]]
+    def files(self) -> list[str]:
+        return [row.file for row in self.rows]
 
-    @property
-    def is_embedded(self) -> bool:
-        return self.sheet.embedded is not None and self.image_column in self.sheet.embedded.columns
+    def names(self, role: str) -> set[str]:
+        return {getattr(row, role) for row in self.rows}
 
-    def entries(self) -> Iterator[tuple[int, str, str, list[str], str]]:
-        """Each row's number, path, domain, labels and group."""
-        places = self.places
-        for number, row in self.sheet.rows():
-            domain = places.cell(row, "domain") if "domain" in places.of_roles else self.domain
-            labels = [self.label] if self.label else places.labels(row)
-            path, group = places.cell(row, "image"), places.cell(row, "group")
-            if "\n" in path + domain + labels[0] + (group if places.is_group_chosen else ""):
-                raise LabError(
-                    f"Row {number} of {self.sheet.name} has a line break in a name, or a quote that is never "
-                    "closed."
-                )
-            yield number, path, domain, labels, group
+    def rename(self, role: str, new_names: dict[str, str]) -> None:
+        for row in self.rows if new_names else ():
+            name = getattr(row, role)
+            setattr(row, role, new_names.get(name, name))
 
+    def leave_out(self, why: Callable[[Row], str]) -> list[Row]:
+        """Gives the rows for which there is a reason, and keeps the others."""
+        judged = [(row, why(row)) for row in self.rows]
+        self.rows = [row for row, reason in judged if not reason]
+        self.skipped += [(row.file, reason) for row, reason in judged if reason]
+        return [row for row, reason in judged if reason]
 
-def sites_of(sheets: Sequence[Sheet]) -> list[str]:
-    folders = naming.sites_of([posixpath.dirname(sheet.table).split("/") for sheet in sheets])
-    stems = naming.sites_of([[posixpath.splitext(sheet.name)[0], sheet.title] for sheet in sheets])
-    return folders if any(folders) else naming.own_words(stems)
-
-
-def read(finder: Finder, sheets: Sequence[Sheet], reading: Reading, title: str) -> Listing:
-    check_size(sum(sheet.count() for sheet in sheets))  # Finding the columns may take a pass over the rows.
-    parts = [
-        Part(sheet, columns.require(sheet, reading, has_site=bool(site)), site or title)
-        for sheet, site in zip(sheets, sites_of(sheets), strict=True)
-    ]
-    listing = of_parts(finder, parts, reading)
-    grouped = [part for part in parts if "group" in part.places.of_roles]
-    if reading.seeks_groups and grouped:
-        groups.adopt(listing, grouped[0].sheet.header[grouped[0].places.of_roles["group"]])
-    accented = [name for name in sorted({*listing.domains, *listing.labels}) if not name.isascii()]
-    if accented and (sheet := next((one for one in sheets if one.assumed_encoding), None)):
-        listing.notes.append(
-            f"{sheet.name} is not Unicode, and is read as {sheet.assumed_encoding} text, which gives names "
-            f"such as “{accented[0]}”. If that is wrong, choose its encoding (--encoding)."
-        )
-    return listing
-
-
-def of_parts(finder: Finder, parts: Sequence[Part], reading: Reading) -> Listing:
-    tables = list(dict.fromkeys(part.sheet.table for part in parts))
-    if len({part.is_embedded for part in parts}) > 1:
-        raise _several(tables)
-    listing = _embedded(parts, reading) if parts[0].is_embedded else _by_path(finder, parts, reading)
-    if not (listing.files or listing.skipped):
-        raise LabError(f"{parts[0].sheet.name} has a header, but no rows.")
-    listing.tables = tables
-    return listing
-
-
-def _several(tables: Sequence[str]) -> LabError:
-    return LabError(f"Several tables list the same images: {in_words(tables[:10])}. Choose one (--table).")
-
-
-def _add(listing: Listing, file: str, path: str, names: tuple[str, list[str], str], reading: Reading) -> bool:
-    domain, labels, group = names
-    if len(labels) > 1:
-        listing.skipped.append((file, f"It is marked as several classes: {in_words(labels)}."))
-        return False
-    return listing.add(file, *naming.with_parts(path, (domain, labels[0], group), reading))
-
-
-def _by_path(finder: Finder, parts: Sequence[Part], reading: Reading) -> Listing:
-    listing, is_any_found = Listing.of_files(finder.tree.read), False
-    listed: dict[str, tuple[str, int]] = {}
-    sizes: Counter[str] = Counter()
-    shared: Counter[str] = Counter()
-    for part in parts:
-        table = part.sheet.table
-        for number, path, domain, labels, group in part.entries():
-            name = finder.find(table, number, path, domain)
-            is_any_found |= name is not None
-            sizes[table] += 1
-            if name is None:
-                reason = "There is no such file within reach of the table." if path else "It has no path."
-                listing.skipped.append((path or f"row {number}", reason))
-            elif name in listed:
-                other, earlier = listed[name]
-                shared.update([table, other] if other != table else [])
-                where = "" if other == table else f" of {other}"
-                listing.skipped.append((name, f"Row {number} lists it again, after row {earlier}{where}."))
-            elif _add(listing, name, name, (domain, labels, group), reading):
-                listed[name] = table, number
-    if not reading.table and any(2 * count > sizes[table] for table, count in shared.items()):
-        raise _several(sorted(shared))
-    if listing.skipped and not is_any_found:
-        raise LabError(
-            f"No row of {parts[0].sheet.name} leads to an image; the first names "
-            f"“{listing.skipped[0][0]}”. Check the image column (--image-column). Paths start from the "
-            "table’s own folder, so to upload a table, zip it together with its images."
-        )
-    return listing
-
-
-def _embedded(parts: Sequence[Part], reading: Reading) -> Listing:
-    origins: list[tuple[Part, int]] = []
-
-    def fetch(places: Sequence[int]) -> Iterator[Fetch]:
-        for part, rows in groupby((origins[place] for place in places), lambda origin: origin[0]):
-            assert part.sheet.embedded
-            yield from part.sheet.embedded.fetch(part.image_column, [number for _, number in rows])
-
-    listing, count = Listing(fetch, is_embedded=True), 0
-    listing.embedded_bytes = sum(part.sheet.embedded.unpacked_bytes for part in parts if part.sheet.embedded)
-    check_size(0, listing.embedded_bytes)
-    for part in parts:
-        for number, path, domain, labels, group in part.entries():
-            count += 1
-            file = f"{path} (row {count})" if path else f"row {count}"
-            if _add(listing, file, path, (domain, labels, group), reading):
-                origins.append((part, number))
-    return listing
+    def fetch(self, places: Sequence[int]) -> Iterator[Fetch]:
+        for holder, rows in groupby((self.rows[place] for place in places), lambda row: row.holder):
+            yield from holder([row.key for row in rows])

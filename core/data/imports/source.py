@@ -1,12 +1,9 @@
-"""How a user's files are to be read, and what reading them gives."""
+"""How a user's files are to be read."""
 
 import re
-import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import partial
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import PurePath
-from typing import Any
+from typing import Any, Final, NamedTuple
 
 from pydantic import field_validator
 
@@ -14,24 +11,41 @@ from ...errors import LabError
 from ...value import Value, omitted_by_default
 from ...words import listing, one_line
 from ..formats.view import NAMED_SLICES, PROJECTIONS, View
-from ..limits import check_size
-from .encodings import ENCODINGS
 
+# Raise this when the same files and choices would give other counts.
+RULES_VERSION: Final = 3
 USE_FOLDERS = "none"
 # As the column of the domain or the group, this says that the table has none.
 NO_COLUMN = "none"
 ROLES = ("image", "domain", "label", "group")
 NAMING_ROLES = ROLES[1:]
+ROLE_WORDS = {"image": "picture", "domain": "site", "label": "class", "group": "group"}
 # A picture's own folder and the one around that can stand in for a part of its name.
 FOLDER_PARTS = ("folder", "outer-folder")
 TAR_SUFFIXES = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
 ARCHIVE_SUFFIXES = (".zip", *TAR_SUFFIXES)
 
 Renamings = tuple[tuple[str, str], ...]
-# A Fetch gives one file's bytes, or raises a LabError that says why it cannot.
-Fetch = Callable[[], bytes]
 # A Progress is called with what is being done, and the share of it that is done.
 Progress = Callable[[str, float], None]
+
+
+class Encoding(NamedTuple):
+    title: str
+    # Windows packs a zip's names in one code page, and saves tables in another. Neither file says which.
+    of_names: str
+    of_tables: str
+
+
+ENCODINGS = {
+    "western": Encoding("Western European", "cp850", "cp1252"),
+    "shift-jis": Encoding("Japanese (Shift-JIS)", "cp932", "cp932"),
+    "gbk": Encoding("simplified Chinese (GBK)", "gbk", "gbk"),
+    "big5": Encoding("traditional Chinese (Big5)", "cp950", "cp950"),
+    "korean": Encoding("Korean", "cp949", "cp949"),
+    "central-european": Encoding("Central European", "cp852", "cp1250"),
+    "cyrillic": Encoding("Cyrillic", "cp866", "cp1251"),
+}
 
 
 def stem_of(path: PurePath) -> str:
@@ -147,44 +161,10 @@ class Reading(Value):
         return {role: name for role, name in named.items() if (role, name) != ("group", NO_COLUMN)}
 
     @property
+    def renamings(self) -> dict[str, dict[str, str]]:
+        return {"domain": dict(self.rename_domain), "label": dict(self.rename_class)}
+
+    @property
     def seeks_groups(self) -> bool:
         """Whether a column such as patient_id gives the groups, because the user has not said what does."""
         return not (self.group_column or self.group_part)
-
-
-@dataclass
-class Listing:
-    """The images that were found, before any is decoded. `fetch` takes their indices, in rising order."""
-
-    fetch: Callable[[Sequence[int]], Iterator[Fetch]]
-    files: list[str] = field(default_factory=list)
-    domains: list[str] = field(default_factory=list)
-    labels: list[str] = field(default_factory=list)
-    groups: list[str] = field(default_factory=list)
-    # Each pair is a file and the reason why it was skipped.
-    skipped: list[tuple[str, str]] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    tables: list[str] = field(default_factory=list)
-    is_embedded: bool = False  # Embedded images lie inside a table, so `files` then holds only names to show.
-    embedded_bytes: int = 0
-    # This is the heading of the column that gives the groups, if it was taken without being chosen.
-    group_heading: str = ""
-
-    @classmethod
-    def of_files(cls, read: Callable[[str], bytes]) -> "Listing":
-        """An empty listing, whose files will be read by their names."""
-        files: list[str] = []
-        return cls(lambda places: (partial(read, files[place]) for place in places), files)
-
-    def add(self, file: str, domain: str, label: str, group: str = "") -> bool:
-        """Adds an image and gives True, or records it as skipped and gives False."""
-        domain, label, group = (sys.intern(one_line(name).strip()) for name in (domain, label, group))
-        if not (domain and label):
-            self.skipped.append((file, f"It has no {'label' if domain else 'domain'}."))
-            return False
-        self.files.append(file)
-        self.domains.append(domain)
-        self.labels.append(label)
-        self.groups.append(group)
-        check_size(len(self.files))
-        return True

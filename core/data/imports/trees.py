@@ -35,7 +35,9 @@ class Folder(Tree):
         for name in self._walk("", {os.path.realpath(self.root)}):
             names.append(name)
             if len(names) > MAX_FILES:
-                raise LabError(f"The folder holds over {MAX_FILES:,} files. Choose the one with your images.")
+                raise LabError(
+                    f"The folder holds over {MAX_FILES:,} files. Choose the one with your pictures."
+                )
         return sorted(names)
 
     @cached_property
@@ -114,5 +116,5 @@ def open_tree(
         except OSError as error:
             raise LabError(f"Cannot read {path.name}: {error.strerror}.") from None
         if limits:
-            check_bytes(sum(tree.stamp(name)[0] for name in tree.names))
+            check_bytes(tree.unpacked_bytes)
         yield tree

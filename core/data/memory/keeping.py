@@ -19,8 +19,8 @@ from ...words import one_line
 from .. import holds
 from ..catalogue import admit
 from ..imports import library
-from ..imports.arrays import as_column, as_name
 from ..imports.decoding import IMAGES_AT_ONCE
+from ..imports.readers.arrays import as_column, as_name
 from ..imports.source import NAMING_ROLES, NO_COLUMN, Progress, Reading
 from ..limits import check_size
 from . import pictures, samples

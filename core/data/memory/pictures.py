@@ -10,7 +10,7 @@ from PIL import Image
 from ...augment.viewing import as_seen, eight_bits
 from ...errors import LabError
 from ..formats.view import OVERSHOOT
-from ..imports.arrays import MOST_CHANNELS
+from ..imports.readers.arrays import MOST_CHANNELS
 
 
 def is_path(thing: object) -> bool:

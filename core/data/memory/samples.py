@@ -11,7 +11,7 @@ from PIL import Image
 from ...errors import LabError
 from ...words import listing
 from ..imports import columns
-from ..imports.arrays import LEGENDS, MOST_CHANNELS, SHORTHANDS
+from ..imports.readers.arrays import LEGENDS, MOST_CHANNELS, SHORTHANDS
 from ..imports.source import NO_COLUMN
 from .pictures import as_numpy, dimensions, has_pixels, is_path
 

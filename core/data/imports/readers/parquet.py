@@ -9,10 +9,11 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ...errors import LabError
-from .named_files import Tree
-from .sheets import Embedded, Rows, Sheet, as_text
-from .source import Fetch, Reading
+from ....errors import LabError
+from ..files import Files
+from ..named_files import Tree
+from ..rows import Fetch
+from ..sheets import Rows, Sheet, as_text
 
 IMAGES_AT_ONCE, ROWS_AT_ONCE = 64, 1024
 
@@ -23,13 +24,12 @@ def _opened(tree: Tree, name: str) -> Iterator[pq.ParquetFile]:
         yield pq.ParquetFile(file, buffer_size=2**20, pre_buffer=False)
 
 
-def read(tree: Tree, name: str, _reading: Reading) -> list[Sheet]:
-    with _opened(tree, name) as table:
+def read(files: Files, name: str) -> list[Sheet]:
+    with _opened(tree := files.tree, name) as table:
         schema, about = table.schema_arrow, table.metadata
     unpacked = sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
-    holders = [field.name for field in schema if _holds_bytes(field.type)]
-    embedded = Embedded(holders, partial(_fetch, tree, name), unpacked) if holders else None
-    return [Sheet(name, schema.names, partial(_rows, tree, name), lambda: about.num_rows, embedded=embedded)]
+    holders = {one.name: partial(_fetch, tree, name, one.name) for one in schema if _holds_bytes(one.type)}
+    return [Sheet(name, schema.names, partial(_rows, tree, name), holders=holders, embedded_bytes=unpacked)]
 
 
 def _holds_bytes(kind: pa.DataType) -> bool:
@@ -84,5 +84,7 @@ def _fetch(tree: Tree, name: str, column: str, numbers: Sequence[int]) -> Iterat
 def _content(cell: Any) -> bytes:
     content = cell["bytes"] if isinstance(cell, dict) else cell
     if content is None:
-        raise LabError("The table holds no image in this row. If it holds a path, put that in a text column.")
+        raise LabError(
+            "The table holds no picture in this row. If it holds a path, put that in a text column."
+        )
     return content

@@ -15,13 +15,15 @@ from typing import IO
 import numpy as np
 from numpy.lib import format as npy
 
-from ...errors import LabError, Unusable
-from ..limits import MAX_CLASSES, MAX_IMAGE_BYTES, MAX_TABLE_BYTES, check_size
-from . import columns
-from .levels import SPLITS
-from .named_files import Tree
-from .sheets import Embedded, Rows, Sheet, as_text
-from .source import Fetch, Reading
+from ....errors import LabError, Unusable
+from ...limits import MAX_CLASSES, MAX_IMAGE_BYTES, MAX_TABLE_BYTES, check_size
+from .. import columns
+from ..files import Files
+from ..levels import SPLITS
+from ..named_files import Tree
+from ..rows import Fetch
+from ..sheets import Rows, Sheet, as_text
+from ..source import Reading
 
 # An axis this short holds channels, and not pixels.
 MOST_CHANNELS = 4
@@ -59,10 +61,10 @@ def _header(file: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype]:
     return (npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0)(file)
 
 
-def read(tree: Tree, name: str, reading: Reading) -> list[Sheet]:
+def read(files: Files, name: str) -> list[Sheet]:
     """Gives a sheet for each split, as in MedMNIST's train_images, train_labels, val_images and so on."""
     splits: dict[str, dict[str, _Array]] = defaultdict(dict)
-    with _opened(tree, name) as archive:
+    with _opened(files.tree, name) as archive:
         for member in filter(lambda member: member.endswith(".npy"), archive.namelist()):
             with archive.open(member) as file:
                 words = re.split("[_ -]", member.removesuffix(".npy"))
@@ -70,7 +72,7 @@ def read(tree: Tree, name: str, reading: Reading) -> list[Sheet]:
                 key = "_".join(word for word in words if word != split) or split
                 splits[split][SHORTHANDS.get(key.lower(), key)] = _Array(member, *_header(file))
     sheets = [
-        _sheet(tree, name, arrays, splits.get("", {}), reading)
+        _sheet(files.tree, name, arrays, splits.get("", {}), files.reading)
         for arrays in splits.values()
         if any(array.is_images for array in arrays.values())
     ]
@@ -111,7 +113,7 @@ def _sheet(
                 f"The array “{key}” in {posixpath.basename(name)} has "
                 f"{sum(array.shape[:1]):,} values for {count:,} images. It needs one for each."
             )
-    holders = [key for key, array in kept.items() if array.is_images]
+    holders = {key: partial(_fetch, tree, name, array) for key, array in kept.items() if array.is_images}
     places = columns.found([*kept], reading.columns)
     group = columns.of_groups([*kept], [*places.values()]) if reading.seeks_groups else None
     # An array that nobody asked for is passed over if it cannot be read, and is no reason to refuse the file.
@@ -138,11 +140,7 @@ def _sheet(
         check_size(count)
         return enumerate(map(list, zip(*map(texts, kept), strict=True)), 1)
 
-    def fetch(key: str, numbers: Sequence[int]) -> Iterator[Fetch]:
-        return _fetch(tree, name, kept[key], numbers)
-
-    embedded = Embedded(holders, fetch, sum(kept[key].size for key in holders))
-    return Sheet(name, [*kept], rows, lambda: count, embedded=embedded)
+    return Sheet(name, [*kept], rows, holders=holders, embedded_bytes=sum(kept[key].size for key in holders))
 
 
 def as_name(value: object) -> str:
