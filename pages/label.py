@@ -14,6 +14,7 @@ from ..core.runs import labelling, launch
 from ..core.words import counted
 from .parts import (
     candidates,
+    controls,
     datasets,
     gallery,
     labels,
@@ -82,7 +83,10 @@ def render() -> None:
 def _pick_site(dataset: Dataset) -> tuple[sites.Site | None, str | None]:
     """Gives the site and, if a labelled domain plays that part, the domain."""
     ways = [*loose_pictures.ways(), *([TRY_OUT] if len(dataset.domain_names) > 1 else [])]
-    way = st.segmented_control("They come from", ways, default=ways[0], required=True, key="new_site_way")
+    ways += [controls.OWN_UNLABELLED] if dataset.imported and dataset.imported.unlabelled else []
+    if st.session_state.get("new_site_way") not in ways:
+        st.session_state["new_site_way"] = ways[0]
+    way = st.segmented_control("They come from", ways, required=True, key="new_site_way") or ways[0]
     try:
         if way == TRY_OUT:
             domain = st.selectbox(
@@ -94,6 +98,10 @@ def _pick_site(dataset: Dataset) -> tuple[sites.Site | None, str | None]:
             site = _kept(
                 (dataset.fingerprint, domain), lambda: labelling.keep_domain(dataset, domain, TRIED_PICTURES)
             )
+        elif way == controls.OWN_UNLABELLED:
+            with datasets.progress_bar() as progress:
+                key = (str(dataset.imported and dataset.imported.folder),)
+                domain, site = None, _kept(key, lambda: labelling.keep_unlabelled(dataset, progress))
         elif source := loose_pictures.pick(way, "new_site"):
             domain, site = None, _kept((str(dataset.side), *source.key), lambda: _read(source, dataset))
         else:

@@ -18,6 +18,7 @@ class Panel {
       this.typing = undefined;
       if (target.name === "selected") editor.select(target.value || undefined);
       else if (target.name === "hidden") editor.change(this.shown, { hidden: target.checked });
+      else if (target.name === "selects") editor.change(this.shown, { selected: target.checked });
       else if (target.name === "mark") editor.change(this.shown, { mark: target.value || null });
       else if (target.name === "value") editor.change(this.shown, { value: target.valueAsNumber || 0 });
       else if (target.name !== "target") editor.change(this.shown, { [target.name]: target.value });
@@ -54,6 +55,7 @@ class Panel {
     }
     fields.mark.value = node.mark ?? "";
     fields.hidden.checked = node.hidden;
+    fields.selects.checked = Boolean(node.selected);
     const taken = [selected, ...scene.edges.filter(({ source }) => source === selected).map(({ target }) => target)];
     const others = scene.nodes.filter(({ name }) => !taken.includes(name));
     setOptions(fields.target, [["", "choose a node"], ...others.map(({ name }) => [name, name])]);

@@ -7,14 +7,12 @@ import torch
 
 from .. import balance
 from ..augment.preparation import resized
-from ..data import answers
 from ..data.images import Dataset, ImageSet, Indices
 from ..data.imports.library import Entry
 from ..data.splits import sample
-from ..errors import LabError
 from ..preview.descriptors import describe
 from ..words import listing
-from . import causes, findings, saving, splitting
+from . import causes, findings, predicted, saving, splitting
 from .result import Audit, Finding
 
 MOST_IMAGES, SIDE, AT_ONCE = 3000, 64, 500
@@ -25,7 +23,7 @@ SIMPLE_CLASSIFIER, TABLE = "a simple classifier that did not see the site", "the
 
 def audit(dataset: Dataset, entry: Entry | None, predictions: Path | None = None) -> Audit:
     """`entry` leads to the data set's files, if it has any."""
-    of_table = _scored(dataset, predictions) if predictions else None
+    of_table, doubts = predicted.scored(dataset, predictions) if predictions else (None, [])
     sampled = sample(dataset.pool, max(MOST_IMAGES // len(dataset.domain_names), 50), 0)
     images, is_grouped = _independent(sampled), bool(dataset.imported and dataset.imported.has_groups)
     found, groups, whose, accuracies = list[Finding](), [], "", list[float | None]()
@@ -60,6 +58,9 @@ def audit(dataset: Dataset, entry: Entry | None, predictions: Path | None = None
         groups, whose = findings.groups(dataset, *of_table), TABLE
         found.insert(shortcuts, findings.of_model(dataset, *of_table, groups))
         verdict += f" {found[shortcuts].sentence}"
+    if doubts:
+        found[shortcuts + bool(of_table) : shortcuts + bool(of_table)] = doubts
+        verdict += "".join(f" {one.sentence}" for one in doubts)
     return Audit(bool(shortcuts) if is_sure else None, verdict, found, groups, whose, *accuracies)
 
 
@@ -101,22 +102,6 @@ def _of_cues(dataset: Dataset, entry: Entry | None, images: ImageSet) -> list[Fi
 
 def _accuracy(images: ImageSet, said: Indices) -> float:
     return float(balance.weights(images.labels) @ (said == images.labels))
-
-
-def _scored(dataset: Dataset, table: Path) -> tuple[ImageSet, np.ndarray]:
-    if not dataset.imported:
-        raise LabError(f"A table of predictions names files, and {dataset.title} has none.")
-    said = answers.read(table, dataset.imported.files, answers.PREDICTIONS)
-    classes = {text: answers.class_named(text, dataset.class_names) for text in set(said.values())}
-    if not any(classes.values()):
-        raise LabError(
-            f"No prediction in {table.name} is one of the classes; the first is "
-            f"“{next(iter(said.values()))}”. "
-            f"The classes are {listing(dataset.class_names[:20])}."
-        )
-    images = dataset.pool[np.isin(dataset.pool.rows, [*said])]
-    pairs = zip(images.rows.tolist(), images.labels, strict=True)
-    return images, np.array([classes[said[row]] == dataset.class_names[label] for row, label in pairs])
 
 
 def _verdict(found: list[Finding], dataset: Dataset) -> str:

@@ -144,7 +144,7 @@ def of_model(dataset: Dataset, images: ImageSet, is_right: np.ndarray, by_group:
     unscored = len(dataset.pool) - len(images)
     return Finding(
         f"The model in the table is right on {is_right.mean():.0%} of {counted(len(images), 'image')}"
-        f"{f' ({unscored:,} more have no prediction)' if unscored else ''}, or "
+        f"{f' ({unscored:,} more are not scored)' if unscored else ''}, or "
         f"{balance.weights(images.labels) @ is_right:.0%} in balanced accuracy. Its worst group is "
         f"“{worst.label}” at "
         f"{dataset.domain_title(worst.domain)}: {worst.accuracy:.0%} of {worst.images:,}.",

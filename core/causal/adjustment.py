@@ -71,24 +71,33 @@ def adjustment_sets(
     outcomes: Collection[str],
     hidden: Collection[str] = (),
     limit: int = MAX_SETS,
+    selected: Collection[str] = (),
 ) -> list[list[str]]:
-    """The minimal adjustment sets, smallest first: `[[]]` if none is needed, and `[]` if none will do."""
+    """The minimal adjustment sets, smallest first: `[[]]` if none is needed, and `[]` if none will do.
+
+    The `selected` nodes are adjusted for whether one likes it or not, and are not listed.
+    """
     back_doors, forbidden = back_door_graph(dag, exposures, outcomes)
-    allowed = set(dag) - forbidden - {*hidden, *exposures, *outcomes}
-    found = islice(_minimal_separators(back_doors, set(exposures), set(outcomes), allowed), limit)
+    if forbidden.union(exposures, outcomes).intersection(selected):
+        return []
+    allowed = set(dag) - forbidden - {*hidden, *exposures, *outcomes, *selected}
+    found = islice(
+        _minimal_separators(back_doors, set(exposures), set(outcomes), allowed, set(selected)), limit
+    )
     return sorted((sorted(names) for names in found), key=lambda names: (len(names), names))
 
 
 def _minimal_separators(
-    dag: "nx.DiGraph[str]", first: set[str], second: set[str], allowed: set[str]
+    dag: "nx.DiGraph[str]", first: set[str], second: set[str], allowed: set[str], given: set[str]
 ) -> Iterator[frozenset[str]]:
     """Every minimal d-separator. NetworkX has a function to find one, but none to list them.
 
     Minimal d-separators are the minimal separators of the moral graph of the ancestors. Each of those is
     reached from the one nearest to `first` by moving its nodes to that side, so every step is polynomial.
     """
-    ends = first | second
+    ends = first | second | given
     moral = nx.moral_graph(dag.subgraph(ends.union(*(nx.ancestors(dag, name) for name in ends))))
+    moral.remove_nodes_from(given)
 
     def reached(start: set[str], avoiding: Collection[str]) -> set[str]:
         rest = nx.restricted_view(moral, avoiding, ())
@@ -125,16 +134,21 @@ def biasing_paths(
 
 
 def implied_independences(
-    dag: "nx.DiGraph[str]", hidden: Collection[str] = (), limit: int = MAX_INDEPENDENCES
+    dag: "nx.DiGraph[str]",
+    hidden: Collection[str] = (),
+    limit: int = MAX_INDEPENDENCES,
+    selected: Collection[str] = (),
 ) -> list[Implied]:
     """One statement for each pair of observed nodes that some observed nodes make independent."""
-    observed = [name for name in dag if name not in hidden]
-    allowed = set(observed)
+    observed = [name for name in dag if name not in hidden and name not in selected]
+    allowed = {*observed, *selected}
 
     def statements() -> Iterator[Implied]:
         for first, second in combinations(observed, 2):
             if not dag.has_edge(first, second) and not dag.has_edge(second, first):
-                given = nx.find_minimal_d_separator(dag, first, second, restricted=allowed)
+                given = nx.find_minimal_d_separator(
+                    dag, first, second, included=set(selected), restricted=allowed
+                )
                 if given is not None:
                     yield Implied(first, second, sorted(given))
 

@@ -45,12 +45,13 @@ def analyse(graph: Graph) -> Analysis:
         return Analysis("incomplete", "This graph is not ready for an answer yet.", missing=missing)
     seen, labels = features(graph), graph.with_role("label")
     before, after = graph.influences(intervened=False), graph.influences(intervened=True)
-    kept = [name for name in seen.of_label if name not in seen.augmented]
+    selected = [name for name in graph.selected if name not in labels]
+    kept = [*(name for name in seen.of_label if name not in seen.augmented), *selected]
     exposed = [name for name in seen.of_domain if name not in seen.augmented]
 
     augment = [name for name in exposed if _tied(after, name, labels, kept)]
     still_open = open_paths(after, augment, labels, kept)
-    once_open = open_paths(before, seen.of_domain, labels, seen.of_label)
+    once_open = open_paths(before, seen.of_domain, labels, [*seen.of_label, *selected])
     closed = [path for path in once_open.paths if path[0] not in augment or not _is_open(after, path, kept)]
 
     treated = [name for name in seen.gains if name in seen.augmented or graph.node(name).intervened]
@@ -135,6 +136,11 @@ def _warnings(graph: Graph, seen: Features, carry_label: list[str]) -> list[str]
             f"The label also shows in {_few(graph, carry_label)}, by a path that avoids the domain. "
             "Augmenting or intervening there throws that signal away too."
         )
+    if graph.selected:
+        warnings.append(
+            f"Cases are selected on {_few(graph, graph.selected)}, so every path is judged with that given. "
+            "Simulations and generated pictures still draw all cases."
+        )
     marked = [node.name for node in graph.nodes if node.treatment == "augmented"]
     if idle := [name for name in marked if name not in seen.gains and name not in seen.bundles]:
         warnings.append(
@@ -161,6 +167,7 @@ def independence(graph: Graph, first: str, second: str, given: Sequence[str] = (
     nodes = [graph.node(name) for name in (first, second, *given)]
     if first == second or first in given or second in given:
         raise LabError("Choose two different nodes, and leave both out of those that are given.")
+    given = [*given, *(name for name in graph.selected if name not in (first, second, *given))]
     dag = graph.influences(intervened=True)
     independent = nx.is_d_separator(dag, {first}, {second}, set(given))
     condition = f" given {listing(given)}" if given else ""

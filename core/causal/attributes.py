@@ -20,8 +20,8 @@ _MARKS: dict[Mark, set[str]] = {
     "outcome": {"outcome", "o", "target"},
 }
 _HIDDEN = {"latent", "l", "unobserved", "u"}
-_CONDITIONED = {"adjusted", "a", "selected", "s"}
-_FLAGS = _HIDDEN.union(_CONDITIONED, *_MARKS.values())
+_ADJUSTED, _SELECTED = {"adjusted", "a"}, {"selected", "s"}
+_FLAGS = _HIDDEN.union(_ADJUSTED, _SELECTED, *_MARKS.values())
 _YES = (None, "1", "true", "yes")
 # Each of DOT's directions says whether the line has a head at its start, and at its end.
 _HEADS = {"forward": (False, True), "back": (True, False), "both": (True, True), "none": (False, False)}
@@ -48,8 +48,10 @@ def describe(sketch: Sketch, name: str, attributes: Attributes, *, is_dot: bool)
         fields |= {"mark": mark} if "role" in fields else {"role": USUAL_ROLE[mark]}
     if flags & _HIDDEN:
         fields["hidden"] = True
-    if flags & _CONDITIONED:
-        sketch.conditioned.append(name)
+    if flags & _SELECTED:
+        fields["selected"] = True
+    if flags & _ADJUSTED:
+        sketch.adjusted.append(name)
     sketch.change(name, **fields)
     if (position := attributes.get("pos")) is not None:
         sketch.place(name, position.removesuffix("!"), grows_upwards=is_dot)

@@ -28,6 +28,7 @@ def write(graph: Graph) -> str:
             "exposure": node.name in graph.marked("exposure"),
             "outcome": node.name in graph.marked("outcome"),
             "latent": node.hidden,
+            "selected": node.selected,
             'pos="{:.3f},{:.3f}"'.format(*(one / 100 for one in at[node.name])): True,
             f"label={_quoted(node.description)}": node.description,
             f'role="{node.role}"': _needs_role(graph, node),

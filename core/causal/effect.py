@@ -36,8 +36,8 @@ def effect(graph: Graph, limit: int = adjustment.MAX_SETS) -> Effect | None:
     exposures, outcomes = graph.marked("exposure"), graph.marked("outcome")
     if not exposures or not outcomes:
         return None
-    dag, hidden = graph.influences(intervened=True), graph.hidden
-    sets = adjustment.adjustment_sets(dag, exposures, outcomes, hidden, limit + 1)
+    dag, hidden, selected = graph.influences(intervened=True), graph.hidden, graph.selected
+    sets = adjustment.adjustment_sets(dag, exposures, outcomes, hidden, limit + 1, selected)
     on_paths = adjustment.on_causal_paths(dag, exposures, outcomes)
     causal: list[Path] = [ends for ends in dag.out_edges([*exposures, *on_paths]) if ends[1] in on_paths]
 
@@ -51,9 +51,12 @@ def effect(graph: Graph, limit: int = adjustment.MAX_SETS) -> Effect | None:
             verdict += f" {many}{counted(others, 'other minimal set')} would do too."
     else:
         verdict = f"No set of observed nodes removes the bias from {question}."
-        for names in adjustment.adjustment_sets(dag, exposures, outcomes, limit=1):
+        for names in adjustment.adjustment_sets(dag, exposures, outcomes, limit=1, selected=selected):
             unseen = listing(name for name in names if name in hidden)
             verdict += f" Adjusting would work if you could observe {unseen}."
+    if selected:
+        verdict += f" The data hold only cases that are selected on {listing(selected)}"
+        verdict += ", and the effect is that among them." if sets else "."
     if not causal:
         verdict += " No causal path leads there, so the true effect is nil."
     if unseen := listing(name for name in (*exposures, *outcomes) if name in hidden):
@@ -64,14 +67,17 @@ def effect(graph: Graph, limit: int = adjustment.MAX_SETS) -> Effect | None:
 def attempt(graph: Graph, given: Sequence[str] = ()) -> Attempt:
     exposures, outcomes = graph.marked("exposure"), graph.marked("outcome")
     dag = graph.influences(intervened=True)
-    biasing = adjustment.biasing_paths(dag, exposures, outcomes, given)
-    is_right = adjustment.is_adjustment_set(dag, exposures, outcomes, given)
+    known = {*given, *graph.selected}
+    biasing = adjustment.biasing_paths(dag, exposures, outcomes, known)
+    is_right = adjustment.is_adjustment_set(dag, exposures, outcomes, known)
     _, forbidden = adjustment.back_door_graph(dag, exposures, outcomes)
     doing = f"Adjusting for {listing(given) or 'nothing'}"
     if is_right:
         verdict = f"{doing} leaves no bias."
     elif harmful := listing(name for name in given if name in forbidden):
         verdict = f"Do not adjust for {harmful}: what lies on a causal path, or after it, carries the effect."
+    elif harmful := listing(name for name in graph.selected if name in forbidden):
+        verdict = f"{doing} cannot undo the selection on {harmful}, which carries the effect."
     else:
         verdict = f"{doing} leaves a biasing path open."
     return Attempt(is_right, biasing, verdict)

@@ -57,6 +57,8 @@ class Node(Value):
     description: Caption = ""
     shows: Look | None = None  # A feature stands for this look when the graph generates images.
     mark: Mark | None = omitted_by_default(None)
+    # Only cases with one value of such a node come to be in the data, so it is always given.
+    selected: bool = omitted_by_default(False)
     # The second coordinate grows downwards, as on a screen.
     position: tuple[Coordinate, Coordinate] | None = None
 
@@ -123,6 +125,10 @@ class Graph(Value):
     @property
     def hidden(self) -> list[str]:
         return [node.name for node in self.nodes if node.hidden]
+
+    @property
+    def selected(self) -> list[str]:
+        return [node.name for node in self.nodes if node.selected]
 
     def node(self, name: str) -> Node:
         for node in self.nodes:

@@ -62,7 +62,7 @@ def _node(sketch: Sketch, words: list[str]) -> None:
     role = "domain" if "E" in status else "label" if "O" in status else "other"
     sketch.change(name, role=role, hidden="U" in status)
     if "A" in status:
-        sketch.conditioned.append(name)
+        sketch.adjusted.append(name)
     if position is not None:
         sketch.place(name, position)
 

@@ -65,7 +65,7 @@ def scene(graph: Graph, highlight: Highlight | None = None) -> dict[str, Any]:
         | {
             "colour": COLOURS.get(node.role),
             "advised": node.name in highlight.ringed,
-            "tag": highlight.tags.get(node.name, ""),
+            "tag": highlight.tags.get(node.name, "selected" if node.selected else ""),
         }
         for node in graph.nodes
     ]

@@ -26,8 +26,8 @@ def on_line(line: int) -> Iterator[None]:
 class Sketch:
     def __init__(self) -> None:
         self.nodes: dict[str, Node] = {}
-        # DAGitty marks these nodes as adjusted or selected.
-        self.conditioned: list[str] = []
+        # DAGitty marks these nodes as adjusted.
+        self.adjusted: list[str] = []
         self._points: dict[str, layout.Point] = {}
         self._edges: dict[tuple[str, str], tuple[Edge, int]] = {}
         self._two_headed: dict[tuple[str, ...], int] = {}
@@ -70,9 +70,9 @@ class Sketch:
         for pair, line in self._two_headed.items():
             with on_line(line):
                 self._common_cause(pair)
-        if self.conditioned:
-            names = listing(dict.fromkeys(self.conditioned))[:600]
-            unused = f"DAGitty’s marks “adjusted” and “selected” are not used here. They were on {names}."
+        if self.adjusted:
+            names = listing(dict.fromkeys(self.adjusted))[:600]
+            unused = f"DAGitty’s mark “adjusted” is not used here. It was on {names}."
             note = f"{unused} {note}"[:1000]
         at = layout.stretched(self._points)
         return Graph.checked(

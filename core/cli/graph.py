@@ -102,7 +102,9 @@ def _adjustment(graph: "Graph") -> tuple[dict[str, Any], list[str]]:
 
     dag = graph.influences(intervened=True)
     keys: dict[str, Any] = {
-        "independences": [one._asdict() for one in implied_independences(dag, graph.hidden)]
+        "independences": [
+            one._asdict() for one in implied_independences(dag, graph.hidden, selected=graph.selected)
+        ]
     }
     if not (found := effect(graph, MAX_SETS)):
         return keys, []

@@ -23,16 +23,19 @@ CHECKED = "checked"
 Answering = Callable[[Sequence[str]], str | None]
 
 
-def read(path: Path, files: Sequence[str], headings: Sequence[str]) -> dict[int, str]:
+def read(
+    path: Path, files: Sequence[str], headings: Sequence[str], strays: list[str] | None = None
+) -> dict[int, str]:
     """Gives the class by the place among `files`. Its column has the first of `headings` that is there.
 
-    A row with no class is passed over.
+    A row with no class is passed over. A row for some other picture is refused, or else added to `strays`.
     """
     with _opened(path) as sheet:
         image, label = _places(sheet, path, headings, headings[0])
-        answers = _by_place(sheet, path, files, image, lambda row: _unguarded(row[label]) or None)
+        answers = _by_place(sheet, path, files, image, lambda row: _unguarded(row[label]) or None, strays)
     if not answers:
-        raise LabError(f"{path.name} gives no picture a class.")
+        example = f" Its first row names “{strays[0]}”, which is not among the pictures." if strays else ""
+        raise LabError(f"{path.name} gives no picture a class.{example}")
     return answers
 
 
@@ -99,14 +102,22 @@ def _places(sheet: Sheet, path: Path, headings: Sequence[str], wanted: str) -> t
 
 
 def _by_place(
-    sheet: Sheet, path: Path, files: Sequence[str], image: int, answer_in: Answering
+    sheet: Sheet,
+    path: Path,
+    files: Sequence[str],
+    image: int,
+    answer_in: Answering,
+    strays: list[str] | None = None,
 ) -> dict[int, str]:
     finder, answers = _Finder(files), dict[int, str]()
     for number, row in sheet.rows():
         if (answer := answer_in(row)) is None:
             continue
         name, where = _unguarded(row[image]), f"Row {number} of {path.name}"
-        if len(matches := finder.places(name)) != 1:
+        if not (matches := finder.places(name)) and strays is not None:
+            strays.append(name)
+            continue
+        if len(matches) != 1:
             others = listing(files[place] for place in matches[:2])
             raise LabError(
                 f"{where} names “{name}”, which could be {others}. Write its folder too."
@@ -119,8 +130,12 @@ def _by_place(
 
 
 def class_named(text: str, class_names: Sequence[str]) -> str | None:
-    """Capitals count only where they tell two classes apart."""
-    alike = [name for name in class_names if folded(name) == folded(text)]
+    """Capitals, what stands between words, and zeros count only where they tell two classes apart."""
+
+    def spelling(name: str) -> str:
+        return re.sub(r"(?<=\w)[ _-]+(?=\w)", " ", re.sub(r"^0*(\d+)(\.0)?$", r"\1", folded(name)))
+
+    alike = [name for name in class_names if spelling(name) == spelling(text)]
     return text if text in alike else alike[0] if len(alike) == 1 else None
 
 

@@ -20,7 +20,7 @@ NAMED = 5
 NEARLY_BLACK = 0.04
 # Cramér's V from which confounding is called each of these.
 STRENGTHS = {"strongly": 0.5, "moderately": 0.25, "weakly": 0.08}
-TO_UNGROUP = "To do without groups, choose “none” as the group column."
+TO_UNGROUP = "To do without groups, choose “none” as their column (--group-column)."
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,10 @@ class Inspection:
     @property
     def skipped(self) -> Sequence[tuple[str, str]]:
         return self.dataset.imported.skipped if self.dataset.imported else ()
+
+    @property
+    def files(self) -> Sequence[str]:
+        return self.dataset.imported.files if self.dataset.imported else ()
 
     @property
     def summary(self) -> str:
@@ -70,20 +74,17 @@ class Inspection:
     def proposal(self) -> dict[str, str]:
         """With one site, these are the parts of the files' names that seem to say more, by role."""
         dataset = self.dataset
-        if not dataset.imported or len(dataset.domain_names) > 1:
+        if not self.files or len(dataset.domain_names) > 1:
             return {}
-        return naming.proposal(
-            dataset.imported.files, [dataset.class_names[one] for one in dataset.pool.labels]
-        )
+        return naming.proposal(self.files, [dataset.class_names[one] for one in dataset.pool.labels])
 
     @property
     def lone_domain_warning(self) -> str:
         first, *others = self.dataset.domain_names
         if others:
             return ""
-        if self.proposal and self.dataset.imported:
-            advice = naming.proposed(self.dataset.imported.files, self.proposal)
-            return f"There is only one site, “{first}”. {advice}"
+        if self.proposal:
+            return f"There is only one site, “{first}”. {naming.proposed(self.files, self.proposal)}"
         return (
             f"There is only one site, “{first}”. SDA needs at least two, because it looks for the "
             "augmentation that makes them hard to tell apart. Add pictures from another site or camera, "
@@ -131,7 +132,7 @@ class Inspection:
                 yield (
                     f"Found at several sites: {counted(len(shared), 'group')}. "
                     f"{'It is' if len(shared) == 1 else 'They are'} {_some(shared)}. A group in training "
-                    "would flatter the score at a site that is left out, so runs do not score it."
+                    "would flatter a score, so runs do not score it."
                 )
             pool = self.dataset.pool
             _, domains = np.unique(np.stack([pool.groups, pool.domains]), axis=1)
@@ -144,8 +145,8 @@ class Inspection:
             )
         if imported.unlabelled:
             yield (
-                f"Without a class, and so not trained on: {counted(len(imported.unlabelled), 'picture')}, such "
-                f"as {imported.unlabelled[0]}. You can label them as a new site (--new unlabelled)."
+                f"Without a class, and so not trained on: {counted(len(imported.unlabelled), 'picture')}, "
+                f"such as {imported.unlabelled[0]}. You can label them as a new site (--new unlabelled)."
             )
         yield from imported.notes
 

@@ -15,8 +15,8 @@ from .. import hosting
 from ..errors import LabError
 from ..words import one_line
 from .formats.view import View
-from .images import Pixels
-from .imports import quota
+from .images import Dataset, Pixels
+from .imports import library, opening, quota
 from .imports.decoding import Decoder
 from .imports.loose import gathered
 from .imports.rows import Listing
@@ -75,6 +75,16 @@ def open_pictures(path: Path, *, is_upload: bool = False, encoding: str | None =
             quota.check_count(limits, len(listing.rows))
             quota.check_unpacked(limits, listing.embedded_bytes)
         yield Pictures(listing)
+
+
+@contextmanager
+def open_unlabelled(dataset: Dataset) -> Iterator[Pictures]:
+    """The pictures that came with a data set, and have no class."""
+    imported = dataset.imported
+    if not (imported and imported.unlabelled and (entry := library.get(imported.folder.parent.name))):
+        raise LabError(f"Every picture of {dataset.title} has a class.")
+    with opening.tree_of(entry) as tree:
+        yield Pictures(Listing(opening.listing_of(entry, tree).unlabelled))
 
 
 def none_readable(skipped: Sequence[tuple[str, str]]) -> LabError:

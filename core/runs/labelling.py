@@ -6,7 +6,7 @@ from ..data import answers, sites
 from ..data.catalogue import existing_path
 from ..data.images import Dataset
 from ..data.imports.source import Progress
-from ..data.unlabelled import open_pictures
+from ..data.unlabelled import open_pictures, open_unlabelled
 from ..errors import LabError
 from ..experiments.spec import RunSpec
 from ..results.trust import NO_CLASS, Checks
@@ -15,11 +15,13 @@ from . import checks, new_sites, owners
 
 
 def site_at(text: str, dataset: Dataset, progress: Progress, encoding: str | None = None) -> sites.Site:
-    """`text` is a path, or the id of a site that is kept already."""
+    """`text` is a path, the id of a site that is kept already, or "unlabelled" for the data set's own."""
     if path := existing_path(text):
         return keep_site(path, dataset, progress, encoding=encoding)
     if sites.is_id(text):
         return sites.get(text)
+    if text == "unlabelled":
+        return keep_unlabelled(dataset, progress)
     raise LabError(f"There is no file or folder at “{text}”.")
 
 
@@ -35,6 +37,12 @@ def keep_site(
             dataset.view,
             progress,
         )
+
+
+def keep_unlabelled(dataset: Dataset, progress: Progress) -> sites.Site:
+    new_sites.make_room()
+    with open_unlabelled(dataset) as pictures:
+        return sites.keep("the unlabelled pictures", pictures, dataset.side, dataset.view, progress)
 
 
 def keep_domain(dataset: Dataset, domain: str, most: int) -> sites.Site:

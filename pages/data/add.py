@@ -15,8 +15,8 @@ from ...core.words import counted
 from ..parts import datasets
 from ..parts.text import plain
 
-LAYOUT = """my-images
-├─ hospital A      ← domain
+LAYOUT = """my-pictures
+├─ hospital A      ← site
 │  ├─ healthy      ← class
 │  │  └─ 001.jpg
 │  └─ tumour
@@ -30,7 +30,7 @@ def show() -> None:
     added = st.session_state.get("added", 0)
     is_newcomer = not added and st.session_state[datasets.FIELD.key] in catalogue.BENCHMARKS
     with st.expander(
-        "Add your own images", is_newcomer, icon=":material/add_photo_alternate:", key=f"add_{added}"
+        "Add your own pictures", is_newcomer, icon=":material/add_photo_alternate:", key=f"add_{added}"
     ):
         ways, example = st.columns([3, 2], gap="large")
         tabs = {"Upload a zip": _file, "Upload a folder": _folder}
@@ -41,7 +41,8 @@ def show() -> None:
                 way(added)
         example.code(LAYOUT, language=None)
         example.caption(
-            f"A table, or parts of the files’ names, can give the domains and classes instead. {_terms()}"
+            "A table, an export from a labelling tool, or parts of the files’ names can give the sites and "
+            f"classes instead. {_terms()}"
         )
 
 
@@ -49,23 +50,24 @@ def _terms() -> str:
     if shared := hosting.limits():
         return (
             f"This server takes {counted(shared.max_uploads, 'data set')} from you, each of up to "
-            f"{shared.max_images:,} images and {shared.max_megabytes:,} MB, and keeps them for "
+            f"{shared.max_images:,} pictures and {shared.max_megabytes:,} MB, and keeps them for "
             f"{shared.keep_days:g} {'day' if shared.keep_days == 1 else 'days'}. Its host can see them."
         )
     return (
-        f"Up to {limits.MAX_IMAGES:,} images and {limits.MAX_BYTES / 1e9:g} GB. Nothing leaves this computer."
+        f"Up to {limits.MAX_IMAGES:,} pictures and {limits.MAX_BYTES / 1e9:g} GB. Nothing leaves this "
+        "computer."
     )
 
 
 def _file(added: int) -> None:
-    label = "A zip or tar of folders or of a table with its images, a Parquet or .npz file, or a saved world"
+    label = "A zip of your pictures, with their labels if those are in a file"
     if file := st.file_uploader(label, key=f"file_{added}"):
         _add(lambda: _upload([(file.name, file)]))
 
 
 def _folder(added: int) -> None:
     files = st.file_uploader(
-        "For a few hundred images. A zip is much faster for more.",
+        "For a few hundred pictures. A zip is much faster for more.",
         accept_multiple_files="directory",
         key=f"folder_{added}",
     )
@@ -76,7 +78,7 @@ def _folder(added: int) -> None:
 
 def _typed_path(added: int) -> None:
     with st.form(f"path_{added}", border=False):
-        typed = st.text_input("The path of a folder, a zip, a tar, an .npz, or a table such as CSV or Excel")
+        typed = st.text_input("The path of a folder, a zip, or a file of labels")
         st.caption("Your files are read where they are, and never changed.")
         if st.form_submit_button("Read it", type="primary"):
             _add(lambda: _at(_path(typed)))

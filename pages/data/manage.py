@@ -32,7 +32,7 @@ def show(entry: library.Entry) -> None:
     if not isinstance(entry, library.Damaged):
         _rename(entry)
     if entry.owner and hosting.limits():
-        gives = "see these images and the runs on them, and train on them"
+        gives = "see these pictures and the runs on them, and train on them"
         share.offer(entry.id, "data", gives, partial(library.share, entry))
     _delete(entry)
 

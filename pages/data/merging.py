@@ -6,13 +6,14 @@ from ...core.data.images import Dataset
 from ...core.data.imports import library, naming
 from ...core.errors import LabError
 from ...core.words import listing
+from ..parts import controls
 from ..parts.text import plain
 
-FIELDS = {"Classes": "rename_class", "Domains": "rename_domain"}
+FIELDS = {"Classes": "rename_class", "Sites": "rename_domain"}
 
 
 def show(entry: library.Entry, dataset: Dataset) -> None:
-    box = st.expander("Merge or rename classes and domains", key=f"merging_{entry.id}", on_change="rerun")
+    box = st.expander(controls.MERGING, key=f"merging_{entry.id}", on_change="rerun")
     if not box.open:
         return
     with box:

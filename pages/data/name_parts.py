@@ -5,19 +5,18 @@ from typing import Any
 import streamlit as st
 
 from ...core.data.imports import naming
-from ...core.data.imports.source import FOLDER_PARTS, NAMING_ROLES, Reading
+from ...core.data.imports.source import FOLDER_PARTS, NAMING_ROLES, ROLE_WORDS, Reading
 from ...core.tables import tabulated
 from ...core.words import counted, listing
 from ..parts.text import plain
 
-MOST_PARTS, SHOWN_FILES = 12, 5
+SHOWN_FILES = 5
 SEPARATORS = {
     None: "spaces, dashes, underscores and full stops",
     "_": "underscores",
     "-": "dashes",
     " ": "spaces",
 }
-WORDS = {"domain": "domain", "label": "class", "group": "group"}
 PLACES = {
     "-1": "last part",
     "-2": "last but one",
@@ -29,7 +28,7 @@ PLACES = {
 def edit(files: list[str], reading: Reading, key: str) -> dict[str, Any]:
     """`files` are a sample. Gives the fields of a reading."""
     if not files:
-        st.markdown("These images have no file names.")
+        st.markdown("These pictures have no file names.")
         return {}
     separators = [*dict.fromkeys([*SEPARATORS, reading.part_separator])]
     separator = st.selectbox(
@@ -41,7 +40,7 @@ def edit(files: list[str], reading: Reading, key: str) -> dict[str, Any]:
         width=420,
     )
     cut = separators[separator]
-    count = min(max(len(naming.parts_of(file, cut)) for file in files), MOST_PARTS)
+    count = min(max(len(naming.parts_of(file, cut)) for file in files), naming.MOST_PARTS)
     offered = [*map(str, range(1, count + 1)), *(["-1", "-2"] if count > 2 else []), *FOLDER_PARTS]
     values = {part: _values(files, part, cut) for part in (*offered, *reading.parts.values())}
     options = ["", *(part for part, names in values.items() if names or part in reading.parts.values())]
@@ -54,7 +53,7 @@ def edit(files: list[str], reading: Reading, key: str) -> dict[str, Any]:
 
     chosen = {
         role: place.selectbox(
-            f"The {WORDS[role]} is",
+            f"The {ROLE_WORDS[role]} is",
             options,
             options.index(reading.parts.get(role, "")),
             title,
@@ -72,16 +71,18 @@ def _values(files: list[str], part: str, separator: str | None) -> list[str]:
 
 
 def _preview(files: list[str], parts: dict[str, str], separator: str | None) -> None:
-    lines = [["file", "its parts", *(WORDS[role] for role in parts)]]
+    lines = [["file", "its parts", *(ROLE_WORDS[role] for role in parts)]]
     for file in files[:: len(files) // SHOWN_FILES + 1]:
-        found = (naming.part_of(file, part, separator) or "(none: skipped)" for part in parts.values())
+        found = (naming.part_of(file, part, separator) or "(none: left out)" for part in parts.values())
         lines.append([file, " | ".join(naming.parts_of(file, separator)), *found])
     with st.container(key="name_preview"):
         st.code(tabulated(lines, "simple"), language=None)
         if parts:
             kinds = (
                 counted(
-                    len(_values(files, part, separator)), WORDS[role], "classes" if role == "label" else ""
+                    len(_values(files, part, separator)),
+                    ROLE_WORDS[role],
+                    "classes" if role == "label" else "",
                 )
                 for role, part in parts.items()
             )

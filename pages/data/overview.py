@@ -6,11 +6,11 @@ import streamlit as st
 
 from ...core import palette
 from ...core.charts import grids
-from ...core.data.images import Dataset
-from ...core.data.inspection import Inspection, inspect
+from ...core.data.inspection import Inspection
 from ...core.words import counted
 from ..parts import chart, datasets
 from ..parts.text import plain
+from . import understood
 
 MAX_LINES = 1000
 SWATCH = (
@@ -20,25 +20,26 @@ SWATCH = (
 )
 
 
-def show(dataset: Dataset) -> None:
-    found = inspect(dataset)
-    st.header(found.summary, anchor=False)
+def show(found: Inspection) -> None:
+    dataset = found.dataset
     for warning in found.warnings:
         st.warning(plain(warning))
+    if dataset.imported and dataset.imported.unlabelled:
+        understood.offer_labelling(dataset.imported)
     if found.skipped:
-        _lines(f"Skipped: {counted(len(found.skipped), 'file')}", [": ".join(one) for one in found.skipped])
+        _lines(f"Left out: {counted(len(found.skipped), 'file')}", [": ".join(one) for one in found.skipped])
     if found.duplicates:
         _lines("The duplicates", [" = ".join(files) for files in found.duplicates])
 
     pictures, counts = st.columns([5, 4], gap="large")
     with pictures:
-        st.subheader("What does each domain look like?", anchor=False)
+        st.subheader("What does each site look like?", anchor=False)
         datasets.show_samples(dataset)
         if dataset.imported:
             st.caption(f"As training gets them: squeezed to a square of {dataset.side} pixels.")
         _colours(found)
     with counts:
-        st.subheader("Does the domain give the label away?", anchor=False)
+        st.subheader("Does the site give the class away?", anchor=False)
         _counts(found)
 
 
@@ -47,7 +48,7 @@ def _lines(label: str, lines: list[str]) -> None:
         text = "\n".join(lines[:MAX_LINES])
         st.code(text, language=None, wrap_lines=True, height=320 if len(lines) > 10 else "content")
         if len(lines) > MAX_LINES:
-            st.caption(f"The first {MAX_LINES:,}. `sda-lab inspect --json` lists them all.")
+            st.caption(f"The first {MAX_LINES:,}.")
 
 
 def _colours(found: Inspection) -> None:
@@ -56,7 +57,7 @@ def _colours(found: Inspection) -> None:
         SWATCH.format(*(colour * 255).round().astype(int), escape(dataset.domain_title(name)))
         for name, colour in zip(dataset.domain_names, found.mean_rgb, strict=True)
     )
-    st.markdown("**Each domain’s mean colour**")
+    st.markdown("**Each site’s mean colour**")
     st.html(f'<div style="display:flex;flex-wrap:wrap;gap:.6rem">{"".join(swatches)}</div>')
 
 
@@ -67,13 +68,13 @@ def _counts(found: Inspection) -> None:
         counts / counts.sum(axis=0),
         [[f"{count:,}" for count in row] for row in counts],
         rows=("Class", dataset.class_names),
-        columns=("Domain", titles),
+        columns=("Site", titles),
         colour=palette.DOMAIN,
     )
     chart.show(
-        figure, key="counts", description="Images by domain and class", height=grids.height(len(counts))
+        figure, key="counts", description="Pictures by site and class", height=grids.height(len(counts))
     )
     st.info(plain(found.confounding_verdict))
     st.caption(
-        "Stronger colour is a larger share of that domain. With no confounding, each row has one shade."
+        "Stronger colour is a larger share of that site. With no tie between them, each row has one shade."
     )

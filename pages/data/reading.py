@@ -1,15 +1,17 @@
 """The controls for how files are read: which folders or columns name the domain, the label and the group."""
 
+from contextlib import suppress
 from typing import Any
 
 import streamlit as st
 
 from ...core.data.formats.view import NAMED_SLICES, USUAL_DEPTHS
-from ...core.data.imports import library
+from ...core.data.imports import library, naming
 from ...core.data.imports.choices import Choices, choices
 from ...core.data.imports.opening import tree_of
 from ...core.data.imports.source import ENCODINGS, NO_COLUMN, ROLES, USE_FOLDERS, Reading
 from ...core.errors import LabError
+from ..parts import controls
 from ..parts.text import plain
 from . import name_parts
 
@@ -33,11 +35,17 @@ def _choices_if(entry: library.Entry, **changes: Any) -> Choices:
     return _choices(entry, entry.digest())
 
 
+def proposal(entry: library.Entry) -> tuple[list[str], dict[str, str]]:
+    """For pictures that nothing sorts, gives some of their names, and the parts of those that might."""
+    with suppress(LabError):
+        if not ((found := _choices_if(entry)).levels or found.in_use):
+            return found.examples, naming.proposal(found.examples)
+    return [], {}
+
+
 def show(entry: library.Entry, *, is_needed: bool) -> None:
     key = f"reading_{entry.id}_{is_needed}"
-    box = st.expander(
-        "How the files are read: layout, columns, names, slices", is_needed, key=key, on_change="rerun"
-    )
+    box = st.expander(controls.READING, is_needed, key=key, on_change="rerun")
     if not box.open:
         return
     with box:
@@ -55,7 +63,7 @@ def show(entry: library.Entry, *, is_needed: bool) -> None:
 
 def _edit(entry: library.Entry, found: Choices) -> Reading | None:
     old, key = entry.reading, entry.digest()
-    titles = ["Folders and tables", "Parts of file names", "Stacks, channels and depth"]
+    titles = [controls.FILES_TAB, controls.NAMES_TAB, controls.PICTURES_TAB]
     is_flat = not (found.levels or found.in_use)
     source, names, pictures = st.tabs(titles, default=titles[is_flat])
     with names:
@@ -78,7 +86,7 @@ def _edit(entry: library.Entry, found: Choices) -> Reading | None:
 def _encoding(old: Reading, key: str) -> str | None:
     options = [*ENCODINGS]
     return st.selectbox(
-        "Encoding, if names show wrongly",
+        controls.ENCODING,
         options,
         options.index(old.encoding) if old.encoding else None,
         lambda name: ENCODINGS[name].title,
@@ -103,7 +111,7 @@ def _source(
             ALL_TABLES: f"{len(found.in_use)} tables together",
         }
         table = st.selectbox(
-            "Domains and labels come from",
+            controls.TABLE,
             options,
             format_func=lambda name: words.get(name, name),
             key=f"table_{encoding}_{key}",
@@ -128,11 +136,13 @@ def _columns(found: Choices, old: Reading, parts: dict[str, Any], key: str) -> d
     marks = ",".join(found.marked)
     likely = f"automatic: {found.likely_group or 'none is found'}"
     extras = {
-        "domain": {NO_COLUMN: "none: each table is one domain"},
+        "domain": {NO_COLUMN: "none: each table is one site"},
         "label": {marks: f"a column for each class: {', '.join(found.marked)}"} if marks else {},
-        "group": {LIKELY_GROUP: likely, NO_COLUMN: "none: each image stands alone"},
+        "group": {LIKELY_GROUP: likely, NO_COLUMN: "none: each picture stands alone"},
     }
-    is_one_site = old.domain_column == NO_COLUMN or len(found.in_use) > 1 or len(found.header) <= 2
+    is_one_site = (
+        old.domain_column == NO_COLUMN or len(found.in_use) > 1 or len(found.header) <= 2 or found.is_export
+    )
     current = {
         "domain": NO_COLUMN if is_one_site else None,
         "label": marks or None,
@@ -143,7 +153,7 @@ def _columns(found: Choices, old: Reading, parts: dict[str, Any], key: str) -> d
     for role, place in zip(roles, st.columns(len(roles)), strict=True):
         titles = {name: name for name in found.header} | extras.get(role, {})
         chosen[f"{role}_column"] = place.selectbox(
-            f"Column of the {role}",
+            controls.COLUMNS[role],
             [*titles],
             [*titles].index(name) if (name := current.get(role)) in titles else None,
             format_func=titles.__getitem__,
@@ -158,7 +168,7 @@ def _columns(found: Choices, old: Reading, parts: dict[str, Any], key: str) -> d
         chosen["label_column"] = None  # They are found again, even if a class has a comma in its name.
     if len(folders := [*dict.fromkeys(filter(None, [old.image_folder, *found.folders]))]) > 1:
         chosen["image_folder"] = st.selectbox(
-            "If several files match a name, take the one in",
+            controls.IMAGE_FOLDER,
             folders,
             0 if old.image_folder else None,
             placeholder="Ask me",
@@ -203,8 +213,8 @@ def _layout(levels: tuple[str, ...], current: str) -> str | None:
     if len(levels) == 2:
         outer, inner = (plain(name) for name in levels)
         meanings = {
-            "domain/class": f"domain/class: “{outer}” is a domain, and “{inner}” a class",
-            "class/domain": f"class/domain: “{outer}” is a class, and “{inner}” a domain",
+            "domain/class": f"site/class: “{outer}” is a site, and “{inner}” a class",
+            "class/domain": f"class/site: “{outer}” is a class, and “{inner}” a site",
         }
         return st.radio(
             "The folders are laid out as", meanings, int(current == "class/domain"), meanings.__getitem__
@@ -216,9 +226,11 @@ def _layout(levels: tuple[str, ...], current: str) -> str | None:
             plain(f"Folders such as “{name}” name the"),
             roles,
             roles.index(guess),
-            format_func=lambda role: {"*": "nothing of use", "group": "group, such as a patient"}.get(
-                role, role
-            ),
+            format_func=lambda role: {
+                "domain": "site",
+                "*": "nothing of use",
+                "group": "group, such as a patient",
+            }.get(role, role),
             key=f"level_{level}_{name}",
         )
         for level, (name, guess, place) in enumerate(
@@ -228,5 +240,5 @@ def _layout(levels: tuple[str, ...], current: str) -> str | None:
     try:
         return Reading.checked(layout=layout).layout
     except LabError:
-        st.caption("Choose one level for the domain, one for the class, and at most one for the group.")
+        st.caption("Choose one level for the site, one for the class, and at most one for the group.")
         return None

@@ -56,7 +56,7 @@ def show(graph: Graph) -> None:
 
 
 def _adjustable(graph: Graph) -> list[str]:
-    taken = {*graph.hidden, *graph.marked("exposure"), *graph.marked("outcome")}
+    taken = {*graph.hidden, *graph.selected, *graph.marked("exposure"), *graph.marked("outcome")}
     return [name for name in graph.names if name not in taken]
 
 

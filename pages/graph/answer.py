@@ -81,7 +81,8 @@ def independence_question(graph: Graph) -> None:
 
 
 def _implied(graph: Graph) -> None:
-    if not (implied := implied_independences(graph.influences(intervened=True), graph.hidden)):
+    dag = graph.influences(intervened=True)
+    if not (implied := implied_independences(dag, graph.hidden, selected=graph.selected)):
         st.markdown("No two observed nodes need be independent, whichever other observed nodes are given.")
         return
     st.text("\n".join(map(str, implied)))

@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ import sda_lab
 from benchmarks.planted_shortcuts import write_world
 from sda_lab.core.audit import association, cues
 from sda_lab.core.data.images import ImageSet
+from tests.files import picture, sites, write_folder
 from tests.labelling.shapes import CLASSES, shape, write_site
 
 
@@ -136,3 +138,30 @@ def test_the_test_is_scipys_and_a_sites_own_look_is_no_link():
     assert not association.links(
         [cues.Measure(cues.BORDER, "", 5 * domains + rng.normal(size=200), 0)], images
     )
+
+
+@pytest.mark.parametrize(
+    ("names", "said", "words", "is_scored"),
+    [
+        (("1", "2"), ("0", "1"), "“0”, which is not a class.*places in a list", False),
+        (("fox", "hare"), ("0", "1"), "“0” and “1”, which are not classes", False),
+        (("fox", "young hare"), ("Fox", "young_hare"), "right on 100% of 10", True),
+        (("02", "03"), ("2", "3.0"), "right on 100% of 10", True),
+        (
+            ("fox", "hare"),
+            ("fox", "rabbit"),
+            "100% of 4 .*“rabbit”.*all wrong, the model is right on 40%",
+            True,
+        ),
+    ],
+)
+def test_a_name_that_is_no_class_is_not_counted_as_a_mistake(names, said, words, is_scored, tmp_path):
+    files = {one.replace("cat", names[0]).replace("dog", names[1]): png for one, png in sites().items()}
+    rows = "".join(f"{file},{said[names.index(file.split('/')[1])]}\n" for file in files)
+    # The stray picture has the name of a labelled one, and the last row names none at all.
+    (tmp_path / "said.csv").write_text(f"file,label\n{rows}0.png,{said[1]}\nlogo.png,{said[0]}\n")
+    data = write_folder(tmp_path / "data", files | {"0.png": picture("green")})
+    found = sda_lab.audit(data, predictions=tmp_path / "said.csv")
+    assert re.search(words, " ".join(found["findings"])) and "2 rows of the table" in found["findings"][-1]
+    assert [one["accuracy"] for one in found["groups"]] == [1] * len(found["groups"])
+    assert bool(found["groups"]) == is_scored

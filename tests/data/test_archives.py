@@ -1,6 +1,7 @@
 import io
 import pickle
 import struct
+import sys
 import tarfile
 import zipfile
 import zlib
@@ -21,7 +22,7 @@ IMAGES = np.random.default_rng(0).integers(256, size=(10, 16, 16, 3), dtype=np.u
 def test_a_tar_gives_what_its_folder_gives(name, mode, tmp_path):
     folder = write_folder(tmp_path / "plain", sites("{domain}é/{label}/{number}.png") | {"._x.png": b""})
     (folder / "southé/dog/hard.png").hardlink_to(folder / "southé/dog/9.png")
-    (folder / "southé/dog/soft.png").symlink_to("../cat/5.png")
+    (folder / "southé/dog/soft.png").symlink_to("../dog/8.png")
     with tarfile.open(tmp_path / name, mode) as archive:
         archive.add(folder, ".")
     packed, plain = inspect(tmp_path / name), inspect(folder)
@@ -53,6 +54,14 @@ def test_a_tar_past_the_limit_is_refused_from_a_header_alone(tmp_path):
     member.size = limits.MAX_BYTES + 1
     (tmp_path / "a.tar").write_bytes(member.tobuf())
     with pytest.raises(LabError, match="20 GB unpacked"):
+        inspect(tmp_path / "a.tar")
+
+
+def test_a_name_that_claims_gigabytes_is_not_read(tmp_path):
+    member = tarfile.TarInfo("././@LongLink")
+    member.type, member.size = tarfile.GNUTYPE_LONGNAME, 2**32
+    (tmp_path / "a.tar").write_bytes(member.tobuf(tarfile.GNU_FORMAT))
+    with pytest.raises(LabError, match="damaged"):
         inspect(tmp_path / "a.tar")
 
 
@@ -90,7 +99,8 @@ def test_windows_names_are_asked_about_only_if_they_matter(word, codec, encoding
     path = windows_zip(
         tmp_path / "c.zip", word + "{domain}/{label}/{number}.png", codec, with_unicode_field=True
     )
-    assert inspect(path)["counts"] == named
+    # zipfile reads that field from Python 3.12.
+    assert inspect(path, encoding=encoding if sys.version_info < (3, 12) else None)["counts"] == named
 
 
 def test_deflate64_is_refused_with_its_cure(tmp_path):

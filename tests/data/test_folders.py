@@ -69,8 +69,8 @@ def test_a_level_that_could_mean_several_things_is_asked_about(save):
         ("A/car A/train B/car B/train", {"A": ["car", "train"], "B": ["car", "train"]}, ""),
         ("A/train/cat A/test/cat B/train/cat B/test/cat", {"A": ["cat"], "B": ["cat"]}, "only one class"),
         ("A/cat B/cat C/train/cat C/test/cat D/images/cat", {name: ["cat"] for name in "ABCD"}, ""),
-        ("all/train/cat all/test/cat", {"test": ["cat"], "train": ["cat"]}, "only splits"),
-        ("A/cat B/cat A/cat/masks B/cat/masks", {"A": ["cat"], "B": ["cat"]}, "masks or rejects"),
+        ("all/train/cat all/test/cat", {"all": ["cat"]}, "only one site"),
+        ("A/cat B/cat A/cat/old B/cat/old", {"A": ["cat"], "B": ["cat"]}, "masks or rejects"),
     ],
 )
 def test_splits_and_uneven_folders(folders, counts, words, save):
@@ -141,9 +141,9 @@ def test_past_a_limit_nothing_is_decoded_or_kept(limit, value, words, save, monk
 @pytest.mark.parametrize(
     ("files", "cause"),
     [
-        ({"notes.txt": b"x"}, "No images were found"),
+        ({"notes.txt": b"x"}, "No pictures were found"),
         ({"a.png": picture("red")}, "not sorted into folders"),
-        ({"a/b/c.png": b"x"}, "None of the images can be used"),
+        ({"a/b/c.png": b"x"}, "None of the pictures can be used"),
     ],
 )
 def test_nothing_usable(files, cause, save):

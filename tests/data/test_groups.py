@@ -61,7 +61,7 @@ def test_patients_are_used_and_said_to_be_and_can_be_turned_off(form, tmp_path):
         }
     used, unused = inspect(data), inspect(data, group_column="none")
     assert (groups_in(used), groups_in(unused)) == (24, 72) and used["counts"] == unused["counts"]
-    assert "“patient_id” puts the images into 24 groups" in used["warnings"][0]
+    assert "“patient_id” puts the pictures into 24 groups" in used["warnings"][0]
     assert "patient_id" not in " ".join(unused["warnings"])
     # Earlier releases read the table without groups, and their runs must still find their pictures.
     grouped, plain = open_dataset(used["id"]), open_dataset(unused["id"])
@@ -73,7 +73,7 @@ def test_patients_are_used_and_said_to_be_and_can_be_turned_off(form, tmp_path):
     [
         ("group", own, 24, "24 groups"),
         ("group", lambda _, patient: f"arm {patient % 3}", 72, "may be kinds"),
-        ("Slide ID", lambda site, _: f"slide {site}", 72, "only repeats the domains"),
+        ("Slide ID", lambda site, _: f"slide {site}", 72, "only repeats the sites"),
         ("subject", lambda site, patient: own(site, patient) if patient else "NA", 21 + 9, "21 groups"),
     ],
 )

@@ -108,11 +108,11 @@ def test_tables_that_are_not_utf8(word, codec, encoding, tmp_path):
 
 
 def test_two_files_of_one_name_are_asked_about(tmp_path):
-    folder = write_folder(tmp_path / "a", LAYOUTS["no extension"] | {"masks/3.png": picture("black")})
-    with pytest.raises(LabError, match=r"Row 5 .* img/3.png and masks/3.png. Which .*--image-folder"):
+    folder = write_folder(tmp_path / "a", LAYOUTS["no extension"] | {"old/3.png": picture("black")})
+    with pytest.raises(LabError, match=r"Row 5 .* img/3.png and old/3.png. Which .*--image-folder"):
         inspect(folder)
     assert inspect(folder, image_folder="IMG")["counts"] == SITE_COUNTS
-    (folder / "img/3.jpg").write_bytes(picture("red"))
+    (folder / "img/3.tif").write_bytes(picture("red"))
     with pytest.raises(LabError, match="Write the extensions"):
         inspect(folder, image_folder="img")
 
@@ -125,7 +125,7 @@ def test_a_sites_table_does_not_take_another_sites_file(tmp_path):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(b"", "empty. It lies in all/south"), (b"file\n5.png", "south/labels.csv that holds the label")],
+    [(b"", "empty. It lies in all/south"), (b"file\n5.png", "south/labels.csv that holds the class")],
 )
 def test_a_faulty_table_of_one_site_is_not_passed_over(content, cause, tmp_path):
     with pytest.raises(LabError, match=cause):
@@ -203,7 +203,7 @@ def test_spellings_are_pointed_out_and_merged(tmp_path, cli):
     flags = ["--rename-class", "tumor=Tumour", "--rename-domain", "north=N", "--rename-domain", "east=E"]
     found = json.loads(cli("inspect", path, "--json", *flags)[1])
     assert found["counts"] == {"N": {"cat": 3, "Tumour": 2}, "south": {"cat": 1, "Tumour": 4}}
-    assert found["warnings"][-1] == "There is no domain “east” to rename."
+    assert found["warnings"][-1] == "There is no site “east” to rename."
     assert inspect(path, rename_class={"tumor": "Tumour"})["classes"] == ["cat", "Tumour"]
     again = naming.merged((("tumor", "Tumour"),), ["Tumour"], "ill")
     assert inspect(path, rename_class=again)["classes"] == ["cat", "ill"]

@@ -60,7 +60,7 @@ def test_files_that_have_gone_leave_their_cache_usable(folder):
 
 def test_list_rename_and_delete_leave_the_users_files_alone(folder, cli, home):
     before = snapshot(folder)
-    assert "10 images, 2 domains, 2 classes" in cli("inspect", folder)[1]
+    assert "10 pictures, 2 sites, 2 classes" in cli("inspect", folder)[1]
     assert cli("data", "rename", "slides", "Our slides")[0] == 0
     assert cli("data", "rename", "Our slides", " ")[0] == 2
     assert [one["title"] for one in json.loads(cli("data", "--json")[1])["data"]] == ["Our slides"]
@@ -76,7 +76,7 @@ def test_warnings(tmp_path):
     tiny, lonely, capitals, duplicates = found["warnings"]
     assert (
         "Tiny" in tiny
-        and "only one domain: “Cat”" in lonely
+        and "only one site: “Cat”" in lonely
         and "capitals" in capitals
         and "1 picture" in duplicates
     )

@@ -39,6 +39,40 @@ def png_with(content, kind, body):
     return content[:33] + chunk + content[33:]
 
 
+def packed_dicom(values, syntax, encode, kind="MONOCHROME2", bits=12, **fields):
+    scan = pydicom.dcmread(io.BytesIO(dicom(values, kind, bits, **fields)))
+    scan.file_meta.TransferSyntaxUID = syntax
+    scan.PixelData = pydicom.encaps.encapsulate([bytes(encode(values))])
+    scan["PixelData"].VR = "OB"
+    scan.save_as(content := io.BytesIO())
+    return content.getvalue()
+
+
+@pytest.mark.parametrize("kind", ["grey", "signed", "colour"])
+@pytest.mark.parametrize("syntax", [pydicom.uid.JPEGLosslessSV1, pydicom.uid.JPEGLSLossless])
+def test_lossless_jpeg_in_dicom_gives_what_plain_dicom_does(syntax, kind):
+    values = np.random.default_rng(0).integers(-2000, 2000, (24, 32, 3)).cumsum(axis=0) // 24
+    values, fields = {
+        "grey": (abs(values[..., 0]).astype(np.uint16), {}),
+        "signed": (values[..., 0].astype(np.int16), {"WindowCenter": 0, "WindowWidth": 900}),
+        "colour": ((values % 16 * [1, 4, 15]).astype(np.uint8), {"kind": "RGB", "bits": 8}),
+    }[kind]
+
+    def encode(values):
+        stored = values if kind == "colour" else values.view(np.uint16) & 0xFFF
+        if syntax == pydicom.uid.JPEGLSLossless:
+            return imagecodecs.jpegls_encode(stored)
+        space = "RGB" if kind == "colour" else None
+        return imagecodecs.jpeg8_encode(
+            stored, lossless=True, bitspersample=fields.get("bits", 12), colorspace=space, outcolorspace=space
+        )
+
+    plain = decode(dicom(values, **fields), 32)
+    assert plain.std() > 2 and np.array_equal(
+        decode(packed_dicom(values, syntax, encode, **fields), 32), plain
+    )
+
+
 def heic(image, **options):
     content = io.BytesIO()
     pillow_heif.from_pillow(image).save(content, quality=95, **options)
@@ -179,7 +213,7 @@ def test_a_set_has_one_scale_so_a_dark_site_stays_dark(bits, read):
     dark, bright = (tiff(flat(share * (2**bits - 1))) for share in (0.1, 0.9))
     colours, warnings = read(picture((51, 51, 51), size=(64, 64)), dark, bright)
     assert colours[:, 0] == pytest.approx([0.2, 0.1, 0.9], abs=0.005)
-    assert f"2 images, such as 1/cells/a.tif. They are read as {bits}-bit" in warnings
+    assert f"2 pictures, such as 1/cells/a.tif. They are read as {bits}-bit" in warnings
     assert "one scale for the whole set" in warnings
 
 
@@ -434,7 +468,7 @@ def test_nothing_of_a_patient_is_kept(way, tmp_path, home):
 def test_heavy_readers_are_not_loaded_for_ordinary_pictures(tmp_path):
     check = (
         "import sys, sda_lab; sda_lab.inspect(sys.argv[1]); "
-        "sys.exit(bool({'pydicom', 'tifffile', 'imagecodecs', 'pillow_heif'} & {*sys.modules}))"
+        "sys.exit(bool({'pydicom', 'tifffile', 'imagecodecs', 'pi_heif'} & {*sys.modules}))"
     )
     assert (
         subprocess.run([sys.executable, "-c", check, write_folder(tmp_path / "a", sites())]).returncode == 0

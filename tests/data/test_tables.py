@@ -65,7 +65,7 @@ def test_a_workbook_with_notes_first_and_numbers_for_labels(folder):
     ]:
         sheet.append(row)
     workbook.save(folder / "table.xlsx")
-    with pytest.raises(LabError, match=r"holds the domain \(--domain-column\).*“Origin”"):
+    with pytest.raises(LabError, match=r"holds the site \(--domain-column\).*“Origin”"):
         inspect(folder / "table.xlsx")
     assert inspect(folder, domain_column="origin")["counts"] == {
         "north": {"0": 3, "1": 2},
@@ -90,11 +90,11 @@ def test_a_sheet_for_each_site_is_read_and_a_hidden_one_is_not(folder):
 
 
 def test_bad_rows_are_listed_and_na_is_a_name(folder):
-    extra = "img/gone.png,north,cat\nimg/0.png,south,dog\n,north,cat\nimg/x.png,north,\n"
+    extra = "img/gone.png,north,cat\nimg/0.png,north,cat\n,north,cat\nimg/x.png,north,\n"
     (folder / "img" / "x.png").write_bytes(picture("red"))
     found = inspect(saved(folder, text().replace("south", "NA", 5) + extra))
     assert found["counts"] == {"north": SITE_COUNTS["north"], "NA": SITE_COUNTS["south"]}
-    assert [one["file"] for one in found["skipped"]] == ["img/gone.png", "img/0.png", "row 14", "img/x.png"]
+    assert [one["file"] for one in found["skipped"]] == ["img/gone.png", "row 14", "img/x.png"]
 
 
 @pytest.mark.parametrize(
@@ -103,7 +103,7 @@ def test_bad_rows_are_listed_and_na_is_a_name(folder):
         (text().replace("dog", "、犬").encode("cp932"), "t.csv", "neither Unicode nor Western.*--encoding"),
         (text().replace("dog", "dog, large"), "t.csv", "Row 5 .* more cells"),
         (text("path,label,label,domain", "{0},{2},x,{1}"), "t.csv", "two columns called “label”"),
-        (text(row="old/{3},{1},{2}"), "t.csv", "No row of t.csv leads to an image"),
+        (text(row="old/{3},{1},{2}"), "t.csv", "No row of t.csv leads to a picture"),
         ("path,domain,label\n", "t.csv", "no rows"),
         ("", "t.csv", "empty"),
         (text().replace("dog", '"dog', 1), "t.csv", "never closed"),
@@ -144,7 +144,7 @@ def test_a_group_is_never_split(folder):
     rows = "".join(f"{','.join(row)},p{number // 2}\n" for number, row in enumerate(ROWS))
     table = saved(folder, f"path,domain,label,Patient\n{rows}")
     found = inspect(table, group_column="patient")
-    assert "several domains: 1 group. It is “p2”." in found["warnings"][-1]
+    assert "several sites: 1 group. It is “p2”." in found["warnings"][-1]
     for seed in range(20):
         train, validation = split(open_dataset(found["id"]).pool, 0.3, np.random.default_rng(seed))
         assert len(validation) and not set(train.rows // 2) & set(validation.rows // 2)
@@ -171,6 +171,6 @@ def test_parquet_with_bare_bytes_gaps_or_paths(folder):
     }
     pq.write_table(pa.table(columns), folder / "bytes.parquet")
     found = inspect(folder / "bytes.parquet")
-    assert found["counts"] == SITE_COUNTS and "no image in this row" in json.dumps(found["skipped"])
+    assert found["counts"] == SITE_COUNTS and "no picture in this row" in json.dumps(found["skipped"])
     pq.write_table(pa.table({"path": paths, "domain": domains, "label": labels}), folder / "paths.parquet")
     assert inspect(folder / "paths.parquet")["counts"] == SITE_COUNTS

@@ -32,7 +32,7 @@ def test_an_entry_of_version_1_keeps_its_counts_until_it_is_read_anew(folder):
     entry = library.save(library.for_path(folder, Reading()).but(version=1, title="Ours"))
     found = inspect(folder)
     assert (found["id"], found["title"], found["counts"]) == (entry.id, "Ours", SITE_COUNTS)
-    assert "can now read 1 other" in found["warnings"][-1]
+    assert "would now be read otherwise" in found["warnings"][-1]
     library.read_anew(entry, Reading())
     assert inspect(folder)["counts"] == {"one": {"north": 5, "south": 5}}
 
@@ -109,7 +109,9 @@ def test_no_data_set_takes_a_benchmarks_name(name, folder, tmp_path, cli):
 
 
 def test_identical_pictures_are_called_copies(tmp_path):
-    name = inspect(write_zip(tmp_path / "a.zip", dict.fromkeys(sites(), picture("red"))))["id"]
+    name = inspect(
+        write_zip(tmp_path / "a.zip", dict.fromkeys(sites("{domain}/cat/{number}.png"), picture("red")))
+    )["id"]
     with pytest.raises(LabError, match="all copies of one picture"):
         split(open_dataset(name).training_images(["north", "south"]), 0.2, np.random.default_rng(0))
 

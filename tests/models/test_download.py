@@ -138,7 +138,7 @@ def test_new_pictures_are_read_on_the_scale_and_slice_of_the_training_images(tmp
     for model in (run["id"], tmp_path / "model.zip"):
         found = predict(model, new)
         assert {one["label"] for one in found["predictions"]} == {"dim"}
-        assert "scale of the training images, from 0 to 4,095" in str(found)
+        assert "training pictures’ scale, from 0 to 4,095" in str(found)
     zipfile.ZipFile(tmp_path / "model.zip").extractall(tmp_path / "model")
     script = runpy.run_path(tmp_path / "model" / "predict.py")
     assert float(script["read"](new / "0.tif").mean()) == pytest.approx(800 / 4095, abs=0.01)

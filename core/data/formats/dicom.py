@@ -74,7 +74,7 @@ def open_dicom(content: bytes) -> Numbers:
     )
 
     def read(place: int) -> np.ndarray:
-        values = pixels.pixel_array(fields, index=place)
+        values = _stored_frame(fields, place)
         padding = _padding(values, fields) if is_grey else np.ma.nomask
         if is_palette:
             values = pixels.apply_color_lut(values, fields)[..., :3]
@@ -101,6 +101,32 @@ def open_dicom(content: bytes) -> Numbers:
         profile=fields.get("ICCProfile"),
         has_window=has_window,
     )
+
+
+def _stored_frame(fields: Any, place: int) -> np.ndarray:
+    """pydicom's own plugin for lossless and 12-bit JPEG is under the GPL, so imagecodecs unpacks those."""
+    from pydicom import encaps, pixels, uid
+
+    syntax = fields.file_meta.TransferSyntaxUID
+    if syntax in (uid.JPEGBaseline8Bit, uid.JPEGExtended12Bit) and fields.BitsStored == 8:
+        return pixels.pixel_array(fields, index=place, decoding_plugin="pillow")
+    if syntax not in (*uid.JPEGTransferSyntaxes, *uid.JPEGLSTransferSyntaxes):
+        return pixels.pixel_array(fields, index=place)
+    import imagecodecs
+
+    frame = encaps.get_frame(fields.PixelData, place, number_of_frames=int(fields.get("NumberOfFrames") or 1))
+    if syntax in uid.JPEGLSTransferSyntaxes:
+        values = imagecodecs.jpegls_decode(frame)
+        values = values if values.shape[:2] == (fields.Rows, fields.Columns) else np.moveaxis(values, 0, -1)
+    else:
+        # Naming one colour space twice leaves the numbers as they are stored.
+        space = "RGB" if fields.SamplesPerPixel == 3 else None
+        values = imagecodecs.jpeg_decode(frame, colorspace=space, outcolorspace=space)
+    if fields.PhotometricInterpretation.startswith("YBR"):
+        return pixels.convert_color_space(values, "YBR_FULL", "RGB")
+    # JPEG knows no signs, so the highest stored bit is spread over the unused ones.
+    unused = max(8 * values.itemsize - fields.BitsStored, 0)
+    return (values << unused).view(f"{'ui'[fields.PixelRepresentation]}{values.itemsize}") >> unused
 
 
 def _padding(stored: np.ndarray, fields: Any) -> Any:

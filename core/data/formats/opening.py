@@ -17,8 +17,8 @@ KINDS = "JPEG, PNG, TIFF, WebP, BMP, GIF, HEIC, AVIF or DICOM"
 PILLOW_FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP", "GIF")
 # This maps the name that a library is imported by to what must be installed for it.
 PACKAGES = {
-    "pillow_heif": "pillow-heif",
-    "pydicom": "pydicom pylibjpeg[libjpeg,openjpeg]",
+    "pi_heif": "pi-heif",
+    "pydicom": "pydicom pylibjpeg[openjpeg] imagecodecs",
     "tifffile": "tifffile imagecodecs",
 }
 
@@ -62,9 +62,9 @@ def open_picture(content: bytes, side: int) -> Picture:
 def _open_avif_or_heic(content: bytes) -> Image.Image:
     with suppress(UnidentifiedImageError):
         return Image.open(BytesIO(content), formats=("AVIF",))
-    import pillow_heif
+    import pi_heif
 
-    pillow_heif.register_heif_opener()
+    pi_heif.register_heif_opener()
     return Image.open(BytesIO(content), formats=("HEIF",))
 
 

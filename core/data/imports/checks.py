@@ -16,8 +16,8 @@ from .source import FOLDER_PARTS, NAMING_ROLES, ROLE_WORDS
 
 # These say that a name is missing. “None” and “unknown” are often real classes, and “Na” is sodium.
 NO_NAME = re.compile(
-    r"NA|na|(?i:#?n/a|<na>|nan|null|#(value!|ref!|name\?|nv)"
-    r"|[ _(]*(no[ _-]?labels?|(un|not[ _-]?)(labell?ed|tagged|annotated))[ _)]*)"
+    r"NA|na|(?i:#?n/a|<na>|nan|null|#[a-z/0]+[!?]|#nv"
+    r"|[ _(]*(no[ _-]?labels?|(un|not[ _-]?)(labell?ed|tagged|annotated|sorted))[ _)]*)"
 )
 NO_GROUP = {"na", "n/a", "#n/a", "nan", "none", "null", "unknown", "missing", "?", "-"}
 # A doubtful heading with fewer names than this below it is taken to list kinds.

@@ -6,11 +6,11 @@ from . import checks, folders, in_use, tables
 from .files import Files
 from .named_files import Tree
 from .rows import Listing
-from .source import USE_FOLDERS, Reading
+from .source import Reading
 
 
 def list_images(tree: Tree, reading: Reading, title: str) -> Listing:
-    files, decided = Files(tree, reading, title), in_use.Tables()
+    files, decided = Files(tree, reading, title), None
     try:
         listing = listed(files, decided := in_use.decide(files))
     except Unusable:
@@ -18,10 +18,12 @@ def list_images(tree: Tree, reading: Reading, title: str) -> Listing:
     except LabError as error:
         if tree.garbled:
             raise LabError(f"{tree.garbled} As the names stand: {error}") from None
+        if decided is None:
+            raise
         used = [table for sheet in decided.in_use for table in (sheet.table, *sheet.joined)]
         hints = [*in_use.notes_on_the_rest(files, decided, used)]
-        if decided.in_use and folders.Folders.of(files).telling:
-            hints.append(f"To go by the folders’ names instead, choose those (--table {USE_FOLDERS}).")
+        if used and folders.Folders.of(files).telling:
+            hints.append(in_use.TO_USE_FOLDERS.strip())
         raise LabError(" ".join([str(error), *hints])) from None
     is_from_names = not listing.tables or reading.parts
     if (

@@ -69,7 +69,8 @@ def read(files: Files) -> Listing:
     if deeper:
         listing.notes.append(
             "Folders inside a class’s folder count as part of it, which adds "
-            f"{counted(len(deeper), 'picture')}, such as {deeper[0]}. Move them away if they are rejects."
+            f"{counted(len(deeper), 'picture')}, such as {deeper[0]}. Move them away if they are masks or "
+            "rejects."
         )
     for what, names_read in (("sites", listing.names("domain")), ("classes", listing.names("label"))):
         if names_read and {*map(str.lower, names_read)} <= SPLITS:

@@ -12,7 +12,7 @@ from ...words import counted, listing
 from . import columns, readers, tables
 from .files import Files
 from .folders import Folders
-from .named_files import DICOM_INDEX
+from .named_files import DICOM_INDEX, is_picture
 from .sheets import Sheet
 from .source import USE_FOLDERS, Reading
 
@@ -22,6 +22,7 @@ PAPERWORK = {".md", ".pdf", ".docx", ".py", ".ipynb", ".ini", ".html"}
 # Files of these kinds are named only if they look like labels. Files of any other kind may hold pictures.
 RECORDS = {*readers.READERS, ".xml", ".yaml", ".yml", ".mat", ".db", ".ddb", ".lst"} - {*readers.SHARDED}
 MOST_NAMED = 6
+TO_USE_FOLDERS = f" To go by the folders’ names instead, choose those (--table {USE_FOLDERS})."
 
 
 @dataclass
@@ -84,6 +85,9 @@ def decide(files: Files) -> Tables:
         is_needed = reading.columns or not (reading.parts or len(folders.typical) >= 2)
         in_use = fitting or (sheets[:1] if is_needed else [])
 
+    for table in unreadable if files.is_current and not (in_use or is_tidy) else ():
+        if _mentions_pictures(files, table):  # The folders would otherwise be taken for the classes.
+            raise LabError(f"{unreadable[table]}{TO_USE_FOLDERS if levels else ''}")
     for sheet in sheets:
         if sheet in related:
             other = f"{in_use[0].name} gives" if in_use else "The folders give"
@@ -161,13 +165,18 @@ def notes_on_the_rest(files: Files, decided: Tables, used: Collection[str]) -> I
         yield f"Files of other kinds were not read: {listing(kinds)}."
 
 
+def _mentions_pictures(files: Files, name: str) -> bool:
+    start = files.tree.start_of(name, 2**16).replace(b"\0", b"").decode(errors="ignore")
+    words = (re.sub(r".*/[0-9a-f]{8}-", "", word) for word in re.findall(r"[^\s\"'<>,;|]{3,300}", start))
+    return any(is_picture(word) and files.has_name(word) for word in words)
+
+
 def _why_unread(files: Files, name: str, may_open: bool) -> str:
     stem = posixpath.splitext(posixpath.basename(name))[0]
     cure = "Export them as one table with the columns file and class, or as COCO."
     if files.has_name(stem):
         return f"A file of labels for each picture, as of YOLO or Pascal VOC, is not read. {cure}"
-    start = files.tree.start_of(name, 2**16).replace(b"\0", b"").decode(errors="ignore") if may_open else ""
-    words = (word for word in re.split(r"[\s\"'<>,;|]", start) if "." in word)
-    if not stem.lower().startswith("readme") and (LABELS.search(name) or any(map(files.has_name, words))):
+    is_likely = LABELS.search(name) or (may_open and _mentions_pictures(files, name))
+    if is_likely and not stem.lower().startswith("readme"):
         return f"It may hold labels, but not in a form that ties each picture to a class here. {cure}"
     return ""

@@ -25,20 +25,26 @@ SAMPLED, SIDE = 3, 64
 def among(tree: Tree) -> set[str]:
     pictures = tree.pictures_within_reach
     stems = {name: posixpath.splitext(folded(posixpath.basename(name)))[0] for name in pictures}
-    folders = {folder: _kind_of(folder) for folder in {*map(posixpath.dirname, pictures)}}
+    paths = {*map(posixpath.dirname, pictures)}
+    wrapper = posixpath.commonpath([*paths] or [""])
+    folders = {path: _kind_of(path.removeprefix(wrapper)) for path in paths}
     plain = {stem for name, stem in stems.items() if not folders[posixpath.dirname(name)]}
     has_pictures_folder = any(
         _PICTURES_FOLDER.search(part) for folder in folders for part in folded(folder).split("/")
     )
+    photographs = {
+        posixpath.splitext(name)[0] for name in pictures if name.lower().endswith((".jpg", ".jpeg"))
+    }
     suspects = defaultdict(list)
     for name, stem in stems.items():
-        kind, bare = folders[folder := posixpath.dirname(name)], _AFFIX.sub("", stem)
+        kind, bare = folders[posixpath.dirname(name)], _AFFIX.sub("", stem)
         # A class may well be called “mask” or “label”, and number its files as the other classes do.
         is_set_apart = (
             kind and plain and (has_pictures_folder or (kind not in ("mask", "label") and stem in plain))
         )
-        if is_set_apart or (bare != stem and bare in plain):
-            suspects[folder].append(name)
+        is_twin = name.endswith(".png") and name.removesuffix(".png") in photographs
+        if is_set_apart or is_twin or (bare != stem and bare in plain):
+            suspects[kind].append(name)
     return {
         name
         for names in suspects.values()
@@ -48,11 +54,13 @@ def among(tree: Tree) -> set[str]:
 
 
 def _kind_of(folder: str) -> str:
-    """The name on this path that suggests masks. Only the last two count, since others may wrap it all."""
-    parts = [part for part in folded(folder).split("/")[-2:] if _FOLDER.search(part)]
-    is_negated = any(re.match(r"(no|with|without)[ _.-]", part) for part in parts)
-    holds_pictures = _PICTURES_FOLDER.search(folded(posixpath.basename(folder)))
-    return parts[-1] if parts and not is_negated and not holds_pictures else ""
+    """The last name on this path that suggests masks, unless a later one says that it holds pictures."""
+    for part in reversed(folded(folder).split("/")):
+        if _FOLDER.search(part) and not re.match(r"(no|with|without)[ _.-]", part):
+            return part
+        if _PICTURES_FOLDER.search(part):
+            break
+    return ""
 
 
 def _has_few_colours(tree: Tree, name: str) -> bool:

@@ -2,8 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -41,7 +40,7 @@ def can_be_read_again(entry: Entry) -> bool:
         if entry.is_copy or (_is_sealed(entry) and _cached(entry, _signature(entry, b""))):
             return entry.location.exists()
         with tree_of(entry) as tree:
-            rows = _list(entry, tree).rows
+            rows = listing_of(entry, tree).rows
             present = {one_line(row.file) for row in rows if isinstance(row.key, int) or tree.find(row.key)}
         return bool(present) and present.issuperset(_cached_files(entry))
     return False
@@ -61,15 +60,6 @@ def _is_emptied(entry: Entry) -> bool:
             any(map(tree.find, (*tree.pictures, *cached)))
             or readers.hold_pictures(Files(tree, entry.reading))
         )
-
-
-@contextmanager
-def unlabelled_of(entry: Entry) -> Iterator[Listing]:
-    """The pictures among the entry's files that have no class."""
-    with tree_of(entry) as tree:
-        if not (rows := _list(entry, tree).unlabelled):
-            raise LabError(f"Every picture of {entry.title} has a class.")
-        yield Listing(rows)
 
 
 def tree_of(entry: Entry) -> AbstractContextManager[Tree]:
@@ -105,7 +95,7 @@ def _up_to_date(entry: Entry, progress: Progress) -> Dataset:
         return dataset
 
     with tree_of(entry) as tree:
-        listing = _list(entry, tree)
+        listing = listing_of(entry, tree)
         signature = _signature(entry, _stamps(tree, listing))
         if dataset := _cached(entry, signature):
             return dataset
@@ -125,7 +115,7 @@ def _up_to_date(entry: Entry, progress: Progress) -> Dataset:
     return cache.load(folder) or _left_behind(entry)
 
 
-def _list(entry: Entry, tree: Tree) -> Listing:
+def listing_of(entry: Entry, tree: Tree) -> Listing:
     listing = earlier.list_images(Files(tree, entry.reading, stem_of(entry.location), entry.version))
     if limits := hosting.limits() if entry.owner else None:
         quota.check_count(limits, len(listing.rows))

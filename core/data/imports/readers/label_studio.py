@@ -52,7 +52,8 @@ def recognise(files: Files, sheet: Sheet) -> Sheet | None:
         *(sheet.header[place] for role, place in columns.found(sheet.header, {}).items() if role != "label"),
     }
     spare = [name for name in cells if name not in taken and key_of(name) not in BOOKKEEPING]
-    spare = [name for name in spare if name not in boxes and not columns.names_groups(name)] or boxes
+    spare = [name for name in spare if name not in boxes] or boxes
+    spare = [name for name in spare if not columns.names_groups(name)] or spare
     usual = [name for name in spare if key_of(name) in ("choice", "label", "class")]
     label = sheet.roles.get("label") or next(iter(usual or (spare if len(spare) == 1 else [])), "")
 

@@ -39,7 +39,7 @@ def of_document(files: Files, name: str) -> list[Sheet]:
     try:
         document = json.loads(text)
     except (ValueError, RecursionError) as error:
-        raise LabError(f"{title} is not whole JSON: {error}.") from None
+        raise LabError(f"{title} is not JSON, or is cut short: {error}.") from None
     try:
         if isinstance(document, dict):
             sheet = coco.read(name, document)
@@ -49,7 +49,7 @@ def of_document(files: Files, name: str) -> list[Sheet]:
             sheet = of_records(name, lambda: map(dict, document))
     except (LookupError, TypeError, AttributeError, ValueError):
         raise LabError(
-            f"{title} is not a saved world, and gives no classes as COCO, Label Studio or a list of records "
+            f"{title} is not a world, and gives no classes as COCO, Label Studio or a list of records "
             "would. If other files go with it, give their folder."
         ) from None
     return [replace(sheet, assumed_encoding=assumed)]

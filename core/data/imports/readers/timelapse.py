@@ -2,12 +2,13 @@
 
 import re
 from dataclasses import replace
+from os.path import commonprefix
 
 from .. import columns
 from ..files import Files
 from ..sheets import Sheet, key_of
 
-PATH, TOP_FOLDER = "folder and file", "first folder"
+PATH, STATION = "folder and file", "first folder that differs"
 
 
 def recognise(files: Files, sheet: Sheet) -> Sheet | None:
@@ -21,11 +22,13 @@ def recognise(files: Files, sheet: Sheet) -> Sheet | None:
     if folder != "relativepath":
         is_found = any(files.matches(sheet.table, row[-1]) for row in joined.top)
         return replace(joined, roles={"image": PATH}) if is_found else None
-    # Timelapse's own advice is a folder for each station, with one inside it for each visit.
-    joined = joined.with_column(TOP_FOLDER, lambda row: re.split(r"[/\\]", row[folder])[0])
+    # Its users keep a folder for each station, with one inside it for each visit.
+    paths = {row[folder]: re.split(r"[/\\]", row[folder]) for row in sheet.records() if row[folder]}
+    level = len(commonprefix([*paths.values()]))
+    stations = {path: "".join(names[level : level + 1]) for path, names in paths.items()}
+    joined = joined.with_column(STATION, lambda row: stations.get(row[folder], ""))
     found = columns.found(sheet.header, {})
-    stations = {row[-1] for _, row in joined.rows()}
-    site = sheet.heading("station") or (TOP_FOLDER if len(stations) > 1 and all(stations) else "")
+    site = sheet.heading("station") or (STATION if len(stations) > 1 and all(stations.values()) else "")
     return joined.as_export(
         image=PATH,
         domain="" if "domain" in found else site,

@@ -1,5 +1,7 @@
 """The metadata.csv of WILDS, whose columns spell out a picture's path or call its class y."""
 
+import re
+from functools import partial
 from string import Formatter
 
 from ..files import Files
@@ -25,10 +27,18 @@ def recognise(_files: Files, sheet: Sheet) -> Sheet | None:
     for path, label, site, group in LAYOUTS:
         needed = [label, site, *(field for _, field, _, _ in Formatter().parse(path) if field)]
         if all(map(sheet.heading, needed)):
-            return sheet.with_column(PATH, path.format_map).as_export(
+            return sheet.with_column(PATH, partial(_spelt, path)).as_export(
                 image=PATH,
                 domain=sheet.heading(site),
                 label=sheet.heading(label),
                 group=group and sheet.heading(group),
             )
     return None
+
+
+def _spelt(path: str, record: dict[str, str]) -> str:
+    """A spreadsheet may have written 2400 as 2400.0 or as 2,400."""
+    numbers = {key: cell for key, cell in record.items() if re.fullmatch(r"[\d.,' ]+", cell)}
+    return path.format_map(
+        record | {key: re.sub(r"[.,]0{1,2}$|\D", "", cell) for key, cell in numbers.items()}
+    )

@@ -1,0 +1,68 @@
+"""What was understood: a few pictures, each with its site and class, and where those came from."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import streamlit as st
+
+from ...core.data.images import Dataset, Imported
+from ...core.data.imports import library, naming
+from ...core.data.imports.source import ROLE_WORDS
+from ...core.words import counted
+from ..parts import controls, gallery, navigation
+from ..parts.text import plain
+
+SHOWN = 6
+
+
+def show(dataset: Dataset, imported: Imported) -> None:
+    origins = {"domain": "the name of the data set, because nothing else gives one", **imported.origins}
+    st.markdown(
+        plain(
+            " ".join(
+                f"A picture’s {ROLE_WORDS[role]} comes from {origins[role]}."
+                for role in ("domain", "label", "group")
+                if role in origins
+            )
+        )
+    )
+    images = dataset.pool[_spread(dataset)]
+    tiles = [
+        gallery.Tile(
+            pixels,
+            f"Site: {dataset.domain_names[domain]}\nClass: {dataset.class_names[label]}\n"
+            + imported.files[row],
+        )
+        for pixels, domain, label, row in zip(
+            images.pixels(), images.domains, images.labels, images.rows, strict=True
+        )
+    ]
+    gallery.show([gallery.Row("", tiles)], key="understood", columns=SHOWN)
+    st.caption(f"If that is not right, open “{controls.READING}”.")
+
+
+def _spread(dataset: Dataset) -> np.ndarray:
+    """The places of a few pictures, each of another site and class as far as that goes."""
+    pool = dataset.pool
+    (domains, labels), firsts = np.unique(np.stack([pool.domains, pool.labels]), axis=1, return_index=True)
+    order = np.argsort((labels - domains) % len(dataset.class_names), kind="stable")
+    return np.sort(firsts[order[:SHOWN]])
+
+
+def offer_proposal(entry: library.Entry, files: Sequence[str], parts: dict[str, str]) -> None:
+    """Nothing in a name says which part is the site, so the other way round is offered too."""
+    readings = [parts, dict(zip(parts, reversed(parts.values()), strict=True))][: len(parts)]
+    for number, reading in enumerate(readings):
+        words = (f"{ROLE_WORDS[role]}: {naming.examples(files, reading[role])}" for role in sorted(reading))
+        if st.button(plain(f"Read them with {' and '.join(words)}"), key=f"proposal_{number}"):
+            library.read_anew(
+                entry, entry.reading.but(**{f"{role}_part": part for role, part in reading.items()})
+            )
+            st.rerun()
+
+
+def offer_labelling(imported: Imported) -> None:
+    count = counted(len(imported.unlabelled), "picture")
+    if st.button(controls.UNLABELLED, icon=":material/label:", help=f"The {count} without a class."):
+        st.session_state["new_site_way"] = controls.OWN_UNLABELLED
+        st.switch_page(navigation.page("label"))
