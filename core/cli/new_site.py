@@ -22,7 +22,12 @@ def register(commands: Commands) -> None:
     )
     add_settings(label, "do without this labelled domain (default: use all)")
     add = label.add_argument_group("the new site").add_argument
-    add("--new", required=True, metavar="IMAGES", help=f"{IMAGES}; the names of its folders are never read")
+    add(
+        "--new",
+        required=True,
+        metavar="IMAGES",
+        help=f"{IMAGES}, whose folders' names are never read; or unlabelled, for those in DATA",
+    )
     add(
         "--checked",
         type=Path,

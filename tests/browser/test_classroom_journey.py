@@ -48,7 +48,7 @@ def test_the_pages_lead_on_to_each_other_and_carry_what_was_chosen(page, no_work
 
     page.goto("/graph")
     lead_on("Does augmenting help")
-    lead_on("What is in your images")
+    lead_on("What is in your pictures")
     page.goto("/data?data=colored-mnist")
     lead_on("What does an augmentation do")
     lead_on("Which augmentation helps")

@@ -64,7 +64,7 @@ def test_the_servers_folders_are_out_of_reach(be, tmp_path):
             read(str(folder))
     table = f"path,domain,label\n{folder}/north/cat/0.png,a,b\n{'../' * 4}private/north/cat/1.png,a,b"
     entry = library.add_upload([("table.csv", io.BytesIO(table.encode()))])
-    with pytest.raises(LabError, match=r"No row of table\.csv leads to an image"):
+    with pytest.raises(LabError, match=r"No row of table\.csv leads to a picture"):
         catalogue.open_dataset(entry.id)
 
 

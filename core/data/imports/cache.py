@@ -150,7 +150,7 @@ def _conflicts(listing: Listing, pictures: NDArray[np.uint64], blanks: set[int])
     places = defaultdict(list)
     for place, picture in enumerate(pictures.tolist()):
         places[picture].append(place)
-    reasons, count = {}, 0
+    reasons, count = dict[int, str](), 0
     for picture, copies in places.items():
         one_of_each = {listing.rows[place].label: listing.rows[place].file for place in copies}
         if len(one_of_each) > 1 and picture not in blanks:

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from os.path import commonprefix
 
 from .. import columns
 from ..files import Files
@@ -24,11 +23,13 @@ def recognise(files: Files, sheet: Sheet) -> Sheet | None:
         return replace(joined, roles={"image": PATH}) if is_found else None
     # Its users keep a folder for each station, with one inside it for each visit.
     paths = {row[folder]: re.split(r"[/\\]", row[folder]) for row in sheet.records() if row[folder]}
-    level = len(commonprefix([*paths.values()]))
-    stations = {path: "".join(names[level : level + 1]) for path, names in paths.items()}
+    level = next(
+        (level for level, names in enumerate(zip(*paths.values(), strict=False)) if len({*names}) > 1), -1
+    )
+    stations = {path: names[level] for path, names in paths.items()}
     joined = joined.with_column(STATION, lambda row: stations.get(row[folder], ""))
     found = columns.found(sheet.header, {})
-    site = sheet.heading("station") or (STATION if len(stations) > 1 and all(stations.values()) else "")
+    site = sheet.heading("station") or (STATION if level >= 0 else "")
     return joined.as_export(
         image=PATH,
         domain="" if "domain" in found else site,
