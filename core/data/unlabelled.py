@@ -34,6 +34,9 @@ class Batch(NamedTuple):
 
 class Pictures:
     def __init__(self, listing: Listing):
+        if limits := hosting.visitors_limits():
+            quota.check_count(limits, len(listing.rows))
+            quota.check_unpacked(limits, listing.embedded_bytes)
         self._listing, self._owner = listing, hosting.visitor()
         self._decoders: dict[View, Decoder] = {}
         self.skipped = [(one_line(file), reason) for file, reason in listing.skipped]
@@ -71,9 +74,6 @@ def open_pictures(path: Path, *, is_upload: bool = False, encoding: str | None =
         raise LabError(f"There is no file or folder at “{path}”.")
     limits, reading = hosting.visitors_limits(), Reading.checked(encoding=encoding)
     with gathered(path, reading, confined=is_upload, limits=limits) as listing:
-        if limits:
-            quota.check_count(limits, len(listing.rows))
-            quota.check_unpacked(limits, listing.embedded_bytes)
         yield Pictures(listing)
 
 

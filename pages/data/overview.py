@@ -10,7 +10,6 @@ from ...core.data.inspection import Inspection
 from ...core.words import counted
 from ..parts import chart, datasets
 from ..parts.text import plain
-from . import understood
 
 MAX_LINES = 1000
 SWATCH = (
@@ -24,8 +23,6 @@ def show(found: Inspection) -> None:
     dataset = found.dataset
     for warning in found.warnings:
         st.warning(plain(warning))
-    if dataset.imported and dataset.imported.unlabelled:
-        understood.offer_labelling(dataset.imported)
     if found.skipped:
         _lines(f"Left out: {counted(len(found.skipped), 'file')}", [": ".join(one) for one in found.skipped])
     if found.duplicates:

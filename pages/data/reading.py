@@ -7,13 +7,13 @@ import streamlit as st
 
 from ...core.data.formats.view import NAMED_SLICES, USUAL_DEPTHS
 from ...core.data.imports import library, naming
-from ...core.data.imports.choices import Choices, choices
 from ...core.data.imports.opening import tree_of
 from ...core.data.imports.source import ENCODINGS, NO_COLUMN, ROLES, USE_FOLDERS, Reading
 from ...core.errors import LabError
 from ..parts import controls
 from ..parts.text import plain
 from . import name_parts
+from .choices import Choices, choices
 
 GROUP_HELP = "Such as the patient. A model is never scored on a group that it was trained on."
 ALL_TABLES = LIKELY_GROUP = ""

@@ -39,6 +39,14 @@ def show(dataset: Dataset, imported: Imported) -> None:
     ]
     gallery.show([gallery.Row("", tiles)], key="understood", columns=SHOWN)
     st.caption(f"If that is not right, open “{controls.READING}”.")
+    if imported.unlabelled:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(
+                f"No class is given to {counted(len(imported.unlabelled), 'more picture')}.", width="content"
+            )
+            if st.button(controls.UNLABELLED, icon=":material/label:"):
+                st.session_state["new_site_way"] = controls.OWN_UNLABELLED
+                st.switch_page(navigation.page("label"))
 
 
 def _spread(dataset: Dataset) -> np.ndarray:
@@ -52,17 +60,15 @@ def _spread(dataset: Dataset) -> np.ndarray:
 def offer_proposal(entry: library.Entry, files: Sequence[str], parts: dict[str, str]) -> None:
     """Nothing in a name says which part is the site, so the other way round is offered too."""
     readings = [parts, dict(zip(parts, reversed(parts.values()), strict=True))][: len(parts)]
+    if parts:
+        st.markdown("**Read them by their names?**")
     for number, reading in enumerate(readings):
-        words = (f"{ROLE_WORDS[role]}: {naming.examples(files, reading[role])}" for role in sorted(reading))
-        if st.button(plain(f"Read them with {' and '.join(words)}"), key=f"proposal_{number}"):
+        words = (
+            f"{ROLE_WORDS[role].capitalize()}: {naming.examples(files, reading[role])}"
+            for role in sorted(reading)
+        )
+        if st.button(plain(" · ".join(words)), icon=":material/done:", key=f"proposal_{number}"):
             library.read_anew(
                 entry, entry.reading.but(**{f"{role}_part": part for role, part in reading.items()})
             )
             st.rerun()
-
-
-def offer_labelling(imported: Imported) -> None:
-    count = counted(len(imported.unlabelled), "picture")
-    if st.button(controls.UNLABELLED, icon=":material/label:", help=f"The {count} without a class."):
-        st.session_state["new_site_way"] = controls.OWN_UNLABELLED
-        st.switch_page(navigation.page("label"))

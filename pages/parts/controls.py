@@ -9,7 +9,7 @@ FILES_TAB, NAMES_TAB, PICTURES_TAB = "Folders and tables", "Parts of file names"
 TABLE = "Sites and classes come from"
 ENCODING, IMAGE_FOLDER = "Encoding, if names show wrongly", "If several files match a name, take the one in"
 MERGING = "Merge or rename classes and sites"
-UNLABELLED, OWN_UNLABELLED = "Label them as a new site", "Its unlabelled pictures"
+UNLABELLED, OWN_UNLABELLED = "Label those without a class", "Its unlabelled pictures"
 COLUMNS = {role: f"Column of the {word}" for role, word in ROLE_WORDS.items()}
 
 _UNDER_READING = {

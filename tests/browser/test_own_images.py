@@ -132,10 +132,10 @@ def test_what_was_understood_a_proposal_and_pictures_to_label(page, tmp_path):
     upload(page, write_zip(tmp_path / "pets.zip", files))
     expect(page.get_by_text("“Parts of file names”, under")).to_be_visible()
     expect(page.locator("[data-testid=stMain]")).not_to_contain_text("--")
-    page.get_by_role("button", name=re.compile("site: “north”")).click()
+    page.get_by_role("button", name=re.compile("Site: “north”")).click()
     expect(page.get_by_text("site comes from part 1")).to_be_visible()
     expect(page.locator(".st-key-understood figure").first).to_contain_text(re.compile(r"north\s+Class: cat"))
-    page.get_by_role("button", name="Label them as a new site").click()
+    page.get_by_role("button", name="Label those without a class").click()
     expect(page.locator(".st-key-new_pictures")).to_contain_text("1 picture")
 
 

@@ -150,6 +150,7 @@ NUMBERED_EXPORTS = {
             "location_remapped,location,sequence_remapped,y,filename", "{site},9,{n},{y},{n}.png"
         )
     },
+    "WILDS, cut down": FLAT | {"metadata.csv": table("filename,y,location", "{n}.png,{y},{site}")},
     "WILDS cells": sites("images/{domain}/Plate1/B0{number}_s2.png")
     | {"metadata.csv": table("experiment,plate,well,site,sirna_id", "{site},1,B0{n},2,{y}")},
 }
@@ -266,10 +267,11 @@ def test_of_several_columns_without_a_header_the_user_chooses(read):
         ({"gone.csv": table("file,label", "x{n}.png,{label}")}, "name none of these pictures"),
         ({"cut.json": coco()[:90]}, "cut short"),
         ({"via.json": b'{"0.png17": {"filename": "0.png", "regions": []}}'}, "may hold labels"),
+        ({"labels.npy": b"x"}, "may hold labels"),
         ({"annotations.xml": b"<annotations/>"}, "may hold labels"),
         ({f"yolo/{n}.txt": b"0 0.5 0.5 0.1 0.1" for n in range(10)}, "9 such files.*for each picture"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_what_looks_like_labels_and_is_not_used_is_named(others, reason, read):
     found = read(sites() | others | {"README.txt": b"See 0.png", "settings.json": b"{}"})

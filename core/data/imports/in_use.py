@@ -154,7 +154,9 @@ def notes_on_the_rest(files: Files, decided: Tables, used: Collection[str]) -> I
     for place, name in enumerate(rest):
         if reason := decided.unused.get(name):
             by_reason[reason].append(name)
-        elif (suffix := readers.suffix_of(name)) not in RECORDS:
+        elif (suffix := readers.suffix_of(name)) not in RECORDS and not LABELS.match(
+            posixpath.basename(name)
+        ):
             others[suffix or "no extension"] += suffix not in PAPERWORK and not name.endswith(DICOM_INDEX)
         elif name not in decided.unused and (reason := _why_unread(files, name, place < readers.MAX_TABLES)):
             by_reason[reason].append(name)
@@ -176,7 +178,7 @@ def _why_unread(files: Files, name: str, may_open: bool) -> str:
     cure = "Export them as one table with the columns file and class, or as COCO."
     if files.has_name(stem):
         return f"A file of labels for each picture, as of YOLO or Pascal VOC, is not read. {cure}"
-    is_likely = LABELS.search(name) or (may_open and _mentions_pictures(files, name))
+    is_likely = LABELS.search(stem) or (may_open and _mentions_pictures(files, name))
     if is_likely and not stem.lower().startswith("readme"):
         return f"It may hold labels, but not in a form that ties each picture to a class here. {cure}"
     return ""

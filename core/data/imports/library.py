@@ -58,13 +58,12 @@ class Entry(Value):
 
     @property
     def is_world(self) -> bool:
-        """A JSON file that is read where it lies may instead hold the labels of the pictures around it."""
-        is_json = self.path.lower().endswith(".json")
-        if not is_json or self.is_copy:
-            return is_json
+        """A JSON file may instead hold labels. An upload that is not written yet counts as a world."""
+        if not self.path.lower().endswith(".json"):
+            return False
         with suppress(OSError), self.location.open("rb") as file:
             return b'"graph"' in file.read(MAX_FILE_BYTES).replace(b"\0", b"")
-        return False
+        return self.is_copy
 
     @property
     def is_mine(self) -> bool:

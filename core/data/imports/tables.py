@@ -37,7 +37,7 @@ def read(files: Files, sheets: Sequence[Sheet]) -> Listing:
     listing = of_parts(files, parts)
     for sheet, places, site in reversed(parts):
         headings = {role: sheet.header[place] for role, place in places.of_roles.items()}
-        table = sheet.name if len(sheets) == 1 else f"{len(sheets)} tables"
+        table = sheet.name if len(listing.tables) == 1 else f"{len(listing.tables)} tables"
         listing.origins |= {"label": f"the column that is marked in {table}"}
         listing.origins |= {"domain": "the name of its table"} if site else {}
         listing.origins |= {role: f"the column “{name}” of {table}" for role, name in headings.items()}

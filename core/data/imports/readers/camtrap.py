@@ -12,6 +12,7 @@ from ..sheets import Sheet, key_of, of_records
 from . import cells
 
 Record = dict[str, str]
+CLASS = "species or type"
 # An observation of one of these types needs no species to be a class.
 CLASSES = ("blank", "human", "vehicle")
 
@@ -26,7 +27,7 @@ def recognise(files: Files, sheet: Sheet) -> Sheet | None:
     if not (media and observations):
         return None
     parts = [one for one in (deployments, observations, media) if one]
-    headings = {key_of(name): name for part in parts for name in part.header} | {"class": "class"}
+    headings = {key_of(name): name for part in parts for name in part.header} | {"class": CLASS}
     places = {one.get("deploymentid"): one for one in deployments.records()} if deployments else {}
     pictures, records = [*media.records()], []
     for picture, seen in zip(pictures, _observations_of(pictures, observations), strict=True):
@@ -43,7 +44,7 @@ def recognise(files: Files, sheet: Sheet) -> Sheet | None:
     return joined.as_export(
         image=joined.heading("filePath"),
         domain=next((name for name in sites if all(record.get(name) for record in records)), ""),
-        label="class",
+        label=CLASS,
         group=joined.heading("eventID", "sequenceID"),
     )
 

@@ -4,6 +4,7 @@ import re
 from functools import partial
 from string import Formatter
 
+from .. import columns
 from ..files import Files
 from ..sheets import Sheet
 
@@ -18,8 +19,6 @@ LAYOUTS = (
         "patient",
     ),
     ("images/{experiment}/Plate{plate}/{well}_s{site}.png", "sirna_id", "experiment", ""),
-    ("{filename}", "y", "location_remapped", "sequence_remapped"),
-    ("{imgfilename}", "y", "place", ""),
 )
 
 
@@ -27,13 +26,23 @@ def recognise(_files: Files, sheet: Sheet) -> Sheet | None:
     for path, label, site, group in LAYOUTS:
         needed = [label, site, *(field for _, field, _, _ in Formatter().parse(path) if field)]
         if all(map(sheet.heading, needed)):
-            return sheet.with_column(PATH, partial(_spelt, path)).as_export(
-                image=PATH,
-                domain=sheet.heading(site),
-                label=sheet.heading(label),
-                group=group and sheet.heading(group),
-            )
-    return None
+            roles = {
+                "domain": sheet.heading(site),
+                "label": sheet.heading(label),
+                "group": group and sheet.heading(group),
+            }
+            return sheet.with_column(PATH, partial(_spelt, path)).as_export(image=PATH, **roles)
+    image, found = sheet.heading("img_filename", "filename"), columns.found(sheet.header, {})
+    # Beside an x, a y is a place in the picture.
+    is_labelled = sheet.heading("location_remapped") or not ("label" in found or sheet.heading("x"))
+    if not (image and sheet.heading("y") and is_labelled):
+        return None
+    return sheet.as_export(
+        image=image,
+        domain=sheet.heading("location_remapped", "place"),
+        label=sheet.heading("y"),
+        group=sheet.heading("sequence_remapped", "seq_id"),
+    )
 
 
 def _spelt(path: str, record: dict[str, str]) -> str:

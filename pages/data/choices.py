@@ -1,16 +1,16 @@
-"""What a page can offer for reading some files another way."""
+"""What the page can offer for reading some files another way."""
 
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from ...errors import LabError
-from . import columns, readers
-from .files import Files
-from .folders import Folders
-from .in_use import decide
-from .levels import Levels
-from .named_files import Tree
-from .source import Reading
+from ...core.data.imports import columns, readers
+from ...core.data.imports.files import Files
+from ...core.data.imports.folders import Folders
+from ...core.data.imports.in_use import decide
+from ...core.data.imports.levels import Levels
+from ...core.data.imports.named_files import Tree
+from ...core.data.imports.source import Reading
+from ...core.errors import LabError
 
 EXAMPLES = 400
 
