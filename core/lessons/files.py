@@ -12,7 +12,7 @@ from pydantic import ValidationError
 
 from ..errors import LabError
 from . import mistakes
-from .lesson import Draft, Lesson
+from .lesson import Draft, Lesson, Step
 
 MAX_BYTES = 500_000
 MAX_LINK = 16_000
@@ -86,10 +86,12 @@ def from_elsewhere(content: bytes) -> Lesson:
     def linked(text: str) -> str:
         return re.sub(r"!(?=\[)", "!\u2060", text)
 
+    def harmless(step: Step) -> Step:
+        explanations = {
+            field: {key: linked(text) for key, text in getattr(step, field).items()}
+            for field in ("explain", "spare_explain")
+        }
+        return step.but(text=linked(step.text), **explanations)
+
     lesson = read(content)
-    return lesson.but(
-        step=[
-            step.but(text=linked(step.text), explain={key: linked(one) for key, one in step.explain.items()})
-            for step in lesson.step
-        ]
-    )
+    return lesson.but(step=[*map(harmless, lesson.step)])

@@ -122,6 +122,8 @@ class Step(Value):
     run: RunSettings | None = None
     # Explanations are kept by outcome, so that none is shown beside a result that it does not fit.
     explain: dict[str, str] = Field(default_factory=dict)
+    # These were written when the step was of another kind, and return if it becomes that kind again.
+    spare_explain: dict[str, str] = Field(default_factory=dict)
 
     @property
     def untreated(self) -> Graph:

@@ -59,8 +59,9 @@ def asking(step: Step, ask: GraphAsk) -> Step:
         changes["between"] = graph.names[0], graph.names[-1]
     if ask == "treatment" and not (step.augment or step.intervene):
         changes["augment"] = features(graph).of_domain or graph.names[:1]
-    explain = {key: text for key, text in step.explain.items() if key in (ALWAYS, *OUTCOMES[ask])}
-    return revised(step, explain=explain, **changes)
+    spare = step.spare_explain | step.explain
+    explain = {key: spare.pop(key) for key in (*OUTCOMES[ask], ALWAYS) if key in spare}
+    return revised(step, explain=explain, spare_explain=spare, **changes)
 
 
 def revised(step: Step, **changes: Any) -> Step:

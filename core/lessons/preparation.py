@@ -2,7 +2,8 @@
 
 import io
 import threading
-from contextlib import suppress
+from collections.abc import Callable
+from contextlib import nullcontext, suppress
 
 from .. import hosting
 from ..data.catalogue import BENCHMARKS, family, open_dataset
@@ -14,7 +15,7 @@ from ..experiments.spec import RunSpec
 from ..runs import launch, owners, store
 from . import answers
 from .answers import Answer
-from .lesson import Lesson, Step
+from .lesson import Draft, Lesson, Step
 
 # A class asks all at once, and must get one world and one run.
 _ASKING = threading.RLock()
@@ -95,14 +96,26 @@ def failures(lesson: Lesson) -> list[str]:
 def prepare(lesson: Lesson) -> list[str]:
     """Works every step out, or queues its run as the host's. Gives a sentence for each step that fails."""
     hosting.check_leads_class("prepare a lesson")
-    problems = []
+    return _attempt(lesson, start)
+
+
+def problems(lesson: Draft) -> list[str]:
+    """A sentence for each step that cannot be carried out. It starts no run."""
+
+    def foresee(step: Step) -> None:
+        if not run_of(step):
+            spec = spec_of(step)
+            launch.foresee(spec, open_dataset(spec.data, spec.seed))
+
+    return _attempt(lesson, foresee)
+
+
+def _attempt(lesson: Draft, on_training_step: Callable[[Step], object]) -> list[str]:
+    sentences = []
     for number, step in enumerate(lesson.step, 1):
         try:
-            with hosting.for_host():
-                if step.trains:
-                    start(step)
-                else:
-                    answers.of_graph(step)
+            with hosting.for_host() if hosting.leads_class() else nullcontext():
+                (on_training_step if step.trains else answers.of_graph)(step)
         except LabError as error:
-            problems.append(f"Step {number} cannot be carried out. {error}")
-    return problems
+            sentences.append(f"Step {number} cannot be carried out. {error}")
+    return sentences

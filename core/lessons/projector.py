@@ -1,45 +1,65 @@
 """The step that the host is presenting, which the class follows and votes on."""
 
 import time
-from typing import NamedTuple
+from collections.abc import Callable
+from dataclasses import dataclass
 
 from .. import hosting
 from .answers import Answer
 from .lesson import Lesson, Step
 
 # The presenter's page renews its slide every second, or every minute while its tab is in the background.
-# Without this limit, a closed tab would keep an answer hidden from the class for good.
+# Without this limit, a computer that went to sleep would keep an answer hidden from the class for good.
 STALE_SECONDS = 150
+# A tab that has been closed may only be refreshing.
+REFRESH_SECONDS = 8
 
 
-class Slide(NamedTuple):
+@dataclass(frozen=True)
+class Place:
+    """A step of a lesson on the shelf. Two steps may be alike in all but their number."""
+
     name: str
     lesson: Lesson
     number: int
-    is_revealed: bool
-    # A revealed slide has its answer once that is known, so that the class need not look it up.
-    answer: Answer | None = None
 
     @property
     def step(self) -> Step:
         return self.lesson.step[self.number - 1]
 
 
-_shown: tuple[Slide | None, float] = None, 0
+@dataclass(frozen=True)
+class Slide(Place):
+    is_revealed: bool
+    # A revealed slide has its answer once that is known, so that the class need not look it up.
+    answer: Answer | None = None
 
 
-def show(slide: Slide | None) -> None:
-    """None ends the presentation."""
+_shown: tuple[Slide, float, Callable[[], bool]] | None = None
+
+
+def show(slide: Slide, is_tab_open: Callable[[], bool] = lambda: True) -> None:
     global _shown
     hosting.check_leads_class("present a lesson")
-    _shown = slide, time.monotonic()
+    _shown = slide, time.monotonic(), is_tab_open
+
+
+def end(slide: Slide) -> None:
+    """Ends the presentation, unless another tab has taken it over."""
+    global _shown
+    hosting.check_leads_class("present a lesson")
+    if current() == slide:
+        _shown = None
 
 
 def current() -> Slide | None:
-    slide, since = _shown
-    return slide if time.monotonic() - since < STALE_SECONDS else None
+    if not (shown := _shown):
+        return None
+    slide, since, is_tab_open = shown
+    return slide if time.monotonic() - since < (STALE_SECONDS if is_tab_open() else REFRESH_SECONDS) else None
 
 
-def showing(name: str, step: Step) -> Slide | None:
+def showing(place: Place) -> Slide | None:
+    """The slide, if it is this step or one that would give this step's answer away."""
     slide = current()
-    return slide if slide and (slide.name, slide.step.digest()) == (name, step.digest()) else None
+    return slide if slide and (slide.name, slide.step) == (place.name, place.step) else None

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from .. import hosting
 from ..errors import LabError, cannot_write
 from ..paths import ASSETS, home, replacing
-from . import files
+from . import files, preparation
 from .files import read
 from .lesson import Draft, Lesson
 
@@ -108,6 +108,8 @@ def save(name: str, finished: Draft) -> str:
     _check_may_edit(name)
     if not (finished.title.strip() and finished.step):
         raise LabError("A lesson needs a title and at least one step.")
+    if problems := preparation.problems(finished):
+        raise LabError(f"The lesson was not saved, and stays a draft. {' '.join(problems)}")
     lesson, saved_as = Lesson.checked(**dict(finished)), name
     if name == NEW:
         saved_as = add(lesson)

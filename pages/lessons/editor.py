@@ -1,14 +1,15 @@
 """Writing a lesson without a file. Every change is kept in a draft, until that is saved or discarded."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from ...core.errors import LabError
-from ...core.lessons import shelf
+from ...core.lessons import shelf, votes
 from ...core.lessons.lesson import MAX_STEPS, Draft, Step
+from ...core.words import counted
 from ..parts.text import plain
 from . import address, reader, sharing, step_form, step_sources
 from .address import Unopened, go
@@ -66,6 +67,8 @@ def show() -> None:
     st.session_state["draft_revision"] = revision, (name, draft)
     with outline, _problems_in(notices):
         _outline(name, typed, place, revision)
+    with notices, suppress(LabError):  # Votes that cannot be read do not stand in the way of editing.
+        _warn_of_lost_votes(name, typed)
     with actions, _problems_in(notices):
         _actions(name, typed, place)
     # This comes last, because it may have to wait for a data set or for torch.
@@ -80,6 +83,17 @@ def _problems_in(place: DeltaGenerator) -> Iterator[None]:
         yield
     except LabError as error:
         place.error(plain(str(error)))
+
+
+def _warn_of_lost_votes(name: str, draft: Draft) -> None:
+    saved = shelf.shelf().lessons.get(name)
+    for title, count in votes.left_behind(name, saved, draft).items() if saved else ():
+        st.warning(
+            plain(
+                f"“{title}” was removed, or now asks something else. Once you save, the tally leaves out "
+                f"its {counted(count, 'vote')}."
+            )
+        )
 
 
 def _actions(name: str, draft: Draft, place: int) -> None:

@@ -148,7 +148,7 @@ def _add_file() -> None:
     if file := st.session_state["lesson_file"]:
         try:
             shelf.add(lesson := files.from_elsewhere(file.getvalue()))
-            outcome = f"“{lesson.title}” is now in the list."
+            outcome = " ".join([f"“{lesson.title}” is now in the list.", *preparation.problems(lesson)])
         except LabError as error:
             outcome = f"{file.name} was not added. {error}"
     st.session_state["lesson_file_outcome"] = outcome

@@ -1,13 +1,14 @@
 """A lesson on the projector: a step to a screen, with its answer hidden until it is revealed."""
 
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
 from ...core import hosting
 from ...core.errors import LabError
-from ...core.lessons import preparation, projector
+from ...core.lessons import preparation
 from ...core.lessons.answers import Answer
 from ...core.lessons.projector import Slide
 from ..parts.component import component
@@ -29,7 +30,7 @@ def show() -> None:
     slide = Slide(name, lesson, address.step_number(lesson), st.query_params.get("revealed") == "1")
     with suppress(LabError):  # The slide's pictures meet the same problem, and say what it is.
         if slide.is_revealed and (answer := preparation.known_answer(slide.step)):
-            slide = slide._replace(answer=Answer(answer.outcomes, answer.sentence))
+            slide = replace(slide, answer=Answer(answer.outcomes, answer.sentence))
     # Each step has two places: with its answer hidden, and with it revealed.
     place, last = 2 * (slide.number - 1) + slide.is_revealed, 2 * len(lesson.step) - 1
     component("presenter", isolate_styles=False)(
@@ -88,9 +89,4 @@ def _controls(slide: Slide, place: int, last: int) -> None:
     st.caption(f"{position} · ← → turn · F fills the screen", width="stretch")
     if hosting.limits():
         tally.menu(slide)
-    st.button("Leave", icon=":material/close:", on_click=_leave)
-
-
-def _leave() -> None:
-    projector.show(None)
-    st.query_params.clear()
+    address.go("Leave", "close", {})

@@ -17,16 +17,15 @@ from .address import Unopened, go
 
 def from_shelf() -> None:
     name, lesson = address.named_lesson()
-    number = address.step_number(lesson)
-    current = lesson.step[number - 1]
-    slide = projector.showing(name, current)
+    place = projector.Place(name, lesson, address.step_number(lesson))
+    slide = projector.showing(place)
     if slide and not slide.is_revealed and not hosting.leads_class():
         # Finding out would give the answer away before the teacher does.
         voting.follow()
         return
     is_of_class = hosting.limits() and name not in shelf.own_files()
-    on_prediction = partial(voting.count, name, current) if is_of_class else None
-    show(lesson, number, {"lesson": name}, partial(_after, name, lesson), on_prediction)
+    on_prediction = partial(voting.count, place) if is_of_class else None
+    show(lesson, place.number, {"lesson": name}, partial(_after, name, lesson), on_prediction)
 
 
 def from_link() -> None:
@@ -35,10 +34,6 @@ def from_link() -> None:
         lesson = files.from_link(token)
     except LabError as error:
         raise Unopened(f"This link was not opened. {error}") from None
-    # Someone else's link must not start a run by itself, so the prediction is made anew.
-    if token != st.session_state.get("linked_lesson"):
-        st.session_state["linked_lesson"] = token
-        st.query_params.pop("prediction", None)
     number = address.step_number(lesson)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption("This lesson came in a link. It is not among your lessons yet.", width="content")
@@ -60,7 +55,7 @@ def show(
     st.caption(plain(f"{lesson.title} · step {number} of {len(lesson.step)}"))
     st.title(plain(current.title), anchor=False)
     words, pictures = st.columns([2, 3], gap="large")
-    is_answered = step.show(current, words, pictures, on_prediction)
+    is_answered = step.show(current, step.key_of(lesson, number), words, pictures, on_prediction)
     with words.container(horizontal=True, vertical_alignment="center", key="lesson_onward"):
         if number > 1:
             go("Back", "arrow_back", {**place, "step": number - 1})

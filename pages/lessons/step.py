@@ -11,20 +11,34 @@ from ...core.causal import files
 from ...core.errors import LabError
 from ...core.lessons import answers
 from ...core.lessons.answers import Answer
-from ...core.lessons.lesson import Step
+from ...core.lessons.lesson import Draft, Step
 from ..parts import navigation
+from ..parts.component import component
 from ..parts.text import plain
 from . import evidence, terms
 
 
+def key_of(lesson: Draft, number: int) -> str:
+    return f"{lesson.digest()}_{number}"
+
+
 def show(
-    step: Step, words: DeltaGenerator, pictures: DeltaGenerator, on_prediction: Callable[[str], None] | None
+    step: Step,
+    key: str,
+    words: DeltaGenerator,
+    pictures: DeltaGenerator,
+    on_prediction: Callable[[str], None] | None,
 ) -> bool:
-    """Says whether a prediction has been made. It outlives a refresh, and a visit to another page."""
-    key = step.digest()
+    """Says whether a prediction has been made.
+
+    The browser's tab keeps it through a refresh. In the address, it would go to whoever is sent the link.
+    """
     predictions: dict[str, str] = st.session_state.setdefault("predictions", {})
-    if st.query_params.get("prediction") in step.choices:
-        predictions[key] = st.query_params["prediction"]
+    kept = component("tab_memory")(
+        key="tab_memory", data={"key": key, "value": predictions.get(key)}, on_recalled_change=lambda: None
+    )
+    if (recalled := (kept.get("recalled") or {}).get(key)) in step.choices:
+        predictions.setdefault(key, recalled)
     prediction = predictions.get(key)
     with words.container(key="lesson_text"):
         # This is Markdown on purpose, because a lesson is its author's page.
@@ -35,11 +49,10 @@ def show(
         if prediction:
             st.markdown(plain(f"You predicted: {step.choices[prediction].lower()}."))
             if st.button("Ask again", icon=":material/replay:", type="tertiary"):
-                del predictions[key]
-                st.query_params.pop("prediction", None)
+                predictions[key] = ""
                 st.rerun()
         elif choice := _ask(step, key):
-            predictions[key] = st.query_params["prediction"] = choice
+            predictions[key] = choice
             if on_prediction:
                 on_prediction(choice)
             st.rerun()

@@ -4,10 +4,13 @@ from typing import Any
 
 import streamlit as st
 
+from ...core.data import catalogue
 from ...core.errors import LabError
 from ...core.lessons import answers, new_steps, preparation
 from ...core.lessons.lesson import ALWAYS, GraphAsk, Step
+from ...core.runs import naming
 from ..parts.text import plain
+from ..simulator import controls
 from . import evidence
 from .step import problems_shown
 
@@ -17,6 +20,7 @@ KINDS: dict[GraphAsk, str] = {
     "new-domain": "A model’s errors in a new domain",
     "treatment": "What augmenting or intervening does to those errors",
 }
+SIMULATED = ("new-domain", "treatment")
 
 
 def edit(step: Step, number: int, key: str) -> Step:
@@ -31,7 +35,9 @@ def edit(step: Step, number: int, key: str) -> Step:
         help="**Two stars** make text bold.",
     )
     step = step.but(title=title, text=text)
-    if not step.trains:
+    if step.trains:
+        _about_run(step)
+    else:
         step = _about_graph(step, key)
     step = step.but(question=_question(step, key))
     return step.but(explain=_explanations(step, key))
@@ -42,6 +48,14 @@ def show_outcome(step: Step) -> None:
         evidence.before(step)
         if answer := preparation.known_answer(step):
             st.info(plain(f"The engine’s answer: {answers.in_words(step, answer)}. {answer.sentence}"))
+
+
+def _about_run(step: Step) -> None:
+    assert step.run
+    spec = step.run.spec()
+    images = catalogue.titles().get(catalogue.family(spec.data), spec.data)
+    left_out = f", with {spec.hold_out} left out" if spec.hold_out else ""
+    st.caption(plain(f"It trains on {images}{left_out}: {naming.settings(spec)}."))
 
 
 def _about_graph(step: Step, key: str) -> Step:
@@ -66,6 +80,10 @@ def _about_graph(step: Step, key: str) -> Step:
         st.columns(2), (("augment", "Augment"), ("intervene", "Intervene on")), strict=True
     ):
         changes[field] = column.multiselect(label, names, getattr(step, field), key=f"{field}_{key}")
+    with st.container():
+        if ask in SIMULATED:
+            with st.expander("Settings of the simulation", key=f"settings_{key}"):
+                changes["settings"] = controls.typed(step.settings, key)
     # The container is always there, so that the fields below keep their place.
     with st.container():
         try:
@@ -100,6 +118,8 @@ def _explanations(step: Step, key: str) -> dict[str, str]:
             )
             for outcome, label in labels.items()
         }
+        if step.spare_explain:
+            st.caption("What you wrote for another kind of step is kept, and returns with that kind.")
     return {
         outcome: text for outcome, text in texts.items() if text.strip() or step.explain.get(outcome) == text
     }

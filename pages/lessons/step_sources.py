@@ -24,10 +24,13 @@ def offer(revision: int) -> Step | None:
     called, images = graph.title or "your drawing", catalogue.titles(data).get(catalogue.family(data), data)
     sources: dict[str, tuple[str, Callable[[], Step]]] = {
         "graph": (f"From the Causal graph page: {called}", lambda: new_steps.from_graph(graph)),
-        "simulation": (f"From the Simulator: {called}", lambda: new_steps.from_simulation(graph, settings)),
+        "simulation": (
+            f"From the Simulator: {called}, with {controls.in_words(settings)}",
+            lambda: new_steps.from_simulation(graph, settings),
+        ),
         "recipe": (
             f"From the Augmentations page: {recipe.short_title}, on {images}",
-            lambda: new_steps.from_recipe(recipe, data, st.session_state.get("hold_out")),
+            lambda: new_steps.from_recipe(recipe, data, link.latest("hold_out")),
         ),
     }
     for noun, (about, make) in sources.items():
@@ -44,7 +47,7 @@ def offer(revision: int) -> Step | None:
 
 
 def _value(field: link.Field) -> Any:
-    return st.session_state.get(field.key, field.default)
+    return link.latest(field.key, field.default)
 
 
 def _from_run() -> Step | None:

@@ -1,17 +1,21 @@
 """The presenter's side of voting: how to join, and how the class has voted so far."""
 
 import os
+from functools import partial
 from html import escape
 from urllib.parse import urlsplit
 
 import segno
 import streamlit as st
+from streamlit.runtime import get_instance
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from ...core import hosting
 from ...core.errors import LabError
 from ...core.lessons import projector, votes
 from ...core.lessons.projector import Slide
 from ...core.words import counted
+from ..parts import navigation
 from ..parts.text import plain
 
 POLL_SECONDS = 1
@@ -21,18 +25,25 @@ LONGEST_COLUMN = 6
 def show(slide: Slide) -> None:
     """Lists the predictions on offer. On a shared server, each has a live count of its votes."""
     if hosting.limits():
-        projector.show(slide)
+        _project(slide)
+        navigation.on_leaving("present", partial(projector.end, slide))
         st.fragment(_live, run_every=POLL_SECONDS)(slide)
     else:
         _draw(slide, None)
 
 
+def _project(slide: Slide) -> None:
+    context = get_script_run_ctx()
+    assert context
+    projector.show(slide, partial(get_instance().is_active_session, context.session_id))
+
+
 def _live(slide: Slide) -> None:
     # Of two tabs that present, the class follows the one that was last turned.
     if projector.current() in (None, slide):
-        projector.show(slide)
+        _project(slide)
     try:
-        _draw(slide, votes.tally(slide.name, slide.step))
+        _draw(slide, votes.tally(slide))
     except LabError as error:
         st.warning(plain(str(error)))
 
@@ -75,7 +86,9 @@ def invite() -> None:
     if passcode := os.environ.get(hosting.PASSCODE_VARIABLE):
         lines.append(f"Passcode: <b>{escape(passcode)}</b>")
     if urlsplit(link).hostname in hosting.LOOPBACK:
-        lines.append("<small>Only this computer can reach it. For a class, add --host 0.0.0.0.</small>")
+        lines.append(
+            "<small>Only this computer can reach it. SDA Lab’s terminal says how a class can.</small>"
+        )
     st.html(
         f'<div class="sda-join"><img alt="QR code of {escape(link)}" src="{escape(code)}">'
         f"<p>{'<br>'.join(lines)}</p></div>"
@@ -92,7 +105,7 @@ def menu(slide: Slide) -> None:
             icon=":material/download:",
             on_click="ignore",
         )
-        st.button("Reset this step’s votes", on_click=votes.reset, args=[slide.name, slide.step])
+        st.button("Reset this step’s votes", on_click=votes.reset_step, args=[slide])
         st.button("Reset the whole lesson’s votes", on_click=votes.reset, args=[slide.name])
         if len(addresses := class_addresses()) > 1:
             st.selectbox("The address that the class can reach", addresses, key="class_address")

@@ -4,11 +4,13 @@ import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from ...core import hosting
 from ...core.errors import LabError
 from .text import plain
 
@@ -99,6 +101,7 @@ def _value(name: str, field: Field, text: str) -> Any:
 def publish(page: str, fields: Mapping[str, Field]) -> None:
     """Writes the settings that differ from their defaults into the address. Call this after the widgets."""
     values = {name: st.session_state.get(field.key, field.default) for name, field in fields.items()}
+    _published(hosting.visitor()).update({fields[name].key: value for name, value in values.items()})
     address = {
         name: fields[name].write(value) for name, value in values.items() if value != fields[name].default
     }
@@ -107,6 +110,16 @@ def publish(page: str, fields: Mapping[str, Field]) -> None:
     st.session_state[f"{page}_address"] = address
     if address != st.query_params.to_dict():
         st.query_params.from_dict(address)
+
+
+def latest(key: str, default: Any = None) -> Any:
+    """A setting as its page last showed it to this visitor, in whichever tab."""
+    return _published(hosting.visitor()).get(key, default)
+
+
+@lru_cache(maxsize=1000)
+def _published(visitor: str) -> dict[str, Any]:
+    return {}
 
 
 def _just_replaced(page: str) -> list[tuple[float, dict[str, str]]]:

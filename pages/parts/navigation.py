@@ -1,5 +1,6 @@
 """The list of pages. Their addresses are public: links to them must keep working."""
 
+from collections.abc import Callable
 from importlib import import_module
 from types import ModuleType
 from typing import NamedTuple
@@ -64,6 +65,8 @@ def page(address: str) -> st.Page:
         )
         if item and frame.get("back_to_list"):
             st.switch_page(page(address))
+        for parameter in st.session_state.get("on_leaving", {}).keys() - st.query_params.keys():
+            st.session_state["on_leaving"].pop(parameter)()
         module(address).render()
         if entry.onward:
             onward(*entry.onward)
@@ -71,6 +74,11 @@ def page(address: str) -> st.Page:
     return st.Page(
         render, title=entry.title, icon=f":material/{entry.icon}:", url_path=address, default=address == HOME
     )
+
+
+def on_leaving(parameter: str, action: Callable[[], None]) -> None:
+    """The action is taken once the address has lost this parameter, by a button, a menu or Back."""
+    st.session_state.setdefault("on_leaving", {})[parameter] = action
 
 
 def onward(address: str, doing: str, query: dict[str, str] | None = None) -> None:

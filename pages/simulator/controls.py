@@ -8,6 +8,7 @@ from ...core.causal.edits import set_strength
 from ...core.causal.features import features
 from ...core.causal.graph import MAX_STRENGTH, Edge, Graph
 from ...core.causal.scm import Settings
+from ...core.words import listing
 from ..parts import link
 from ..parts.graph import drawing as shared
 from ..parts.text import plain
@@ -74,6 +75,32 @@ def settings(graph: Graph) -> Settings:
     with st.expander("More settings"):
         values |= {name: _field(name) for name in FIELDS if name not in IN_VIEW}
         st.button("Back to the paper’s settings", on_click=_reset)
+    return Settings.checked(**values)
+
+
+def in_words(settings: Settings) -> str:
+    changed = settings.model_dump(exclude_defaults=True)
+    return (
+        listing(f"{FIELDS[name][0].lower()} {value}" for name, value in changed.items())
+        or "the paper’s settings"
+    )
+
+
+def typed(settings: Settings, key: str) -> Settings:
+    """The settings of something other than the Simulator, as a field for each."""
+    with st.container(horizontal=True):
+        values = {
+            name: st.number_input(
+                label,
+                *_limits(name),
+                getattr(settings, name),
+                step,
+                key=f"{name}_{key}",
+                help=meaning,
+                width=180,
+            )
+            for name, (label, step, meaning) in FIELDS.items()
+        }
     return Settings.checked(**values)
 
 

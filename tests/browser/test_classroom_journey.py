@@ -28,6 +28,9 @@ def test_from_the_start_page_through_lessons_to_a_real_run(page):
     expect(page.locator(".st-key-lesson_answer")).to_contain_text("It came out otherwise: yes")
     page.reload()
     expect(page.get_by_text("You predicted: no")).to_be_visible()
+    (reader := page.context.new_page()).goto(page.url)
+    expect(reader.get_by_role("button", name="Find out")).to_be_visible()
+    reader.close()
     page.get_by_role("button", name="Next step").click()
     expect(page).to_have_url(re.compile("lesson=cows-and-camels&step=2"))
 

@@ -9,4 +9,4 @@ from tests.hosting.conftest import be  # noqa: F401
 def teacher(monkeypatch):
     """The visitor called "teacher" has the host's key. Nothing is being presented yet."""
     monkeypatch.setattr(hosting, "_has_host_key", lambda: hosting.visitor() == "teacher")
-    monkeypatch.setattr(projector, "_shown", (None, 0))
+    monkeypatch.setattr(projector, "_shown", None)

@@ -12,7 +12,7 @@ from sda_lab.core.data.catalogue import locate, open_dataset
 from sda_lab.core.data.imports import library
 from sda_lab.core.hosting import HOST
 from sda_lab.core.lessons import preparation, projector, shelf, votes
-from sda_lab.core.lessons.projector import Slide
+from sda_lab.core.lessons.projector import Place, Slide
 from sda_lab.core.results.report import Progress, Report
 from sda_lab.core.runs import owners, queue, store
 from sda_lab.pages.lessons import tally
@@ -21,23 +21,27 @@ from tests.formats.stored import STORED
 
 NAME = "sample"
 LESSON = shelf.read((STORED / "lesson.toml").read_bytes())
-STEP = LESSON.step[0]
+STEP, PLACE = LESSON.step[0], Place(NAME, LESSON, 1)
+
+
+def counts(*steps):
+    lesson = LESSON.but(step=steps)
+    return [sum(votes.tally(Place(NAME, lesson, place + 1)).values()) for place in range(len(steps))]
 
 
 def test_a_visitor_counts_once_and_can_change_a_vote_only_while_the_answer_is_hidden(be):
     def vote(**choices):
         for visitor, choice in choices.items():
             be(visitor)
-            votes.cast(NAME, STEP, choice)
+            votes.cast(PLACE, choice)
         be("teacher")
-        return votes.tally(NAME, STEP)
+        return votes.tally(PLACE)
 
     assert vote(ann="yes", bob="no", teacher="no") == vote(ann="no") == {"yes": 1, "no": 1}
     projector.show(Slide(NAME, LESSON, 1, is_revealed=False))
     assert vote(bob="yes") == {"yes": 2, "no": 0}
     projector.show(Slide(NAME, LESSON, 1, is_revealed=True))
     assert vote(bob="no", cy="no") == {"yes": 2, "no": 0}
-    assert votes.tally(NAME, STEP.but(question="Another")) == {"yes": 0, "no": 0}
     with pytest.raises(LabError, match="not a prediction"):
         vote(cy="maybe")
 
@@ -45,8 +49,9 @@ def test_a_visitor_counts_once_and_can_change_a_vote_only_while_the_answer_is_hi
 def test_only_the_host_presents_resets_prepares_or_sees_the_tally(be):
     be("ann")
     for attempt in (
-        lambda: projector.show(None),
+        lambda: projector.show(Slide(NAME, LESSON, 1, is_revealed=False)),
         lambda: votes.reset(NAME),
+        lambda: votes.reset_step(PLACE),
         lambda: votes.as_csv(NAME, LESSON),
         lambda: preparation.prepare(LESSON),
     ):
@@ -55,34 +60,55 @@ def test_only_the_host_presents_resets_prepares_or_sees_the_tally(be):
 
 
 def test_the_tally_names_nobody_and_resets_by_step_or_whole(be, home):
-    lesson = LESSON.but(step=[first := STEP.but(title="=1+1"), second := LESSON.step[1]])
+    lesson = LESSON.but(step=[STEP.but(title="=1+1"), LESSON.step[1]])
+    first, second = Place(NAME, lesson, 1), Place(NAME, lesson, 2)
     be("annabel")
-    votes.cast(NAME, first, "yes")
-    votes.cast(NAME, second, "same")
+    votes.cast(first, "yes")
+    votes.cast(second, "same")
     stored = votes.Votes.from_json((home / f"votes/{NAME}.json").read_bytes())
     voters = {voter for ballots in stored.steps.values() for voter in ballots}
     assert len(voters) == 2 and "annabel" not in voters
     be("teacher")
     header, *rows = csv.reader(votes.as_csv(NAME, lesson).decode("utf-8-sig").splitlines())
     assert dict(zip(header, rows[0], strict=True)).items() >= {"title": "'=1+1", "votes": "1"}.items()
-    votes.reset(NAME, first)
-    assert [sum(votes.tally(NAME, step).values()) for step in lesson.step] == [0, 1]
+    votes.reset_step(first)
+    assert counts(*lesson.step) == [0, 1]
     (home / f"votes/{NAME}.json").write_text("{")
     with pytest.raises(LabError, match="reset them"):
-        votes.tally(NAME, second)
+        votes.tally(second)
     votes.reset(NAME)
-    assert not any(votes.tally(NAME, second).values())
+    assert not any(votes.tally(second).values())
 
 
 def test_stored_votes_of_version_1_are_counted(home):
     (home / "votes").mkdir(parents=True)
     shutil.copy(STORED / "votes.json", home / f"votes/{NAME}.json")
-    assert votes.tally(NAME, STEP) == {"yes": 2, "no": 1}
+    assert votes.tally(PLACE) == {"yes": 2, "no": 1} and counts(STEP, STEP) == [3, 0]
+    reworded = STEP.but(title="A fork.")
+    assert votes.left_behind(NAME, LESSON, LESSON.but(step=[reworded])) == {}
+    assert counts(reworded) == [3]
+
+
+def test_votes_stay_with_their_step_until_it_asks_something_else(be):
+    other, reworded, changed = STEP.but(title="Again"), STEP.but(title="A fork."), STEP.but(given=["b"])
+    lesson = LESSON.but(step=[STEP, STEP, other])
+    for number, voters in ((2, "ab"), (1, "a"), (3, "abc")):
+        for voter in voters:
+            be(voter)
+            votes.cast(Place(NAME, lesson, number), "yes")
+    votes.cast(Place(NAME, LESSON.but(step=[STEP, STEP, other.but(text="New")]), 3), "no")
+    be("teacher")
+    assert counts(*lesson.step) == counts(reworded, STEP, other) == [1, 2, 3]
+    assert votes.left_behind(NAME, lesson, LESSON.but(step=[STEP, STEP, changed])) == {"Again": 3}
+    assert counts(other, changed, STEP, STEP) == [3, 0, 1, 2]
 
 
 def test_a_presenter_who_has_gone_holds_no_answer_back(monkeypatch):
-    projector.show(slide := Slide(NAME, LESSON, 1, is_revealed=False))
-    assert projector.showing(NAME, STEP) == slide and not projector.showing(NAME, LESSON.step[1])
+    monkeypatch.setattr(projector, "REFRESH_SECONDS", 0)
+    projector.show(slide := Slide(NAME, LESSON, 1, is_revealed=False), is_tab_open=lambda: False)
+    assert projector.current() is None
+    projector.show(slide)
+    assert projector.showing(PLACE) == slide and not projector.showing(Place(NAME, LESSON, 2))
     monkeypatch.setattr(projector, "STALE_SECONDS", 0)
     assert projector.current() is None
 

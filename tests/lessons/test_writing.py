@@ -54,6 +54,20 @@ def test_a_question_follows_its_step_until_it_is_reworded():
     assert new_steps.asking(step.but(question="Mine?"), "treatment").question == "Mine?"
 
 
+def test_explanations_return_with_their_kind_of_step():
+    changed = new_steps.asking(step := SAMPLE.step[0], "new-domain")
+    (kept,) = files.read(files.to_file(SAMPLE.but(step=[changed]))).step
+    assert not kept.explain and new_steps.asking(kept, "independence") == step
+
+
+def test_a_lesson_with_a_step_that_cannot_be_carried_out_is_not_saved():
+    fork, comparison = SAMPLE.step
+    steps = [new_steps.asking(fork, "shortcut"), fork, comparison.but(run=comparison.run.but(hold_out=7))]
+    with pytest.raises(LabError, match=r"not saved.* Step 1 cannot .* Step 3 cannot"):
+        shelf.save(shelf.NEW, SAMPLE.but(step=steps))
+    assert not shelf.own_files()
+
+
 def test_a_step_from_a_run_or_a_recipe_asks_for_that_same_run():
     compared = make_spec("rotated-mnist", hold_out=30, methods="erm", recipe="hue+blur", seeds=2, size=20)
     selected = make_spec("colored-mnist", rule="paper", candidates="hue,rotation:-15..15")
