@@ -43,7 +43,7 @@ def seconds_of_moves() -> list[float]:
         page.locator("input[type=file]").first.set_input_files(write_zip(Path(home) / "a.zip", photographs()))
         page.wait_for_url("**data=data-*")
         page.goto(page.url.replace("/data?", "/augmentations?") + "&recipe=hue+rotation")
-        page.locator(".st-key-map_after .point").first.wait_for()
+        page.locator(".sda-gallery >> nth=1").first.wait_for()
         assert (
             page.locator(".st-key-draws img").evaluate_all("all => all.map(one => one.naturalWidth)")
             == [128] * 32

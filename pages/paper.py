@@ -8,6 +8,7 @@ import streamlit as st
 
 from ..core import hosting
 from ..core.data import catalogue
+from ..core.data.names import BLOOD
 from ..core.errors import LabError
 from ..core.experiments.efforts import DESCRIPTIONS
 from ..core.experiments.spec import MAX_SEED, RunSpec
@@ -119,7 +120,7 @@ def _pick_for_figure() -> dict[str, Any]:
 
 def _pick_pacs() -> str | None:
     titles = catalogue.titles(st.session_state["pacs_copy"] or "")
-    own = {name: title for name, title in titles.items() if name not in catalogue.BENCHMARKS}
+    own = {name: title for name, title in titles.items() if name not in (*catalogue.BENCHMARKS, BLOOD)}
     if st.session_state["pacs_copy"] not in own:
         st.session_state["pacs_copy"] = next(
             (name for name, title in own.items() if "pacs" in title.lower()), None

@@ -8,6 +8,7 @@ import streamlit as st
 from ..core import palette
 from ..core.causal import files, pictures
 from ..core.causal.herd import herd
+from ..core.data.names import BLOOD
 from .lessons import terms
 from .parts import link, navigation
 from .parts.component import component
@@ -25,13 +26,14 @@ WAYS = {
         "label",
         "Train on the pictures that have labels, and label those from a new lab or camera.",
     ),
-    "select": (
-        "Try a benchmark",
-        "play_circle",
-        "Watch SDA choose and test an augmentation. Nothing to download.",
+    "augmentations": (
+        "See it on real images",
+        "leaderboard",
+        "Try an augmentation on blood cells or handwriting, and watch a model get better or worse.",
     ),
     "data": ("Use my images", "photo_library", "Bring pictures from two or more labs, sites or cameras."),
 }
+ADDRESSES = {"augmentations": {"data": BLOOD, "recipe": "colour-jitter"}}
 FIELDS = {
     "confounding": link.Field("confounding", 90, link.whole_number(0, 100)),
     "augmentation": link.Field("augmentation", 0, link.whole_number(0, 100)),
@@ -52,7 +54,7 @@ def render() -> None:
         st.columns(len(WAYS), border=True), WAYS.items(), strict=True
     ):
         if column.button(title, icon=f":material/{icon}:", type="primary", width="stretch"):
-            st.switch_page(navigation.page(address))
+            st.switch_page(navigation.page(address), query_params=ADDRESSES.get(address))
         column.markdown(about)
 
 

@@ -128,7 +128,9 @@ class Canvas {
         "data-key": edgeKey(edge),
         ...(this.isPicture ? {} : { tabindex: -1, role: "button", "aria-label": spoken(edge) }),
       };
-      this.shapes.set(edgeKey(edge), arrowShape(attributes, ...this.ends(edge), edge.bend));
+      const arrow = arrowShape(attributes, ...this.ends(edge), edge.bend);
+      if (edge.width) [arrow.style.opacity, arrow.children[1].style.strokeWidth] = [edge.opacity, edge.width];
+      this.shapes.set(edgeKey(edge), arrow);
     }
     for (const node of scene.nodes) {
       this.shapes.set(node.name, nodeShape(node, cycle.includes(node.name), this.isPicture));

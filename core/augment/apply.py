@@ -27,16 +27,9 @@ class Draw:
     extra: Tensor | None
 
     def describe(self, row: int) -> str:
-        """Says in a few characters what one image drew."""
-        strength, describe_extra = self.step.augmentation.strength, KERNELS[self.step.name].describe_extra
-        if not self.applied[row]:
-            return "off"
-        if describe_extra and self.extra is not None:
-            return describe_extra(self.extra[row])
-        if strength:
-            digits = 0 if strength.increment >= 1 else 2
-            return ", ".join(f"{value:z.{digits}f}{strength.unit}" for value in self.values[row].tolist())
-        return "on"
+        """Says in a few characters which strength one image drew."""
+        strength = self.step.augmentation.strength
+        return strength.words(float(self.values[row, 0])) if strength else "on"
 
     @property
     def parameters(self) -> list[Tensor]:

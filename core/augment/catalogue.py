@@ -15,10 +15,14 @@ class Strength:
     default: tuple[float, float]
     limits: tuple[float, float]
     increment: float
+    # With no unit, the number is a share, which is shown as a percentage.
     unit: str = ""
     # The neutral value changes nothing, and the reach is the furthest that a domain is likely to lie from it.
     neutral: float = 0
     reach: float = 0
+
+    def words(self, value: float) -> str:
+        return f"{value:z.3g}{self.unit}" if self.unit else f"{value * 100:z.3g}%"
 
     def at(self, share: float) -> float:
         """The value at that share of the way from neutral to the reach.
@@ -55,26 +59,26 @@ PAPER = (
         "brightness",
         "Brightness",
         "More or less light, or another exposure.",
-        Strength("factor", (0, 2), (0, 4), 0.05, neutral=1, reach=4),
+        Strength("times as bright", (0, 2), (0, 4), 0.05, "×", neutral=1, reach=4),
     ),
     Augmentation(
         "contrast",
         "Contrast",
         "Haze, hard light, or another scanner's tone curve.",
-        Strength("factor", (0, 11), (0, 11), 0.05, neutral=1, reach=4),
+        Strength("times the contrast", (0, 11), (0, 11), 0.05, "×", neutral=1, reach=4),
     ),
     Augmentation(
         "saturation",
         "Saturation",
         "Faded or vivid colour, as from a weak or a strong stain.",
-        Strength("factor", (0, 11), (0, 11), 0.05, neutral=1, reach=6),
+        Strength("times as vivid", (0, 11), (0, 11), 0.05, "×", neutral=1, reach=6),
         needs_colour=True,
     ),
     Augmentation(
         "hue",
         "Hue",
         "Another colour of light, paint or dye.",
-        Strength("shift in turns of the colour wheel", (-0.5, 0.5), (-0.5, 0.5), 0.01, reach=0.5),
+        Strength("share of the way round the colour wheel", (-0.5, 0.5), (-0.5, 0.5), 0.01, reach=0.5),
         needs_colour=True,
     ),
     Augmentation(
@@ -93,7 +97,7 @@ PAPER = (
         "scale",
         "Scale",
         "A camera that is nearer or further away.",
-        Strength("factor", (0.8, 1.2), (0.1, 4), 0.05, neutral=1, reach=2),
+        Strength("times as large", (0.8, 1.2), (0.1, 4), 0.05, "×", neutral=1, reach=2),
     ),
     Augmentation(
         "shear",
@@ -124,7 +128,9 @@ FURTHER = (
         "gamma",
         "Gamma",
         "A sensor or a screen with another response to light.",
-        Strength("exponent", (0.5, 2), (0.1, 5), 0.05, neutral=1, reach=3),
+        Strength(
+            "under 100% lightens greys, and over it darkens", (0.5, 2), (0.1, 5), 0.05, neutral=1, reach=3
+        ),
     ),
     Augmentation(
         "blur",
@@ -136,7 +142,7 @@ FURTHER = (
         "noise",
         "Noise",
         "Grain from a small sensor or from dim light.",
-        Strength("standard deviation", (0, 0.2), (0, 1), 0.01, reach=0.4),
+        Strength("grain, against the span from black to white", (0, 0.2), (0, 1), 0.01, reach=0.4),
     ),
     Augmentation(
         "cutout",
@@ -169,7 +175,7 @@ FURTHER = (
         "fourier",
         "Fourier amplitude",
         "Another imaging style: coarse and fine detail change in weight, and edges stay put.",
-        Strength("spread of the log amplitude", (0, 0.5), (0, 2), 0.05, reach=1),
+        Strength("about how much each detail changes in weight", (0, 0.5), (0, 2), 0.05, reach=1),
     ),
 )
 
@@ -179,14 +185,14 @@ PRACTICAL = (
         "any-angle",
         "Any angle",
         "A cell or a tile that lies any way round, mirrored or not, a little larger or off centre.",
-        Strength("log of the zoom; the shift is a quarter of it", (-0.2, 0.2), (-1, 1), 0.01, reach=0.7),
+        Strength("zoom, where 20% is about a fifth larger", (-0.2, 0.2), (-1, 1), 0.01, reach=0.7),
         turns_freely=True,
     ),
     Augmentation(
         "wobble",
         "Mild geometry",
         "A subject that keeps its “up”, but is a little tilted, stretched, nearer or off centre.",
-        Strength("log of the zoom; the rest goes with it", (-0.25, 0.25), (-1, 1), 0.01, reach=0.7),
+        Strength("25% tilts by 12°, and zooms by about a quarter", (-0.25, 0.25), (-1, 1), 0.01, reach=0.7),
     ),
     Augmentation(
         "colour-transfer",
@@ -202,7 +208,7 @@ PRACTICAL = (
         "Borrowed style",
         "The style of another training image: its Fourier amplitudes, on this image’s edges (Xu et "
         "al. 2021).",
-        Strength("share of the other image’s amplitudes", (0, 1), (0, 1), 0.05, reach=1),
+        Strength("share of the other image’s style", (0, 1), (0, 1), 0.05, reach=1),
         is_fitted=True,
         references=("xu2021fourier",),
     ),
@@ -228,6 +234,20 @@ PRACTICAL = (
 )
 
 CATALOGUE = {augmentation.name: augmentation for augmentation in (*PAPER, *FURTHER, *PRACTICAL)}
+# A search finds a step by these words too.
+ALSO_CALLED = {
+    "brightness": "light, exposure",
+    "hue": "colour",
+    "rotation": "turn, rotate",
+    "translate": "shift, move",
+    "scale": "zoom, size",
+    "hflip": "mirror",
+    "blur": "focus, sharpness",
+    "noise": "grain",
+    "crop": "zoom in",
+    "any-angle": "turn, flip, zoom",
+    "wobble": "tilt, shift, zoom",
+}
 
 # These recipes are the usual remedies for a new site, the simplest first. `--candidates remedies` names them.
 REMEDIES = (

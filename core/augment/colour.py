@@ -61,11 +61,7 @@ def _draw_order(shape: torch.Size, generator: torch.Generator) -> Tensor:
     return torch.rand(shape[:2], generator=generator).argsort(dim=1)
 
 
-def _describe_order(order: Tensor) -> str:
-    return "".join("RGB"[channel] for channel in order) if len(order) == 3 else "on"
-
-
-@kernel(values=0, extra=_draw_order, describe_extra=_describe_order)
+@kernel(values=0, extra=_draw_order)
 def channel_permutation(images: Tensor, _: Tensor, order: Tensor) -> Tensor:
     return images.gather(1, per_image(order).expand_as(images))
 

@@ -67,7 +67,7 @@ def _draw_quarters(shape: torch.Size, generator: torch.Generator) -> Tensor:
     return 90.0 * torch.randint(4, (shape[0], 1), generator=generator)
 
 
-@kernel(values=0, extra=_draw_quarters, describe_extra=lambda angle: f"{angle[0]:.0f}°", geometric=True)
+@kernel(values=0, extra=_draw_quarters, geometric=True)
 def quarter_turn(images: Tensor, _: Tensor, degrees: Tensor) -> Tensor:
     return rotation(images, degrees).round_()
 
@@ -78,10 +78,6 @@ def _draw_orientation(shape: torch.Size, generator: torch.Generator) -> Tensor:
     return torch.stack([360 * angle, torch.where(side < 0.5, -1.0, 1.0)], dim=1)
 
 
-def _describe_orientation(orientation: Tensor) -> str:
-    return f"{orientation[0]:.0f}°" + (", mirrored" if orientation[1] < 0 else "")
-
-
 def _moved(images: Tensor, degrees: Tensor, across: Tensor, down: Tensor, shifts: Tensor) -> Tensor:
     """Stretches each axis by a factor, turns, and shifts by a share of each side."""
     height, width = images.shape[2:]
@@ -89,13 +85,7 @@ def _moved(images: Tensor, degrees: Tensor, across: Tensor, down: Tensor, shifts
     return shift @ rotation(images, degrees) @ _matrices(images, xx=1 / across, yy=1 / down)
 
 
-@kernel(
-    values=3,
-    extra=_draw_orientation,
-    describe_extra=_describe_orientation,
-    geometric=True,
-    fills_with_edge=True,
-)
+@kernel(values=3, extra=_draw_orientation, geometric=True, fills_with_edge=True)
 def any_angle(images: Tensor, values: Tensor, orientation: Tensor) -> Tensor:
     zoom = values[:, 0].exp()
     return _moved(images, orientation[:, :1], zoom * orientation[:, 1], zoom, values[:, 1:] / 4)

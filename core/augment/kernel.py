@@ -25,7 +25,6 @@ class Kernel:
     function: Callable[..., Tensor]
     values: int
     extra: ExtraDraw | None
-    describe_extra: Callable[[Tensor], str] | None
     geometric: bool
     fit: Fit | None
     fills_with_edge: bool
@@ -38,7 +37,6 @@ def kernel(
     *,
     values: int = 1,
     extra: ExtraDraw | None = None,
-    describe_extra: Callable[[Tensor], str] | None = None,
     geometric: bool = False,
     fit: Fit | None = None,
     fills_with_edge: bool = False,
@@ -50,7 +48,7 @@ def kernel(
 
     def register(function: Function) -> Function:
         name = function.__name__.replace("_", "-")
-        KERNELS[name] = Kernel(function, values, extra, describe_extra, geometric, fit, fills_with_edge)
+        KERNELS[name] = Kernel(function, values, extra, geometric, fit, fills_with_edge)
         return function
 
     return register

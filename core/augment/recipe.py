@@ -96,7 +96,7 @@ class Step(Value):
         span, probability = self._departures()
         title, strength = self.augmentation.title, self.augmentation.strength
         if span and strength:
-            title += f" {span[0]:g}{strength.unit} to {span[1]:g}{strength.unit}"
+            title += f" {strength.words(span[0])} to {strength.words(span[1])}"
         return title if probability is None else f"{title} ({probability:.0%} of images)"
 
 

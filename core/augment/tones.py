@@ -67,7 +67,7 @@ def _draw_change(shape: torch.Size, generator: torch.Generator) -> Tensor:
     return torch.randint(len(CHANGES), shape[:1], generator=generator)
 
 
-@kernel(extra=_draw_change, describe_extra=lambda which: [*CHANGES][int(which)])
+@kernel(extra=_draw_change)
 def any_tone(images: Tensor, amount: Tensor, which: Tensor) -> Tensor:
     for place, change in enumerate(CHANGES.values()):
         is_drawn = which == place

@@ -37,7 +37,9 @@ def describe(sketch: Sketch, name: str, attributes: Attributes, *, is_dot: bool)
                 "outcome, latent, adjusted or selected, with no value."
             )
     fields: dict[str, Any] = {
-        key: attributes[key] for key in ("role", "treatment", "value", "shows") if key in attributes
+        key: attributes[key]
+        for key in ("role", "treatment", "value", "shows", "augmentation")
+        if key in attributes
     }
     if (label := attributes.get("label")) is not None and not (is_dot and label in (name, "\\N")):
         fields["description"] = re.sub(r"\\[nlr]", " ", label) if is_dot else label

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..errors import LabError
 from ..words import one_line
 from .attributes import Attributes, describe, pointing
-from .graph import Graph
+from .graph import GRAPH_TEXTS, Graph
 from .sketch import Sketch, on_line
 
 MAX_DEPTH = 20
@@ -90,7 +90,7 @@ class _Reader:
             )
         self._skip(";")
         self._take("end", wanted="nothing after the end of the graph")
-        return self.sketch.graph(self.options.get("title") or "", self.options.get("note") or "")
+        return self.sketch.graph(*(self.options.get(key) or "" for key in GRAPH_TEXTS))
 
     def _peek(self, ahead: int = 0) -> _Token:
         return self.tokens[min(self.index + ahead, len(self.tokens) - 1)]

@@ -4,7 +4,7 @@ import re
 
 from ..errors import LabError
 from . import braces, layout, older_dagitty
-from .graph import USUAL_ROLE, Graph, Node
+from .graph import GRAPH_TEXTS, USUAL_ROLE, Graph, Node
 
 _RESERVED = ("graph", "node")
 
@@ -19,7 +19,7 @@ def read(text: str) -> Graph:
 
 def write(graph: Graph) -> str:
     """The graph as DAGitty's text. What DAGitty has no word for goes in extra attributes, which it keeps."""
-    lines = [f"{key}={_quoted(text)}" for key, text in (("title", graph.title), ("note", graph.note)) if text]
+    lines = [f"{key}={_quoted(text)}" for key in GRAPH_TEXTS if (text := getattr(graph, key))]
     at = layout.positions(graph)
     for node in graph.nodes:
         if node.name in _RESERVED:
@@ -34,6 +34,7 @@ def write(graph: Graph) -> str:
             f'role="{node.role}"': _needs_role(graph, node),
             f'treatment="{node.treatment}"': node.treatment != "none",
             f'shows="{node.shows}"': node.shows is not None,
+            f"augmentation={_quoted(node.augmentation)}": node.augmentation,
             f'value="{node.value}"': node.value,
         }
         lines.append(

@@ -15,6 +15,7 @@ VERSION = 1
 MAX_NODES = 100
 MAX_NAME = 100
 MAX_STRENGTH = 10.0
+GRAPH_TEXTS = ("title", "note", "data")
 
 Role = Literal["domain", "label", "confounder", "feature", "input", "other"]
 Treatment = Literal["none", "fixed", "noise", "augmented"]
@@ -56,6 +57,8 @@ class Node(Value):
     value: float = Field(default=0.0, ge=-1e6, le=1e6)
     description: Caption = ""
     shows: Look | None = None  # A feature stands for this look when the graph generates images.
+    # This names the step of a recipe that changes the feature in real images.
+    augmentation: Caption = omitted_by_default("")
     mark: Mark | None = omitted_by_default(None)
     # Only cases with one value of such a node come to be in the data, so it is always given.
     selected: bool = omitted_by_default(False)
@@ -88,6 +91,8 @@ class Graph(Value):
     version: Literal[1] = 1
     title: Caption = ""
     note: Annotated[str, Field(max_length=1000), AfterValidator(one_line)] = ""
+    # This names the data set that the graph is about.
+    data: Caption = omitted_by_default("")
     nodes: tuple[Node, ...] = ()
     edges: tuple[Edge, ...] = ()
 

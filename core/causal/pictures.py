@@ -35,6 +35,8 @@ class Highlight(NamedTuple):
     tags: Mapping[str, str] = {}
     # The legend calls the open paths, the other paths and the ringed nodes this.
     legend: tuple[str, str, str] = ("open path", "closed path", "to augment")
+    # Each measured arrow has its signal from 0 to 1, and what an augmentation leaves of that.
+    weights: Mapping[tuple[str, str], tuple[float, float]] = {}
 
 
 def shortcuts(graph: Graph) -> Highlight:
@@ -76,9 +78,14 @@ def scene(graph: Graph, highlight: Highlight | None = None) -> dict[str, Any]:
             "path": on_path.get(frozenset(edge.ends), ""),
             "fade": "cut" if edge.strength == 0 else fade_into[edge.target],
         }
+        | (_weighed(*highlight.weights[edge.ends]) if edge.ends in highlight.weights else {})
         for edge, bend in zip(graph.edges, layout.bends(graph), strict=True)
     ]
     return {"nodes": nodes, "edges": edges, "legend": highlight.legend}
+
+
+def _weighed(signal: float, left: float) -> dict[str, float]:
+    return {"width": 1.5 + 7 * signal, "opacity": 0.12 + 0.88 * min(left / signal if signal else 0, 1)}
 
 
 def to_svg(graph: Graph, highlight: Highlight | None = None) -> str:
@@ -137,8 +144,9 @@ def _svg_arrow(edge: Mapping[str, Any], source: Mapping[str, Any], target: Mappi
     colour = COLOURS.get(edge["path"], INK)
     dashes = ' stroke-dasharray="6 6"' if edge["fade"] == "cut" else ""
     return (
-        f'<g opacity="{OPACITY.get(edge["fade"], 1)}"><path d="M{start_at} Q{control_at} {end_at}" '
-        f'fill="none" stroke="{colour}" stroke-width="2.5"{dashes}/>'
+        f'<g opacity="{edge.get("opacity", OPACITY.get(edge["fade"], 1))}">'
+        f'<path d="M{start_at} Q{control_at} {end_at}" '
+        f'fill="none" stroke="{colour}" stroke-width="{edge.get("width", 2.5)}"{dashes}/>'
         f'<polygon points="{" ".join(corners)}" fill="{colour}"/></g>'
     )
 

@@ -61,7 +61,7 @@ class Sketch:
         self._count(first, second)
         self._two_headed.setdefault(tuple(sorted((first, second))), line)
 
-    def graph(self, title: str = "", note: str = "") -> Graph:
+    def graph(self, title: str = "", note: str = "", data: str = "") -> Graph:
         try:
             check_acyclic(self._edges)
         except CycleError as error:
@@ -78,6 +78,7 @@ class Sketch:
         return Graph.checked(
             title=title,
             note=note,
+            data=data,
             nodes=[node.but(position=at.get(name)) for name, node in self.nodes.items()],
             edges=[edge for edge, _ in self._edges.values()],
         )

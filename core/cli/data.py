@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from ..api import DATA_OPTIONS, find_data
 from ..data import snapshots
-from ..data.catalogue import BENCHMARKS, find_entry, open_dataset
+from ..data.catalogue import BENCHMARKS, DOWNLOADS, find_entry, open_dataset
 from ..data.imports import library
 from ..data.imports.source import ENCODINGS, NAMING_ROLES, ROLES, USE_FOLDERS
 from ..data.inspection import inspect
@@ -46,7 +46,8 @@ def add_data_argument(parser: argparse.ArgumentParser) -> None:
         "data",
         metavar="DATA",
         help=(
-            f"{', '.join(BENCHMARKS)}, pacs, a folder, an archive, a table, a world, or a name that `sda-lab "
+            f"{', '.join([*BENCHMARKS, *DOWNLOADS])}, a folder, an archive, a table, a world, or a name "
+            "that `sda-lab "
             "data` lists"
         ),
     )

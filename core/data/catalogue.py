@@ -8,12 +8,12 @@ from .. import hosting
 from ..errors import LabError
 from ..paths import home
 from ..words import listing
-from . import holds, pacs, sharing
+from . import blood, holds, pacs, sharing
 from .images import Dataset
 from .imports import library
 from .imports.source import Progress, Reading
-from .mnist import Colouring, colored_mnist, rotated_mnist
-from .names import COLORED, ROTATED, family
+from .mnist import Colouring, colored_mnist, digit_collections, rotated_mnist
+from .names import BLOOD, COLORED, DIGITS, ROTATED, family
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,14 @@ BENCHMARKS = {
         "Is the digit below five? Its colour follows the label in training, and goes against it in the test.",
         lambda seed, settings: colored_mnist(seed, Colouring.parse(settings)),
     ),
+    DIGITS: Benchmark(
+        "Digit collections",
+        "Two real collections of handwritten digits: MNIST, and Alpaydin’s from the UCI repository.",
+        lambda seed, _: digit_collections(seed),
+    ),
 }
+# These join the library when they are first asked for.
+DOWNLOADS = {pacs.NAME: pacs.entry, BLOOD: blood.entry}
 
 
 def quietly(_doing: str, _share: float) -> None:
@@ -45,7 +52,7 @@ def quietly(_doing: str, _share: float) -> None:
 def titles(*also: str) -> dict[str, str]:
     """The titles, by name, of the benchmarks, the user's own data sets, and those that `also` names."""
     own = {entry.id: entry.title for entry in library.entries(pacs.NAME, *also)}
-    return {name: benchmark.title for name, benchmark in BENCHMARKS.items()} | own
+    return {name: benchmark.title for name, benchmark in BENCHMARKS.items()} | {BLOOD: blood.TITLE} | own
 
 
 def coloured(colouring: Colouring) -> str:
@@ -70,14 +77,14 @@ def locate(data: str, reading: Reading | None = None, progress: Progress = quiet
     """The lasting name of what a user calls `data`. A path joins the library, once it has been read."""
     reading = reading or Reading()
     path = existing_path(data)
-    if family(data) in (*BENCHMARKS, pacs.NAME) or not path:
+    if family(data) in (*BENCHMARKS, *DOWNLOADS) or not path:
         if reading != Reading():
             raise LabError(
                 f"Choices of how files are read go with the path of your files, and “{data}” is none."
             )
         if family(data) in BENCHMARKS:
             return data
-        return admit(pacs.entry(progress) if data == pacs.NAME else find_entry(data), progress)
+        return admit(DOWNLOADS[data](progress) if data in DOWNLOADS else find_entry(data), progress)
     with library.importing(path):
         return admit(library.for_path(path, reading), progress)
 
@@ -113,7 +120,7 @@ def find_entry(name_or_title: str) -> library.Entry:
         return titled[0]
     raise LabError(
         f"There is no data set called “{name_or_title}”, and no file or folder at that path. Choose "
-        f"{listing([*BENCHMARKS, pacs.NAME, 'one that `sda-lab data` lists'], 'or')}."
+        f"{listing([*BENCHMARKS, *DOWNLOADS, 'one that `sda-lab data` lists'], 'or')}."
     )
 
 

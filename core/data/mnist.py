@@ -115,6 +115,27 @@ def colored_mnist(seed: int, colouring: Colouring) -> Dataset:
     )
 
 
+@lru_cache(maxsize=2)
+def digit_collections(seed: int) -> Dataset:
+    """The digits that ship in scikit-learn, enlarged from 8 pixels, beside as many of MNIST's."""
+    from sklearn.datasets import load_digits
+
+    uci, (images, labels) = load_digits(), digits("train")
+    small = (Image.fromarray((one * 255 / 16).astype(np.uint8)) for one in uci.images)
+    enlarged = np.stack([one.resize(images.shape[1:], Image.Resampling.BILINEAR) for one in small])
+    chosen = np.random.default_rng(seed).permutation(len(images))[: len(enlarged)]
+    store, rows = np.concatenate([images[chosen], enlarged])[:, None], np.arange(2 * len(chosen))
+    both = ImageSet(store, rows, np.concatenate([labels[chosen], uci.target]), rows // len(chosen), rows)
+    return Dataset(
+        title="Digit collections",
+        class_names=tuple(map(str, range(10))),
+        domain_names=("MNIST", "UCI"),
+        pool=both,
+        test=both,
+        fingerprint=hashlib.sha256(store.tobytes()).hexdigest()[:32],
+    )
+
+
 def _rotated(part: str, chosen: list[Indices], first_group: int) -> ImageSet:
     images, labels = digits(part)
     store = np.concatenate([rotate(images[rows], angle) for rows, angle in zip(chosen, ANGLES, strict=True)])

@@ -1,6 +1,7 @@
 """The names that open a benchmark, wherever a data set is asked for."""
 
 ROTATED, COLORED, PACS = "rotated-mnist", "colored-mnist", "pacs"
+DIGITS, BLOOD = "digit-collections", "blood-cells"
 
 
 def family(name: str) -> str:
@@ -10,9 +11,9 @@ def family(name: str) -> str:
 
 def is_built_in(name: str) -> bool:
     """Whether the name opens the same images on every computer."""
-    return family(name) in (ROTATED, COLORED, PACS)
+    return family(name) in (ROTATED, COLORED, DIGITS, PACS, BLOOD)
 
 
 def is_a_benchmarks(title: str) -> bool:
     """Whether a data set of this title would be taken for a benchmark, by a command or by a reader."""
-    return title == PACS or family(title.lower().replace(" ", "-")) in (ROTATED, COLORED)
+    return title in (PACS, BLOOD) or family(title.lower().replace(" ", "-")) in (ROTATED, COLORED, DIGITS)

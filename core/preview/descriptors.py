@@ -16,11 +16,8 @@ THUMBNAIL_SIDE, CELLS, DIRECTIONS = 7, 2, 12
 FLOOR = 0.01
 
 
-def describe(images: Tensor, stride: int = 1) -> list[Tensor]:
-    """(N, features) for each aspect, from (N, C, H, W) floats in 0..1.
-
-    The histograms of light and of edges, which take most of the time, count every `stride`-th row and column.
-    """
+def describe(images: Tensor) -> list[Tensor]:
+    """(N, features) for each aspect, from (N, C, H, W) floats in 0..1."""
     # Shapes are read from the brightest channel, which a change of hue leaves alone.
     value = images.amax(dim=1)
     flat = value.flatten(1)
@@ -28,14 +25,13 @@ def describe(images: Tensor, stride: int = 1) -> list[Tensor]:
     spread = (flat - mean).square_().mean(dim=1, keepdim=True).sqrt_() + FLOOR
     shape = (value - mean[..., None]) / spread[..., None]
     light = [
-        _histogram(value[:, ::stride, ::stride].flatten(1), 10).sqrt(),
+        _histogram(flat, 10).sqrt(),
         mean,
         spread,
         flat.amax(dim=1, keepdim=True),
         flat.amin(dim=1, keepdim=True),
     ]
-    edges = _edges(shape, stride)
-    return [_colour(images, value), torch.cat(light, dim=1), _layout(shape), edges, _grain(shape)]
+    return [_colour(images, value), torch.cat(light, dim=1), _layout(shape), _edges(shape), _grain(shape)]
 
 
 def _histogram(values: Tensor, bins: int) -> Tensor:
@@ -78,12 +74,11 @@ def _powers(side: int) -> Tensor:
     return torch.stack([x, y, x * x, y * y, x * y], dim=1)
 
 
-def _edges(shape: Tensor, stride: int) -> Tensor:
+def _edges(shape: Tensor) -> Tensor:
     """How much edge faces each way, in each quarter of the image."""
     across, down = shape[:, :, 2:] - shape[:, :, :-2], shape[:, 2:] - shape[:, :-2]
     across = across[:, :-2] + 2 * across[:, 1:-1] + across[:, 2:]
     down = down[:, :, :-2] + 2 * down[:, :, 1:-1] + down[:, :, 2:]
-    across, down = (one[:, ::stride, ::stride].contiguous() for one in (across, down))
     energy = (across.square() + down.square()).flatten(1)
     place = (
         down.atan2(across)

@@ -1,25 +1,19 @@
 """Augmented pictures to look at, made by the kernels that training runs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import interpolate
 
-from ..augment.apply import Draw, Fitted, apply, draw, fit
+from ..augment.apply import Fitted, apply, draw, fit
 from ..augment.recipe import Recipe, Step
 from ..data.images import ImageSet, Pixels
 from ..data.splits import sample
 
 PICTURED_DOMAINS, MOST_EXAMPLES = 3, 32
-
-
-@dataclass(frozen=True)
-class Variant:
-    pixels: Pixels
-    caption: str
 
 
 def as_floats(pixels: Pixels, longest_side: int | None = None) -> Tensor:
@@ -36,16 +30,16 @@ def as_pixels(images: Tensor) -> Pixels:
 
 def draws_of(
     picture: Pixels, recipe: Recipe, count: int, seed: int, examples: Sequence[Pixels] = ()
-) -> list[Variant]:
+) -> Pixels:
     """A fitted step is fitted to the `examples`."""
     copies = as_floats(picture[None]).repeat(count, 1, 1, 1)
     generator = torch.Generator().manual_seed(seed)
-    return _variants(copies, draw(recipe, copies.shape, generator, _fitted(recipe, picture, examples)))
+    return as_pixels(apply(copies, draw(recipe, copies.shape, generator, _fitted(recipe, picture, examples))))
 
 
 def sweep(
     picture: Pixels, step: Step, count: int, seed: int, examples: Sequence[Pixels] = ()
-) -> list[Variant]:
+) -> list[tuple[Pixels, str]]:
     """One step from the low end of its range to the high end, with whatever else it draws held still."""
     copies = as_floats(picture[None]).repeat(count, 1, 1, 1)
     always = Recipe(steps=(step.but(probability=1),))
@@ -55,7 +49,8 @@ def sweep(
     low, high = step.range or (0, 0)
     values = torch.linspace(low, high, count)[:, None].expand_as(drawn.values)
     extra = None if drawn.extra is None else drawn.extra[:1].expand_as(drawn.extra)
-    return _variants(copies, [replace(drawn, values=values, extra=extra)])
+    drawn = replace(drawn, values=values, extra=extra)
+    return [(pixels, drawn.describe(row)) for row, pixels in enumerate(as_pixels(apply(copies, [drawn])))]
 
 
 def _fitted(recipe: Recipe, picture: Pixels, examples: Sequence[Pixels]) -> Fitted:
@@ -69,15 +64,6 @@ def _fitted(recipe: Recipe, picture: Pixels, examples: Sequence[Pixels]) -> Fitt
     return fit(recipe, torch.cat([*alike]))
 
 
-def _variants(copies: Tensor, draws: list[Draw]) -> list[Variant]:
-    def caption(row: int) -> str:
-        return "\n".join(
-            f"{one.step.name if len(draws) > 1 else ''} {one.describe(row)}".strip() for one in draws
-        )
-
-    return [Variant(pixels, caption(row)) for row, pixels in enumerate(as_pixels(apply(copies, draws)))]
-
-
 def on_each_domain(images: ImageSet, recipe: Recipe, draws: int) -> dict[int, list[Pixels]]:
     """For each of the first few domains, one of its images and then some draws of it."""
     examples = sample(images, 4, seed=0)
@@ -85,5 +71,5 @@ def on_each_domain(images: ImageSet, recipe: Recipe, draws: int) -> dict[int, li
     for domain in np.unique(examples.domains)[:PICTURED_DOMAINS].tolist():
         picture = examples[examples.domains == domain].pixels()[0]
         variants = draws_of(picture, recipe, draws, domain, [*examples[:MOST_EXAMPLES].pixels()])
-        shown[domain] = [picture, *(one.pixels for one in variants)]
+        shown[domain] = [picture, *variants]
     return shown

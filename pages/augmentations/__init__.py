@@ -6,15 +6,18 @@ import torch
 
 from ...core.augment.preparation import resized
 from ...core.augment.recipe import Recipe
+from ...core.data.images import Dataset
 from ...core.data.splits import sample
 from ...core.preview import cautions, pictures
+from ...core.selection.guarded.graph_meter import GraphMeter
 from ..parts import gallery, link, recipes
+from ..parts.graph import measured
 from ..parts.text import plain
 from ..server import page_queue
-from . import builder, handover, separation, source
+from . import builder, handover, source
 
 DRAWS, SWEEP_STEPS = 7, 8
-CHECKED_SIDE = 48
+CHECKED_SIDE, MEASURED_SITES = 48, 24
 
 FIELDS = {
     **source.FIELDS,
@@ -27,10 +30,10 @@ torch.set_num_threads(1)
 
 
 def render() -> None:
-    st.title("What does an augmentation do to the domains?")
+    st.title("Which augmentation helps at a new site?")
     st.markdown(
-        "An augmentation changes each training image at random. A good one scrambles what marks the "
-        "**domain** and keeps what shows the **label**. Move a slider, and watch."
+        "An augmentation changes each training picture at random. A good one scrambles what marks the "
+        "**site** and keeps what shows the **class**. Move a slider, and then try it on a model."
     )
     link.adopt("augmentations", FIELDS)
     controls, preview = st.columns([1, 2], gap="large")
@@ -52,8 +55,16 @@ def render() -> None:
                 st.warning(plain(caution))
         _sweep(shown, recipe, seed)
         handover.send_to_run(shown.dataset, recipe)
-    separation.show(shown.dataset, recipe, seed)
+    if shown.dataset:
+        data, meter = st.session_state["data"], _meter(shown.dataset.fingerprint, shown.dataset)
+        measured.show(meter.under(recipe), data, shown.dataset, builder.add)
     handover.take_away(shown.dataset, recipe)
+
+
+@st.cache_resource(max_entries=4, ttl=3600, show_spinner="Measuring what marks the site…")
+def _meter(fingerprint: str, _dataset: Dataset) -> GraphMeter:
+    # Each site needs a sample of its own, so hundreds of them could not follow a slider.
+    return GraphMeter(_dataset.training_images(_dataset.domain_names[:MEASURED_SITES]), seed=0)
 
 
 def _draws(shown: source.Source, recipe: Recipe, seed: int) -> None:
@@ -68,7 +79,7 @@ def _draws(shown: source.Source, recipe: Recipe, seed: int) -> None:
             picture, recipe, DRAWS, seed * len(shown.pictures) + place, shown.examples
         )
         tiles = [gallery.Tile(picture, "original", marked=True)]
-        rows.append(gallery.Row(title, tiles + [gallery.Tile(one.pixels, one.caption) for one in variants]))
+        rows.append(gallery.Row(title, [*tiles, *map(gallery.Tile, variants)]))
     gallery.show(rows, key="draws")
 
 
@@ -102,7 +113,7 @@ def _sweep(shown: source.Source, recipe: Recipe, seed: int) -> None:
             gallery.Row(
                 step.augmentation.title,
                 [
-                    gallery.Tile(one.pixels, one.caption)
+                    gallery.Tile(*one)
                     for one in pictures.sweep(picture, step, SWEEP_STEPS, seed, shown.examples)
                 ],
             )

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from ...core.augment.catalogue import CATALOGUE
+from ...core.augment.catalogue import ALSO_CALLED, CATALOGUE
 from ...core.augment.recipe import MAX_STEPS, Recipe, Step
 from ..parts import strength
 from ..parts.recipes import FIELD
@@ -26,8 +26,9 @@ def edit() -> None:
         "Add a step",
         CATALOGUE,
         index=None,
-        format_func=lambda name: CATALOGUE[name].title,
-        placeholder=f"Choose one of {len(CATALOGUE)}",
+        format_func=lambda name: f"{CATALOGUE[name].title} · {ALSO_CALLED.get(name, '')}".strip(" ·"),
+        filter_mode="contains",
+        placeholder=f"Search {len(CATALOGUE)} steps, such as zoom or flip",
         key="new_step",
         on_change=_add,
         disabled=len(recipe.steps) >= MAX_STEPS,
@@ -61,7 +62,7 @@ def _step(place: int, step: Step) -> None:
     if entry.is_kept_in_use:
         return
     st.slider(
-        "Share of images it is applied to",
+        "Share of pictures it is applied to",
         0.0,
         1.0,
         step=0.05,
@@ -91,6 +92,11 @@ def _steps() -> list[Step]:
 
 def _keep(steps: Sequence[Step]) -> None:
     st.session_state[FIELD.key] = Recipe.checked(steps=steps)
+
+
+def add(name: str) -> None:
+    if name not in (step.name for step in _steps()):
+        _keep([*_steps(), Step.parse(name)][:MAX_STEPS])
 
 
 def _add() -> None:

@@ -8,7 +8,7 @@ from ..parts.graph import drawing as shared
 from ..parts.graph import editor, graph_files
 from ..parts.graph.columns import wide_and_narrow
 from ..parts.text import plain
-from . import adjusting, answer, world
+from . import adjusting, answer, ties, world
 
 HOW_TO = """
 | To | Mouse or finger | Keyboard |
@@ -74,6 +74,7 @@ def render() -> None:
             adjusting.show(graph)
         else:
             answer.show(graph)
+            ties.show(graph)
             adjusting.in_short(graph)
         if graph.title and not shared.is_example(graph):
             st.caption(plain(f"Name: {graph.title}"))

@@ -6,11 +6,13 @@ from contextlib import contextmanager
 
 import streamlit as st
 
-from ...core.data import catalogue
+from ...core import hosting
+from ...core.data import blood, catalogue
 from ...core.data.images import Dataset, ImageSet
 from ...core.data.imports import library
 from ...core.data.imports.source import Progress
 from ...core.data.mnist import Colouring
+from ...core.data.names import BLOOD, DIGITS
 from ...core.data.splits import showcase, typical
 from ...core.errors import LabError
 from ...core.words import counted
@@ -51,7 +53,25 @@ def pick() -> str:
         if catalogue.family(name) == catalogue.COLORED:
             with st.popover("Adjust", icon=":material/tune:"), st.container(width=340):
                 _adjust(_colouring(name))
+    if name == BLOOD and not library.stored(BLOOD):
+        offer_blood_cells()
+        st.button("Use digits, with no download", on_click=st.session_state.update, args=[{"data": DIGITS}])
+        st.stop()
     return name
+
+
+def offer_blood_cells() -> None:
+    st.markdown(f"Real white blood cells from three laboratories are a download of {blood.MEGABYTES} MB.")
+    st.caption(plain(blood.CREDITS))
+    if not hosting.leads_class():
+        st.info("Your teacher has not added them to this server.")
+    elif st.button("Download the blood cells", type="primary", icon=":material/download:"):
+        try:
+            with progress_bar() as progress, hosting.for_host():
+                catalogue.locate(BLOOD, progress=progress)
+            st.rerun()
+        except LabError as error:
+            st.error(plain(str(error)))
 
 
 def _adopt_family() -> None:

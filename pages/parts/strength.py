@@ -14,7 +14,7 @@ def range_slider(strength: Strength, **widget: Any) -> tuple[float, float]:
         float(strength.limits[1]),
         (float(strength.default[0]), float(strength.default[1])),
         float(strength.increment),
-        format=f"%g{strength.unit.replace('%', '%%')}",
+        format=f"%g{strength.unit.replace('%', '%%')}" if strength.unit else "percent",
         **widget,
     )
     return round(low, 6), round(high, 6)

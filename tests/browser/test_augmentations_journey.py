@@ -12,13 +12,13 @@ def pictures(page):
 def add_step(page, title):
     page.get_by_role("combobox", name="Add a step").click()
     page.keyboard.type(title)
-    page.get_by_role("option", name=title, exact=True).click()
+    page.get_by_role("option", name=title).click()
 
 
 def test_a_two_step_recipe_reopens_from_its_link_and_goes_to_a_run(page):
     page.goto("/augmentations")
     expect(page.locator(".st-key-draws img")).to_have_count(32, timeout=90_000)
-    expect(page.locator(".st-key-map_after .point").first).to_be_visible()
+    expect(page.get_by_text("These 4 sites differ in angle.")).to_be_visible(timeout=60_000)
     add_step(page, "Blur")
     page.locator(".st-key-step_1").get_by_role("slider").nth(1).press("ArrowLeft")
     page.wait_for_url("**blur%3A0..3.9*")
@@ -61,7 +61,7 @@ def test_dropped_pictures_are_previewed_and_travel_in_the_link(page):
     expect(page.locator(".st-key-draws img")).to_have_count(8)
     expect(page.get_by_text("Hue does nothing to these images: they are grey")).to_be_visible()
     page.get_by_text("Sweep one picture").click()
-    expect(page.locator(".st-key-sweep figcaption").last).to_have_text("0.50")
+    expect(page.locator(".st-key-sweep figcaption").last).to_have_text("50%")
 
     page.get_by_role("button", name="Back to a data set").wait_for()
     page.evaluate("history.pushState({}, '', '/data'); dispatchEvent(new PopStateEvent('popstate'))")

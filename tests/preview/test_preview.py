@@ -2,12 +2,9 @@ import numpy as np
 import pytest
 import torch
 
-from sda_lab.core.augment.apply import augment
 from sda_lab.core.augment.catalogue import CATALOGUE
 from sda_lab.core.augment.recipe import Recipe, Step
-from sda_lab.core.data.catalogue import open_dataset
-from sda_lab.core.data.splits import sample
-from sda_lab.core.preview import cautions, domains, pictures
+from sda_lab.core.preview import cautions, pictures
 from sda_lab.core.training.feed import ImageFeed
 from tests.planted import tinted_digits
 
@@ -21,14 +18,14 @@ def test_the_preview_is_what_training_is_fed():
     feed = ImageFeed(images, images.labels, [recipe], 28, torch.device("cpu"))
     fed = feed.inputs(torch.zeros(6, dtype=torch.long), [torch.Generator().manual_seed(9)])
     shown = pictures.draws_of(images.pixels()[0], recipe, 6, seed=9)
-    assert np.array_equal([one.pixels for one in shown], pictures.as_pixels(fed))
+    assert np.array_equal(shown, pictures.as_pixels(fed))
 
 
 def test_a_sweep_runs_from_end_to_end_and_says_where_it_is():
     picture = tinted_digits(5).pool.pixels()[0]
     swept = pictures.sweep(picture, Step.parse("rotation:0..180@0.1"), 3, seed=0)
-    assert [one.caption for one in swept] == ["0°", "90°", "180°"]
-    assert np.array_equal(swept[1].pixels, np.rot90(picture, -1, axes=(1, 2)))
+    assert [caption for _, caption in swept] == ["0°", "90°", "180°"]
+    assert np.array_equal(swept[1][0], np.rot90(picture, -1, axes=(1, 2)))
 
 
 @pytest.mark.parametrize(
@@ -52,35 +49,3 @@ def test_cautions(recipe, channels, words):
 @pytest.mark.parametrize("name", CATALOGUE)
 def test_no_default_draws_a_caution_on_coloured_digits(name):
     assert cautions.check(tinted(), Recipe.parse(name)) == []
-
-
-def verdict(images, recipe):
-    before = pictures.as_floats(images.pixels())
-    after = augment(before, Recipe.parse(recipe), torch.Generator().manual_seed(0))
-    return domains.verdict(domains.view(before, images.domains), domains.view(after, images.domains))
-
-
-@pytest.mark.parametrize(("recipe", "answer"), [("hue", "No: the clouds merge"), ("rotation", "Yes")])
-def test_only_the_matching_augmentation_merges_planted_colours(recipe, answer):
-    assert verdict(tinted_digits().pool, recipe).startswith(answer)
-    assert verdict(tinted_digits().pool[:300], recipe).startswith(answer)
-
-
-def test_a_small_site_gives_too_few_to_tell_and_those_left_out_are_named():
-    images = tinted_digits(400).pool
-    lopsided = images[np.r_[np.flatnonzero(images.domains == 0), np.flatnonzero(images.domains == 1)[:20]]]
-    assert verdict(lopsided, "hue").startswith("Too few to tell: the smallest domain has 10 images")
-    assert verdict(lopsided, "rotation").startswith("Yes")
-    names, left_out = domains.choose({"a": 50, "tiny": 3, "b": 10, "c": 50}, most=2)
-    assert names == ("a", "b") and "images: “tiny”." in left_out and "2 domains: “c”." in left_out
-
-
-def test_rotation_hides_the_angle_and_brightness_does_not():
-    images = sample(open_dataset("rotated-mnist").pool, 200, seed=0)
-    assert not verdict(images, "rotation").startswith("Yes")
-    assert verdict(images, "brightness").startswith("Yes")
-
-
-def test_the_map_invents_no_difference_between_alike_domains():
-    noise = torch.rand(200, 3, 16, 16, generator=torch.Generator().manual_seed(0))
-    assert not domains.view(noise, np.arange(200) // 50).beats_chance

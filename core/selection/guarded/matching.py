@@ -56,7 +56,12 @@ class _Pair:
     """Two domains, with as many images of each class on both sides."""
 
     def __init__(
-        self, sample: Sample, domains: tuple[int, int], spreads: list[Tensor], generator: torch.Generator
+        self,
+        sample: Sample,
+        domains: tuple[int, int],
+        spreads: list[Tensor],
+        generator: torch.Generator,
+        most: int,
     ):
         self.sample, self.spreads = sample, spreads
         order = torch.randperm(len(sample), generator=generator)
@@ -70,7 +75,7 @@ class _Pair:
                 for place, rows in enumerate(zip(first.tolist(), second.tolist(), strict=False))
             ]
         # Classes take turns to give two images each, because it takes two to tell a gap from chance.
-        chosen = sorted(twins, key=lambda twin: twin[0] // 2)[:IMAGES_PER_SIDE]
+        chosen = sorted(twins, key=lambda twin: twin[0] // 2)[:most]
         self.rows = torch.tensor([twin[1:] for twin in chosen], dtype=torch.long).view(-1, 2).T
         self.labels = sample.labels[self.rows[0]].unique(return_inverse=True)[1]
         self._described: dict[tuple[int, Moves], list[Tensor]] = {}
@@ -163,7 +168,11 @@ def _softened(images: Tensor) -> Tensor:
 
 
 def match(
-    sample: Sample, untouched: list[Tensor], names: Sequence[str], generator: torch.Generator
+    sample: Sample,
+    untouched: list[Tensor],
+    names: Sequence[str],
+    generator: torch.Generator,
+    per_side: int = IMAGES_PER_SIDE,
 ) -> dict[str, float]:
     """Adds the augmentation that closes most of the gap, until none closes enough.
 
@@ -171,7 +180,8 @@ def match(
     """
     spreads = [within_class(features, sample.labels).std(dim=0) + FLOOR for features in untouched]
     pairs = [
-        _Pair(sample, domains, spreads, generator) for domains in _likely_pairs(sample, untouched, spreads)
+        _Pair(sample, domains, spreads, generator, per_side)
+        for domains in _likely_pairs(sample, untouched, spreads)
     ]
     pairs = sorted((pair for pair in pairs if pair.is_usable), key=lambda pair: -pair.gap(()))[:PAIRS]
 

@@ -48,17 +48,25 @@ def search(
     watch: Callable[[Findings | None], None] = lambda _: None,
 ) -> Findings:
     """Looks at about `count` images. `watch` is called often, with news or None, and may raise to stop."""
-    domains = len(np.unique(images.domains))
     tests = len(ASPECTS) + len(candidates) * (2 + len(WIDTHS))
+    _, weigher, bar = looked_at(images, side, count, seeds, tests, lambda: watch(None))
+    return _Search(weigher, candidates, bar, watch).run()
+
+
+def looked_at(
+    images: ImageSet, side: int, count: int, seeds: list[int], tests: int, heartbeat: Callable[[], None]
+) -> tuple[ImageSet, Weigher, float]:
+    """A sample, its weigher, and the standard errors that one of so many `tests` must reach."""
+    domains = len(np.unique(images.domains))
     for size in (count, MORE_IMAGES * count):
         chosen = splits.sample(images, max(size // domains, LEAST_PER_DOMAIN), seeds[0])
-        weigher = Weigher(Sample.of(chosen, side, lambda: watch(None)), seeds)
+        weigher = Weigher(Sample.of(chosen, side, heartbeat), seeds)
         if len(chosen) == len(images) or any(one.exceeds(0, FAINT) for one in weigher.by_aspect()):
             break
     # The bar comes from Student's t, because a few groups, such as slides, give a poor idea of their own
     # spread.
-    bar = float(stdtrit(max(len(np.unique(chosen.groups)) - domains, 1), 1 - FALSE_ALARM / tests))
-    return _Search(weigher, candidates, bar, watch).run()
+    freedom = max(len(np.unique(chosen.groups)) - domains, 1)
+    return chosen, weigher, float(stdtrit(freedom, 1 - FALSE_ALARM / tests))
 
 
 class _Search:
@@ -134,12 +142,12 @@ class _Search:
 
     def _tuned(self, matches: dict[str, float]) -> Choice:
         """Takes, for each part in turn, the first strength that is about as good as the best."""
-        ladders = {name: _ladder(name, distance, self.candidates) for name, distance in matches.items()}
-        rungs = {name: ladder[0] for name, ladder in ladders.items()}
-        for name, ladder in ladders.items():
-            worths = [self._weigh(dict((rungs | {name: rung}).values())).worth for rung in ladder]
+        ladders = {name: ladder(name, distance, self.candidates) for name, distance in matches.items()}
+        rungs = {name: own[0] for name, own in ladders.items()}
+        for name, own in ladders.items():
+            worths = [self._weigh(dict((rungs | {name: rung}).values())).worth for rung in own]
             rungs[name] = next(
-                rung for rung, worth in zip(ladder, worths, strict=True) if worth >= max(worths) - AS_GOOD
+                rung for rung, worth in zip(own, worths, strict=True) if worth >= max(worths) - AS_GOOD
             )
         return dict(rungs.values())
 
@@ -184,7 +192,7 @@ def _without(choice: Choice, candidate: Recipe) -> Choice:
     return {other: tuned for other, tuned in choice.items() if other != candidate}
 
 
-def _ladder(name: str, distance: float, candidates: Sequence[Recipe]) -> list[tuple[Recipe, Recipe]]:
+def ladder(name: str, distance: float, candidates: Sequence[Recipe]) -> list[tuple[Recipe, Recipe]]:
     """Pairs candidates with strengths to try. Only one that was listed without a strength gets new ones."""
     listed = [(one, one) for one in candidates if [step.name for step in one.steps] == [name]]
     plain, strength = Recipe.parse(name), CATALOGUE[name].strength

@@ -55,14 +55,18 @@ class Weigher:
             self.on_weighing(self._weighings[recipe])
         return self._weighings[recipe]
 
+    def described(self, recipe: Recipe, seed: int) -> list[Tensor]:
+        fitted = fit(recipe, self.sample.examples) if recipe.is_fitted else {}
+        change = partial(_augmented, recipe, fitted, torch.Generator().manual_seed(seed + 1))
+        return self.sample.described(change) if recipe.steps else self.untouched
+
     def _measured(self, recipe: Recipe) -> tuple[Tensor, Tensor]:
         """Gives (seeds, aspects, N) and (seeds, N) signals. A seed gives every recipe the same folds."""
         if recipe not in self._signals:
-            measured, fitted = [], fit(recipe, self.sample.examples) if recipe.is_fitted else {}
-            for seed in self.seeds:
-                change = partial(_augmented, recipe, fitted, torch.Generator().manual_seed(seed + 1))
-                aspects = self.sample.described(change) if recipe.steps else self.untouched
-                measured.append(signal.measure(self.sample, aspects, torch.Generator().manual_seed(seed)))
+            measured = [
+                signal.measure(self.sample, self.described(recipe, seed), torch.Generator().manual_seed(seed))
+                for seed in self.seeds
+            ]
             self._signals[recipe] = (
                 torch.stack([one.domain for one in measured]),
                 torch.stack([one.label for one in measured]),

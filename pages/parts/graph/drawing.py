@@ -126,7 +126,7 @@ def is_example(graph: Graph) -> bool:
 
 
 def _meaning(graph: Graph) -> tuple[object, ...]:
-    return [node.model_dump(exclude={"position"}) for node in graph.nodes], graph.edges
+    return [node.model_dump(exclude={"position"}) for node in graph.nodes], graph.edges, graph.data
 
 
 def current() -> Drawing:

@@ -1,0 +1,103 @@
+"""Measures the graph of some images, with the guarded rule's signals and its search for imitations."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+import torch
+from scipy.stats import contingency
+
+from ...augment.recipe import Recipe
+from ...data.images import ImageSet
+from ...preview import descriptors
+from ..measured_graph import ASPECTS, Arrow, MeasuredGraph
+from .constants import FALSE_ALARM, LEAST_SIGNAL
+from .matching import match
+from .search import ladder, looked_at
+from .signal import measure, within_class
+
+# The look is coarser than the rule's, so that the graph can follow a slider.
+SIDE, IMAGES, MATCHED_IMAGES = 32, 750, 80
+# Beside the imitations, a descriptor counts only if they leave this much of the site, and this share of it.
+LEAST_LEFT, UNEXPLAINED = 0.15, 0.75
+EXAMPLES = 2
+
+
+class GraphMeter:
+    """One change shows in many descriptors, as blur does in light and edges, and they are no nodes each.
+
+    An aspect is a node if its step can imitate a site, or if it marks the site beyond all such steps.
+    """
+
+    def __init__(self, images: ImageSet, seed: int, heartbeat: Callable[[], None] = lambda: None):
+        side = min(SIDE, images.store.shape[2])
+        self._images, self._weigher, bar = looked_at(images, side, IMAGES, [seed], len(ASPECTS), heartbeat)
+        weigher, table = self._weigher, contingency.crosstab(images.domains, images.labels).count
+        is_tied = min(table.shape) > 1 and contingency.chi2_contingency(table).pvalue < FALSE_ALARM
+        self._confounding = contingency.association(table) if is_tied else 0
+        signal = dict(zip(descriptors.ASPECTS, weigher.by_aspect(), strict=True))
+        marked = [name for name, one in signal.items() if one.exceeds(LEAST_SIGNAL, bar)]
+        steps = {one.steps[0]: name for name, one in ASPECTS.items() if set(one.descriptors) & set(marked)}
+        generator = torch.Generator().manual_seed(seed)
+        matches = match(weigher.sample, weigher.untouched, list(steps), generator, MATCHED_IMAGES)
+        imitation = Recipe.joined(
+            ladder(step, far, [Recipe.parse(step)])[0][1] for step, far in matches.items()
+        )
+        left, found = self._signals(imitation), [steps[step] for step in matches]
+        for descriptor in marked:
+            names = [name for name, one in ASPECTS.items() if one.descriptors[0] == descriptor]
+            is_left = left[descriptor] >= max(LEAST_LEFT, UNEXPLAINED * signal[descriptor].mean)
+            if (is_left or not matches) and not set(names) & set(found):
+                found.append(names[0])
+        self._untouched = self._signals(Recipe())
+        self._examples = {
+            name: self._extremes(ASPECTS[name].descriptors[0]) for name in ASPECTS if name in found
+        }
+
+    def under(self, recipe: Recipe) -> MeasuredGraph:
+        before, after = self._untouched, self._signals(recipe)
+        arrows = {name: Arrow(signal=before[name], left=after[name]) for name in before}
+        return MeasuredGraph(
+            sites=len(np.unique(self._images.domains)),
+            recipe=recipe,
+            confounding=round(self._confounding, 3),
+            aspects={
+                name: arrows[ASPECTS[name].descriptors[0]].but(examples=rows)
+                for name, rows in self._examples.items()
+            },
+            content=arrows["label"],
+        )
+
+    def _signals(self, recipe: Recipe) -> dict[str, float]:
+        """The label's signal mirrors the site's: it is measured within a site, so no shortcut adds to it."""
+        sample, seed = self._weigher.sample, self._weigher.seeds[0]
+        aspects, generator = self._weigher.described(recipe, seed), torch.Generator().manual_seed(seed)
+        mirrored = replace(sample, labels=sample.domains, domains=sample.labels)
+        of_site = measure(sample, aspects, generator).domain
+        of_label = measure(mirrored, [torch.cat(aspects, dim=1)], generator).domain
+        shares = torch.cat([of_site, of_label]).mean(dim=1).clamp_min(0).tolist()
+        return {
+            name: round(one, 3) for name, one in zip((*descriptors.ASPECTS, "label"), shares, strict=True)
+        }
+
+    def _extremes(self, descriptor: str) -> list[int]:
+        """Telling pictures of the two sites that lie furthest apart, of one class where they share any."""
+        sample, features = (
+            self._weigher.sample,
+            self._weigher.untouched[descriptors.ASPECTS.index(descriptor)],
+        )
+        features, sites = within_class(features, sample.labels), sample.domains.unique()
+        means = torch.stack([features[sample.domains == site].mean(dim=0) for site in sites])
+        pair = divmod(int(torch.cdist(means, means).argmax()), len(sites))
+        counts = [
+            sample.labels[sample.domains == site].bincount(minlength=len(sample.labels)) for site in pair
+        ]
+        is_of_class, rows = sample.labels == torch.minimum(*counts).argmax(), []
+        for site, other in (pair, pair[::-1]):
+            ranks = (features @ (means[site] - means[other])).argsort().argsort()
+            rows += (
+                ((ranks + len(sample) * is_of_class) * (sample.domains == site))
+                .topk(EXAMPLES)
+                .indices.tolist()
+            )
+        return self._images.rows[rows].tolist()
