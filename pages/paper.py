@@ -38,9 +38,10 @@ FIELDS = {
     "rule": replace(run_settings.FIELDS["rule"], key="paper_rule", default=Reproduction().rule),
     **model_settings.FIELDS,
 }
-# Figure 5 repeats a simulation and not a training, so it keeps its number of repeats apart.
+# Figure 5 repeats a simulation and not a training, so it keeps its effort and repeats apart.
 FIGURE_FIELDS = FIELDS | {
-    "seeds": link.Field("figure_repeats", None, link.whole_number(*assemble.REPEAT_RANGE))
+    "effort": replace(FIELDS["effort"], key="figure_effort"),
+    "seeds": link.Field("figure_repeats", None, link.whole_number(*assemble.REPEAT_RANGE)),
 }
 Specs = dict[str, list[RunSpec]]
 
@@ -73,7 +74,9 @@ def render() -> None:
     results = st.container()
     with effort_place:
         repeats = {effort: f"{count} repeats." for effort, count in assemble.REPEATS.items()}
-        effort = run_settings.pick_effort(DESCRIPTIONS if exhibit.data else repeats)
+        effort = run_settings.pick_effort(
+            DESCRIPTIONS if exhibit.data else repeats, _fields(exhibit.name)["effort"].key
+        )
         settings: dict[str, Any] = {"effort": effort}
     with st.expander("Other settings"):
         settings |= run_settings.pick_others(FIELDS["rule"].key) if exhibit.data else _pick_for_figure()

@@ -7,7 +7,7 @@ from ..core.data.unlabelled import open_pictures
 from ..core.errors import LabError
 from ..core.experiments.methods import method_of
 from ..core.models.predictions import EXAMPLES, Predicted, tally
-from ..core.runs import models, store
+from ..core.runs import models, naming, store
 from .parts import datasets, gallery, labels, link, loose_pictures, navigation
 from .parts.text import plain
 
@@ -61,7 +61,7 @@ def _pick_model() -> str | loose_pictures.Source | None:
     for run in store.newest_first():
         for one in models.of(run):
             parts = [
-                run.title,
+                naming.in_full(run),
                 one.method and method_of(one.method).title,
                 one.method and one.held_out and f"without {one.held_out}",
             ]

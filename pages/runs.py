@@ -7,7 +7,7 @@ from ..core.errors import LabError
 from ..core.experiments.methods import method_of
 from ..core.models.predictions import tally
 from ..core.reports import bundle
-from ..core.runs import launch, owners, store
+from ..core.runs import launch, naming, owners, store
 from ..core.words import counted
 from .parts import navigation, uploads
 from .parts.run import run_panel
@@ -71,7 +71,7 @@ def _card(run: store.Run | store.Damaged) -> None:
             about.caption(f"{when}. {store.DAMAGED}")
         else:
             about.markdown(f"**{plain(run.title)}** &nbsp; {run_panel.badge(run)}")
-            about.caption(plain(f"{when} · {_kind(run)} · {run.spec.effort} effort. {_outcome(run)}"))
+            about.caption(plain(f"{when} · {_kind(run)} · {naming.of_run(run)}. {_outcome(run)}"))
             st.page_link(
                 navigation.page("runs"),
                 label="Open",

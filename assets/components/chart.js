@@ -45,6 +45,7 @@ function template({ color, family, size }) {
 const [LETTER, LINE] = [0.56, 1.3];
 // An axis's title is this much larger than other text.
 const TITLE = 1.2;
+const NARROW = 520;
 const TAG = /<[^>]*>/g;
 const ruler = document.createElement("canvas").getContext("2d");
 const widest = (texts) => Math.max(0, ...texts.flatMap((text) => text.split("<br>")).map(lengthOf));
@@ -115,6 +116,12 @@ function fit({ data, layout }, width, height, size) {
     const inRow = Math.max(1, Math.floor(across / (widest(names) * letter + 4 * size)));
     taken += Math.max(0, Math.ceil(names.length / inRow) * (tallest(names) * line + 3) - 4 * line);
   }
+  // A legend at the side would take half of a phone's width, so there it goes below.
+  if (layout.legend2 && width < NARROW) {
+    const title = { text: layout.legend2.title.text.replaceAll("<br>", " "), side: "top" };
+    layout.legend2 = { orientation: "h", x: 0, y: 0, xref: "container", yref: "container", yanchor: "bottom", title };
+    taken += 4 * line;
+  }
   for (const [name, room] of [
     ["xaxis", across + size],
     ["yaxis", height - 2 * size],
@@ -137,8 +144,11 @@ function laidOut(figure, width, height, look) {
 
 const SLIDE = { width: 1280, height: 720, color: "#1A1C23", family: "Arial, Helvetica, sans-serif", size: 22 };
 
-async function save({ figure, description, height }, format) {
+async function save(plot, format) {
+  const { figure, description, height } = plot.sdaData;
   const copy = structuredClone(figure);
+  // What a click on the legend has hidden stays hidden.
+  for (const [place, trace] of copy.data.entries()) if (plot.data?.[place]?.visible === "legendonly") trace.visible = false;
   // A slide has no caption, so it says itself what its error bars are.
   const spread = copy.layout?.meta?.spread;
   if (spread && copy.layout.xaxis?.title)
@@ -197,7 +207,7 @@ function tools(plot) {
     make("button", {
       textContent: `↓ ${name}`,
       ariaLabel: `Download this chart as ${name}`,
-      onclick: () => save(plot.sdaData, name.toLowerCase()),
+      onclick: () => save(plot, name.toLowerCase()),
     }),
   );
   const row = make("div", { className: "sda-chart-tools" });

@@ -1,5 +1,6 @@
 // What every page needs of the browser, beyond what Streamlit does.
 const OWN_MENU_ENTRY = ':is([data-testid^="stTopNav"], [data-testid="stSidebarNavLink"])[aria-current="page"]';
+const MOVES_ROWS = '[class*="st-key-remove_"], [class*="st-key-up_"]';
 
 let shown;
 
@@ -16,6 +17,44 @@ function showWholeChoice({ target }) {
     target.title = target.scrollWidth > target.clientWidth ? target.value : "";
 }
 
+// Streamlit makes each change of the address a step for Back, even one that only fills in what a page began with.
+function keepHistoryToWhatTheUserDid() {
+  let hasActed = false;
+  for (const type of ["pointerup", "click", "keydown", "change"])
+    document.addEventListener(type, () => (hasActed = true), { capture: true });
+  const push = history.pushState;
+  history.pushState = (...entry) => {
+    (hasActed ? push : history.replaceState).apply(history, entry);
+    hasActed = false;
+  };
+  // The first page may have filled its address in before this script came. Only a loaded address has no state.
+  const isFirstEntrySpare = performance.getEntriesByType("navigation")[0].name !== location.href;
+  window.addEventListener("popstate", () => {
+    hasActed = false;
+    if (isFirstEntrySpare && history.state === null && !location.hash) history.back();
+  });
+}
+
+// When the server turns an open tab away, Streamlit blames CORS. A reload asks for the new passcode.
+async function reloadIfTurnedAway() {
+  if (document.querySelector('[data-test-connection-state="CONNECTED"]')) return;
+  const answer = await fetch(location.href, { method: "HEAD", cache: "no-store" }).catch(() => null);
+  if (answer?.status === 403) location.reload();
+}
+
+// The second half of a double click would land on the next row's button. Only the browser can time it truly.
+function ignoreSecondClick(event) {
+  if (event.detail > 1 && event.target.closest(MOVES_ROWS)) event.stopImmediatePropagation();
+}
+
+if (!window.sdaIsFramed) {
+  window.sdaIsFramed = true;
+  keepHistoryToWhatTheUserDid();
+  setInterval(reloadIfTurnedAway, 1000);
+  document.addEventListener("click", ignoreSecondClick, { capture: true });
+  document.addEventListener("pointerover", showWholeChoice);
+}
+
 export default function ({ data, parentElement, setTriggerValue }) {
   const place = JSON.stringify(data);
   if (shown !== undefined && shown !== place) focusTop(parentElement);
@@ -28,6 +67,5 @@ export default function ({ data, parentElement, setTriggerValue }) {
   parentElement.listening?.abort();
   const listening = (parentElement.listening = new AbortController());
   document.addEventListener("click", backToList, { capture: true, signal: listening.signal });
-  document.addEventListener("pointerover", showWholeChoice, { signal: listening.signal });
   return () => listening.abort();
 }

@@ -1,10 +1,13 @@
 """Sentences that say what a simulation found."""
 
+import math
+
 from ..words import listing
 from .scm import Array
 from .simulation import Estimate, Score, Simulation
 
 NOTICEABLE = 0.02  # A difference below this share of the baseline is called a tie, however certain it is.
+ALIKE = 0.1  # Errors that differ by more than this share are not called alike, however uncertain that is.
 
 
 def direction(errors: Array, baseline: Array) -> int:
@@ -22,6 +25,10 @@ def _compare(score: Score, baseline: Score) -> int:
     return direction(score.tests, baseline.tests)
 
 
+def _is_alike(score: Score, other: Score) -> bool:
+    return not _compare(score, other) and math.isclose(score.test.mean, other.test.mean, rel_tol=ALIKE)
+
+
 def _change(score: Score, baseline: Score) -> str:
     before, after = baseline.test.mean, score.test.mean
     if sign := _compare(score, baseline):
@@ -34,7 +41,8 @@ def _chosen(simulation: Simulation) -> str:
     return listing(names) if len(names) <= 5 else f"{len(names)} features"
 
 
-def about_grid(simulation: Simulation) -> str:
+def about_grid(simulation: Simulation, most_damaged: float = math.inf) -> str:
+    """`most_damaged` is as far as the chart beside these sentences goes."""
     erm, label_only = simulation.erm, simulation.label_features_only
     sentences = []
     if observed := simulation.without_interventions:
@@ -43,18 +51,19 @@ def about_grid(simulation: Simulation) -> str:
         return " ".join([*sentences, "The domain causes no feature here, so there is nothing to augment."])
     what = _chosen(simulation) + (" as well" if observed else "")
     sentences.append(f"Augmenting all of {what} {_change(simulation.augmented, erm)}.")
-    relation = {-1: "better than", 0: "about as good as", 1: "worse than"}[
-        _compare(simulation.augmented, label_only)
-    ]
-    sentences.append(
-        f"That is {relation} a model given only the label’s features ({label_only.test.mean:#.3g})."
-    )
+    rival = f"a model given only the label’s features ({label_only.test.mean:#.3g})"
+    if sign := _compare(simulation.augmented, label_only):
+        sentences.append(f"That is {'worse' if sign > 0 else 'better'} than {rival}.")
+    elif _is_alike(simulation.augmented, label_only):
+        sentences.append(f"That is about as good as {rival}.")
+    else:
+        sentences.append(f"It takes more repeats to tell whether that differs from {rival}.")
 
     every = max(domain_dims for domain_dims, _ in simulation.grid)
     helping = [
         label
         for (domain, label), score in simulation.grid.items()
-        if domain == every and _compare(score, erm) < 0
+        if domain == every and label <= most_damaged and _compare(score, erm) < 0
     ]
     if damaged := max(helping, default=0):
         sentences.append(
@@ -80,7 +89,7 @@ def about_strength(simulation: Simulation) -> str:
     best = min(scores.values(), key=lambda score: score.test.mean)
     if _compare(best, erm) >= 0:
         return f"{sentence} No strength clearly beats leaving the data alone."
-    enough = next(strength for strength, score in scores.items() if _compare(score, best) == 0)
+    enough = next(strength for strength, score in scores.items() if _is_alike(score, best))
     return f"{sentence} From about ±{enough:.2g}, the test error matches the best on this curve."
 
 

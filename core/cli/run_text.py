@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..results.comparison import DIVERGED, model_sentence, setting_of
 from ..results.report import Fold
+from ..runs import naming
 from ..runs.store import Run
 from ..runs.summary import summarise
 from ..runs.tables import table_of
@@ -19,7 +20,7 @@ def show_run(options: argparse.Namespace, run: Run, written_to: Path | None = No
     if getattr(options, "format", None):
         emit(options, summarise(run), written(options, table_of([run])))
         return
-    parts = [f"{run.title} ({run.spec.effort}): run {run.id}, {run.status}", run.error]
+    parts = [f"{naming.in_full(run)}: run {run.id}, {run.status}", run.error]
     summary = summarise(run)
     if run.report and run.report.new_site:
         parts.append(labels_text(summary, written_to))

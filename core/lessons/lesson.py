@@ -25,7 +25,7 @@ Ask = Literal[GraphAsk, "selection", "paper-selection", "unseen-domain", "compar
 
 MAX_STEPS = 50
 NOTHING, ALWAYS = "nothing", "always"
-ERRORS = {"better": "Smaller errors", "same": "About the same", "worse": "Larger errors"}
+ERRORS = {"better": "Smaller errors", "same": "No clear difference", "worse": "Larger errors"}
 ACCURACIES = {"better": "More accurate", "same": "No clear difference", "worse": "Less accurate"}
 # Each kind of step has these outcomes, which are offered as predictions in these words.
 OUTCOMES: dict[Ask, dict[str, str]] = {

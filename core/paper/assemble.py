@@ -149,7 +149,7 @@ def _simulation(exhibit: Exhibit, how: Reproduction) -> Table:
         tuple(theirs.beside(ours, lambda key: BASELINES.get(key) or f"{key} damaged")),
         "Test error (MSE)",
         is_share=False,
-        verdict=about_grid(simulation),
+        verdict=about_grid(simulation, max(int(key) for key in ours if key.isdecimal())),
         notes=(
             "h_d stands for the features that the domain causes. The Simulator draws further curves.",
             f"Ours are means of {repeats} repeats, with seed {how.seed}. {CREDIT} {theirs.note}",

@@ -12,7 +12,7 @@ from ..experiments.methods import ON_PIXELS
 from ..experiments.spec import RunSpec
 from ..results.report import Fold, Report, Training
 from ..results.trust import Checks
-from ..runs import admission, checks, finished_trials, store
+from ..runs import admission, checks, finished_trials, owners, store
 from ..runs.summary import summarise
 from ..trials.final import FinalResult
 from ..value import Value, omitted_by_default
@@ -45,7 +45,7 @@ class Bundle(Value):
 
 def of_run(run: store.Run) -> dict[str, Any]:
     keys = [key for training in _trainings(run.report) for key in training.trials]
-    return summarise(run) | {
+    fields = summarise(run) | {
         "version": 1,
         "id": sharing.alias(run.id),
         "spec": (spec := outward.spec_of(run.spec)).model_dump(mode="json"),
@@ -56,6 +56,8 @@ def of_run(run: store.Run) -> dict[str, Any]:
             key: [[*cell, count] for cell, count in finished_trials.tallies([key]).items()] for key in keys
         },
     }
+    owners.check_exists(run.id)  # If it has been deleted, so have its tallies.
+    return fields
 
 
 def open_file(content: bytes) -> str:

@@ -20,6 +20,7 @@ from ..charts.tables import figure_of
 from ..results import comparison
 from ..results.labelled import LabelledSite
 from ..results.report import Report
+from ..runs import naming
 from ..runs.store import Run
 from ..selection.rules import evidence_of
 from ..words import counted
@@ -104,7 +105,7 @@ def _selected(run: Run, report: Report) -> View:
 
 
 def _compared(run: Run, report: Report) -> View:
-    table = comparison.of_run(run.title, report)
+    table = comparison.of_run(naming.in_full(run), report)
     return View(
         verdicts=verdicts(run, report),
         recipes=_recipes(report),

@@ -21,7 +21,7 @@ from ..paths import ASSETS
 from ..results import comparison, tallies, trust
 from ..results.labelled import ALIKE, LabelledSite
 from ..results.report import Fold, Report, Training
-from ..runs import checks, finished_trials
+from ..runs import checks, finished_trials, naming, owners
 from ..runs.store import Run
 from ..selection.rules import evidence_of
 from ..words import duration, listing
@@ -44,10 +44,12 @@ def of_run(run: Run, *, with_pictures: bool = True) -> str:
     report = run.report
     if run.status != "finished" or report is None:
         raise LabError(f"Run {run.id} is {run.status}, and only a finished run has a report.")
-    table = comparison.of_run(run.title, report) if run.spec.methods else None
+    owners.check_exists(run.id)
+    table = comparison.of_run(naming.in_full(run), report) if run.spec.methods else None
     spec = outward.spec_of(run.spec)
     return template("report.html").render(
         run=replace(run, spec=spec),
+        settings=naming.of_run(run),
         report=report,
         question=_question(run),
         verdicts=verdicts(run, report),

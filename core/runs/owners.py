@@ -23,9 +23,13 @@ def is_mine(run_id: str) -> bool:
     return any(map(hosting.may_change, of(run_id)))
 
 
-def check_mine(run_id: str) -> None:
+def check_exists(run_id: str) -> None:
     if not of(run_id):
         raise store.missing(run_id)
+
+
+def check_mine(run_id: str) -> None:
+    check_exists(run_id)
     if not is_mine(run_id):
         raise LabError("This run is someone else’s. You can look at it, but not change it.")
 

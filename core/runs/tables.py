@@ -9,13 +9,14 @@ from ..data.imports import library
 from ..errors import LabError
 from ..results import comparison
 from ..tables import Table
+from . import naming
 from .store import Run
 
 MAX_SIDE_BY_SIDE = 8
 
 
 def describe(run: Run) -> str:
-    facts = f"{run.title}, {run.spec.effort} effort, seed {run.spec.seed}, {run.created:%d %b %Y %H:%M}"
+    facts = f"{naming.in_full(run)}, {run.created:%d %b %Y %H:%M}"
     return ", ".join([facts, *_cautions(run)])
 
 
@@ -45,7 +46,7 @@ def table_of(runs: Sequence[Run]) -> Table:
         if not (run.report and run.spec.methods):
             raise LabError(f"Run {run.id} has trained no model, so it has no accuracies to put in a table.")
         if len(runs) == 1:
-            return comparison.of_run(", ".join([run.title, *_cautions(run)]), run.report)
+            return comparison.of_run(", ".join([naming.in_full(run), *_cautions(run)]), run.report)
         reports[f"run {letter}"] = run.report
         notes.append(" ".join([f"Run {letter}: {describe(run)}.", *run.report.notes]))
     if not (is_same_data := all(_are_on_same_data(runs[0], run) for run in runs[1:])):

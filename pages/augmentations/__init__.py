@@ -39,6 +39,8 @@ def render() -> None:
     controls, preview = st.columns([1, 2], gap="large")
     with controls:
         shown = source.pick()
+    # The address goes out before the pictures, or a refresh on seeing them would lose them.
+    link.publish("augmentations", FIELDS)
     recipe, seed = st.session_state[recipes.FIELD.key], st.session_state["draw_seed"]
     with preview:
         # The draws come first, because they are what a moving slider waits for.
@@ -46,7 +48,6 @@ def render() -> None:
     page_queue.let_browser_draw()
     with controls:
         builder.edit()
-    link.publish("augmentations", FIELDS)
 
     with preview:
         # This container is always there, so that what follows keeps its place.

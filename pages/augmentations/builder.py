@@ -1,7 +1,5 @@
 """The recipe editor. The recipe in the session is the one truth, and the widgets follow it."""
 
-import math
-import time
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,8 +11,6 @@ from ...core.augment.recipe import MAX_STEPS, Recipe, Step
 from ..parts import strength
 from ..parts.recipes import FIELD
 from ..parts.text import plain
-
-DOUBLE_CLICK_SECONDS = 0.5
 
 
 def edit() -> None:
@@ -109,19 +105,14 @@ def _order() -> str:
     return "_".join(step.name for step in _steps())
 
 
-def _is_second_click(order: str) -> bool:
-    """A double click's second half lands on the list as it was, or on a button that has just moved there."""
-    last, st.session_state["step_clicked"] = st.session_state.get("step_clicked", -math.inf), time.monotonic()
-    return order != _order() or time.monotonic() - last < DOUBLE_CLICK_SECONDS
-
-
 def _remove(place: int, order: str) -> None:
-    if not _is_second_click(order):
+    # A click may come from the list as it was before the last one.
+    if order == _order():
         _keep([step for other, step in enumerate(_steps()) if other != place])
 
 
 def _lift(place: int, order: str) -> None:
-    if _is_second_click(order):
+    if order != _order():
         return
     steps = _steps()
     steps[place - 1 : place + 1] = reversed(steps[place - 1 : place + 1])

@@ -10,6 +10,7 @@ from ...core.data import catalogue
 from ...core.lessons import new_steps
 from ...core.lessons.lesson import Step
 from ...core.runs import store
+from ...core.runs.tables import describe
 from ..parts import datasets, link, recipes
 from ..parts.graph import drawing
 from ..parts.text import plain
@@ -58,7 +59,7 @@ def _from_run() -> Step | None:
         )
         return None
     # Streamlit tells the options apart by their words, so each has its run's id.
-    titles = {run.id: f"{run.title} · {run.created:%d %b, %H:%M} · {run.id}" for run in runs.values()}
+    titles = {run.id: f"{describe(run)} · {run.id}" for run in runs.values()}
     run = runs[st.selectbox("Run", titles, format_func=titles.__getitem__)]
     steps = {step.question: step for step in new_steps.from_run(run.title, run.spec)}
     if not steps:

@@ -64,9 +64,12 @@ def adopt(page: str, fields: Mapping[str, Field]) -> None:
     """Takes the settings from the address, unless `publish` wrote it. Call this before the widgets."""
     address = {name: value for name, value in st.query_params.items() if name in fields}
     has_arrived, st.session_state["linked_page"] = st.session_state.get("linked_page") != page, page
-    if not has_arrived and _is_lagging(page, address):
+    went_back = not has_arrived and getattr(get_script_run_ctx(), "is_history_navigation", False)
+    # A browser sends an old address if a click came before the new one had reached it.
+    if not (has_arrived or went_back) and any(address == old for _, old in _just_replaced(page)):
         address = st.session_state[f"{page}_address"]
-    is_new = bool(address) and address != st.session_state.get(f"{page}_address")
+    # An empty address leaves the settings as they were brought along, unless Back has returned to it.
+    is_new = (bool(address) or went_back) and address != st.session_state.get(f"{page}_address")
     # The container is always there, because a warning that came and went would reset the tabs below it.
     warnings = st.container()
     for name, field in fields.items():
@@ -125,9 +128,3 @@ def _published(visitor: str) -> dict[str, Any]:
 def _just_replaced(page: str) -> list[tuple[float, dict[str, str]]]:
     replaced = st.session_state.get(f"{page}_replaced", [])
     return [(when, address) for when, address in replaced if time.monotonic() - when < LAG_SECONDS]
-
-
-def _is_lagging(page: str, address: dict[str, str]) -> bool:
-    """Whether the browser sent an old address only because a click came before the new one had reached it."""
-    went_back = getattr(get_script_run_ctx(), "is_history_navigation", False)
-    return not went_back and any(address == old for _, old in _just_replaced(page))

@@ -22,21 +22,21 @@ FIELDS = {
 }
 
 
-def pick_effort(descriptions: Mapping[Effort, str] = DESCRIPTIONS) -> str:
+def pick_effort(descriptions: Mapping[Effort, str] = DESCRIPTIONS, key: str = "effort") -> str:
     allowed = admission.efforts()
-    if st.session_state["effort"] not in allowed:
+    if st.session_state.setdefault(key, FIELDS["effort"].default) not in allowed:
         st.warning(f"This link’s effort was lowered to “{allowed[-1]}”, the highest on this server.")
-        st.session_state["effort"] = allowed[-1]
+        st.session_state[key] = allowed[-1]
     if len(allowed) > 1:
         st.segmented_control(
             "Effort",
             allowed,
             format_func=str.capitalize,
             required=True,
-            key="effort",
+            key=key,
             persist_state="session",
         )
-    effort = st.session_state["effort"]
+    effort = st.session_state[key]
     st.caption(
         descriptions[effort] if len(allowed) > 1 else f"{effort.capitalize()} effort. {descriptions[effort]}"
     )

@@ -71,7 +71,6 @@ def test_dropped_pictures_are_previewed_and_travel_in_the_link(page):
     page.goto("/augmentations?recipe=hue+blur+noise+gamma")
     page.locator(".st-key-step_0").get_by_role("button", name="Remove").click(click_count=2, delay=120)
     expect(page.locator(".st-key-step_3")).to_have_count(0)
-    page.wait_for_timeout(600)
     page.locator(".st-key-step_2").get_by_role("button", name="Up").dblclick()
     page.wait_for_url("**recipe=blur%2Bgamma%2Bnoise")
     page.get_by_role("button", name="Draw again").click()

@@ -60,7 +60,7 @@ def test_the_pages_lead_on_to_each_other_and_carry_what_was_chosen(page, no_work
     lead_on("Does SDA beat")
     expect(page.get_by_role("combobox", name="Domain to hold out")).to_have_value("60°")
     lead_on("Does the paper hold up")
-    expect(page).to_have_url(re.compile(r"/paper\?rule=paper&effort=standard&seed=3$"))
+    expect(page).to_have_url(re.compile(r"/paper\?rule=paper&seed=3$"))
     expect(page.get_by_role("table")).to_be_visible()
 
 

@@ -10,6 +10,7 @@ from sda_lab.core.data.imports import library
 from sda_lab.core.experiments.arguments import make_spec
 from sda_lab.core.runs import launch
 from sda_lab.core.runs import store as runs
+from tests.browser.harness import downloaded
 from tests.causal.graphs import drawn
 from tests.files import sites, write_zip
 
@@ -151,3 +152,38 @@ def test_a_worlds_settings_survive_a_reload(page):
     expect(page).to_have_url(re.compile("classes=9"))
     page.reload()
     expect(kinds).to_have_value("9")
+
+
+def test_each_back_undoes_one_thing_that_the_user_did(page, no_worker):
+    def lead_on(address):
+        page.get_by_role("link", name="Next:").click()
+        expect(page).to_have_url(re.compile(address))
+        settle(page)
+
+    page.goto("/select?seed=3")
+    expect(page).to_have_url(re.compile("hold_out"))
+    lead_on(r"compare\?hold_out")
+    lead_on(r"paper\?seed=3")
+    page.go_back()
+    expect(page.get_by_role("heading", name="Does SDA beat")).to_be_visible()
+    page.go_back()
+    expect(page.get_by_role("button", name="Run SDA")).to_be_visible()
+    page.go_back()
+    expect(page).to_have_url("about:blank")
+
+    page.goto("/paper")
+    page.get_by_role("radio", name="Standard").click()
+    expect(page.get_by_text("500 repeats.", exact=True)).to_be_visible()
+    page.go_back()
+    expect(page.get_by_text("50 repeats.", exact=True)).to_be_visible()
+
+
+def test_figure_5_fits_a_phone_and_downloads_as_it_is_shown(page):
+    page.set_viewport_size({"width": 360, "height": 740})
+    page.goto("/simulator")
+    chart = page.locator(".st-key-figure_5")
+    assert chart.locator(".nsewdrag").bounding_box()["width"] > 230
+    chart.locator(".legend .traces", has_text="No augmentation").click()
+    expect(chart.locator(".legend .traces", has_text="No augmentation")).to_have_css("opacity", "0.5")
+    drawn = downloaded(chart.get_by_role("button", name="as SVG")).read_text(encoding="utf-8")
+    assert "features only" in drawn and "No augmentation" not in drawn

@@ -43,7 +43,9 @@ def test_two_visitors_behind_a_passcode(visit, home, tmp_path, no_worker):
         expect(bob.get_by_text("Part of this link (model) was left out")).to_be_visible()
         expect(bob.get_by_text("effort was lowered")).to_be_visible()
         bob.get_by_role("combobox", name="Images").click()
-        expect(bob.get_by_role("option")).to_have_text(["Rotated MNIST", "Colored MNIST"])
+        expect(bob.get_by_role("option")).to_have_text(
+            ["Rotated MNIST", "Colored MNIST", "Digit collections", "Blood cells"]
+        )
         bob.keyboard.press("Escape")
         expect(bob.get_by_label("Train on a cluster")).to_have_count(0)
         bob.get_by_text("Quick", exact=True).click()
@@ -60,6 +62,9 @@ def test_two_visitors_behind_a_passcode(visit, home, tmp_path, no_worker):
         bob.goto(shared_link(ann))
         expect(bob.get_by_text("you can only watch")).to_be_visible()
         expect(bob.get_by_role("button", name="Cancel")).to_have_count(0)
+        ann.keyboard.press("Escape")
+        ann.get_by_role("button", name="Cancel").click()
+        expect(bob.get_by_text("Only whoever started it can resume it")).to_be_visible()
         ann.goto(data_link)
         bob.goto(shared_link(ann))
         expect(bob.get_by_text("Someone else shared this data set")).to_be_visible()
@@ -67,4 +72,10 @@ def test_two_visitors_behind_a_passcode(visit, home, tmp_path, no_worker):
 
         ann.goto("/runs")
         expect(ann.get_by_role("link", name="Open")).to_have_count(1)
+        expect(ann.get_by_text("Ann, ")).to_be_visible()
+
+        server.command[server.command.index("camel")] = "llama"
+        server.restart()
+        ann.locator("input[name=passcode]").fill("llama")
+        ann.keyboard.press("Enter")
         expect(ann.get_by_text("Ann, ")).to_be_visible()

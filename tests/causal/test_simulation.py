@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -207,3 +208,14 @@ def test_no_invariant_classifier_beats_the_bound():
             assert appendix.least_error(shares) == pytest.approx(best)
     assert appendix.error_bound([0, 1]) == 0.25  # Zhao et al.: the two errors sum to at least ½ distance²
     assert appendix.error_bound([0.3, 0.3]) == 0
+
+
+def test_errors_far_apart_are_never_called_alike():
+    simulation = Simulation(figure_1())
+    level = simulation.label_features_only
+    # One wild repeat triples the mean, and leaves the difference within its standard errors.
+    wild = level.tests.copy()
+    wild[0] += 2 * wild.sum()
+    for tests, words in ((level.tests, "about as good"), (wild, "more repeats")):
+        simulation.augmented = replace(level, tests=tests)
+        assert words in findings.about_grid(simulation)

@@ -149,3 +149,9 @@ def test_too_large_a_simulation_is_refused_with_the_controls_still_there():
     assert "Lower the dimensions to 2" in words(app.error)
     app.slider(key="setting_dimensions").set_value(1).run()
     assert not app.error
+
+
+def test_figure_5_keeps_its_effort_to_itself_and_speaks_only_of_what_it_draws():
+    app = visit("paper", {"effort": "standard"}, effort="quick")
+    assert "500 repeats" in words(app.caption) and app.session_state["effort"] == "quick"
+    assert "4 of the label’s dimensions" in words(visit("paper").info)

@@ -1,14 +1,16 @@
 import json
 import shlex
+from dataclasses import replace
 
 import pytest
 
 from sda_lab import LabError
+from sda_lab.core.augment.recipe import Recipe
 from sda_lab.core.cli import build_parser
 from sda_lab.core.experiments.arguments import make_spec
 from sda_lab.core.experiments.spec import RunSpec
 from sda_lab.core.reports import bundle, command, page
-from sda_lab.core.runs import finished_trials, owners, store
+from sda_lab.core.runs import finished_trials, naming, owners, store, tables
 from sda_lab.core.runs.summary import summarise
 from tests.formats.stored import STORED, install
 
@@ -109,3 +111,19 @@ def test_a_new_runs_report_has_its_images_versions_and_command(cli, tmp_path):
         "--seeds=1",
     ):
         assert words in text
+
+
+def test_a_deleted_run_gives_no_hollow_download(exported):
+    run = opened(exported)
+    owners.delete(run.id)
+    for export in (bundle.of_run, page.of_run):
+        with pytest.raises(LabError, match="may have been deleted"):
+            export(run)
+
+
+def test_two_runs_are_told_apart_by_rule_recipe_and_seed(exported):
+    run = opened(exported)
+    run = replace(run, spec=run.spec.but(rule="paper", seed=7, recipe=Recipe.parse("hue+blur")))
+    for words in (tables.describe(run), tables.table_of([run]).title, page.of_run(run, with_pictures=False)):
+        assert "paper rule, recipe “Hue + Blur”" in words and "seed 7" in words
+    assert naming.file_stem(run).startswith("sda-paper-hue-blur-seed-7-")

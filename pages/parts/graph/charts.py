@@ -62,11 +62,11 @@ def _exact(x: Sequence[float | None], y: Sequence[float | None], colour: str, **
 
 
 def _level(
-    name: str, ends: Sequence[float], estimate: Estimate, colour: str, dash: str, **more: Any
+    name: str, ends: Sequence[float], estimate: Estimate, colour: str, dash: str
 ) -> list[dict[str, Any]]:
     """A baseline across the chart, in a band of one standard error."""
     low, high = estimate.mean - estimate.standard_error, estimate.mean + estimate.standard_error
-    shared = {"mode": "lines", "hoverinfo": "skip", **more}
+    shared = {"mode": "lines", "hoverinfo": "skip", "legendgroup": name}
     band = {
         "fill": "toself",
         "fillcolor": palette.faded(colour, 0.13),

@@ -10,7 +10,7 @@ from ....core.data.imports import library
 from ....core.data.names import is_built_in
 from ....core.errors import LabError
 from ....core.reports import bundle, page
-from ....core.runs import launch, owners, queue, store
+from ....core.runs import launch, naming, owners, queue, store
 from ....core.words import counted, duration
 from .. import navigation, share
 from ..text import plain
@@ -65,7 +65,7 @@ def _lead_on(run: store.Run) -> None:
 
 
 def _controls(run: store.Run) -> None:
-    facts = [f"{run.spec.effort} effort", f"seed {run.spec.seed}", f"{run.created:%d %b %Y, %H:%M}"]
+    facts = [naming.of_run(run), f"{run.created:%d %b %Y, %H:%M}"]
     if run.report:
         facts.append(f"on the {run.report.device}")
     if run.status == "finished":
@@ -101,9 +101,10 @@ def _downloads(run: store.Run) -> None:
     # A download is made on the host's behalf, so what this visitor may see has to be decided here.
     entry = None if run.is_imported else library.stored(run.spec.data)
     has_pictures = is_built_in(run.spec.data) or bool(entry and (entry.is_mine or entry.is_open_to_all))
-    name = f"sda-run-{run.created:%Y-%m-%d-%H%M%S}"
+    name = naming.file_stem(run)
     names = ", though it lists the new pictures’ file names" if run.spec.new_site else ""
-    button = partial(st.download_button, icon=":material/download:", on_click="ignore")
+    # A click redraws the page, which says why nothing came if the run has been deleted elsewhere.
+    button = partial(st.download_button, icon=":material/download:")
     with_pictures = has_pictures and st.checkbox("Pictures in the report", True, key="report_pictures")
     shows = "It shows a few of the images" if with_pictures else f"It holds no picture{names}"
     button(
@@ -149,5 +150,7 @@ def show_state(run: store.Run) -> None:
     elif run.status == "running":
         st.progress(0, "Starting…")
     elif run.status in STOPPED:
-        message = f"{STOPPED[run.status]} {run.error} Resume picks up from its finished trials."
+        is_mine = owners.is_mine(run.id)
+        way_on = "Resume picks up where it stopped." if is_mine else "Only whoever started it can resume it."
+        message = f"{STOPPED[run.status]} {run.error} {way_on}"
         (st.error if run.status == "failed" else st.warning)(plain(message))
