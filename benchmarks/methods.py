@@ -24,7 +24,6 @@ from sda_lab.core.experiments.context import RunContext
 from sda_lab.core.experiments.method import Published
 from sda_lab.core.experiments.methods import METHODS, ON_PIXELS
 from sda_lab.core.experiments.schedule import Schedule
-from sda_lab.core.training.plan import Plans
 from sda_lab.core.trials.final import Final
 from sda_lab.core.trials.trial import Hooks
 
@@ -40,9 +39,6 @@ def score(data: str, site: str, method: str) -> tuple[float, float]:
     context = RunContext(
         make_spec(data, methods=method, hold_out=site, model="scratch", seeds=1), dataset, "cpu"
     )
-    # All methods get the first model, so that no time goes into choosing one.
-    first = context.plans.options[0]
-    context.plans = Plans(context.plans.selection, first.final, (first,))
     for stage in Schedule(context).stages(results):
         began = time.process_time()
         results |= {trial: trial.perform(dataset, Hooks(keep=lambda *_: None)) for trial in stage}

@@ -7,9 +7,9 @@ from benchmarks.common import Figure, show
 
 JOB = """
 import time, torch
-from sda_lab.core.training import networks, optimisers
+from sda_lab.core.training import optimisers, scratch
 torch.set_num_threads(1)
-network, images = networks.mlp(1, 28, 4), torch.rand(128, 1, 28, 28)
+network, images = scratch.mlp(1, 28, 4), torch.rand(128, 1, 28, 28)
 network(images).sum().backward()
 began = time.process_time()
 {}

@@ -32,6 +32,12 @@ def weights(labels: ArrayLike, domains: ArrayLike | None = None) -> Floats:
     return found / totals[classes] / len(totals)
 
 
+def accuracy(is_right: ArrayLike, labels: ArrayLike) -> float:
+    """The mean of each class's own accuracy. Unlike a sum of weights, it is exactly 1 if all are right."""
+    classes = np.unique(labels, return_inverse=True)[1]
+    return float(np.mean(np.bincount(classes, np.asarray(is_right, float)) / np.bincount(classes)))
+
+
 class Measured(NamedTuple):
     mean: float
     variance: float

@@ -3,10 +3,11 @@
 import streamlit as st
 
 from ..core import hosting
+from ..core.data.images import Pixels
 from ..core.data.unlabelled import open_pictures
 from ..core.errors import LabError
 from ..core.experiments.methods import method_of
-from ..core.models.predictions import EXAMPLES, Predicted, tally
+from ..core.models.predictions import EXAMPLES, Predicted, Prediction, tally
 from ..core.runs import models, naming, store
 from .parts import datasets, gallery, labels, link, loose_pictures, navigation
 from .parts.text import plain
@@ -86,10 +87,11 @@ def _pick_model() -> str | loose_pictures.Source | None:
 
 def _predict(model: str | loose_pictures.Source, source: loose_pictures.Source, adapt: bool) -> Predicted:
     with st.spinner("Loading the model…"):
-        from ..core.models import batches, downloaded, predictor
+        from ..core.models import batches, downloaded
+        from ..core.models.model import load
 
         if isinstance(model, str):
-            opened = predictor.load(model)
+            opened = load(model)
         else:
             with model.on_disk() as path:
                 opened = downloaded.open_model(path)
@@ -101,6 +103,10 @@ def _predict(model: str | loose_pictures.Source, source: loose_pictures.Source, 
         return batches.predict_all(opened, pictures, progress, adapt=adapt)
 
 
+def _tile(one: Prediction, pixels: Pixels) -> gallery.Tile:
+    return gallery.Tile(pixels, f"{one.confidence:.0%}", one.flagged, one.file)
+
+
 def _show(found: Predicted) -> None:
     st.info(plain(" ".join([tally(found.predictions), *found.notes])))
     with st.container(horizontal=True):
@@ -109,14 +115,10 @@ def _show(found: Predicted) -> None:
     rows = [
         gallery.Row(
             name,
-            [gallery.Tile(pixels, f"{one.confidence:.0%}", one.flagged, one.file) for one, pixels in own],
+            [_tile(found.predictions[place], pixels) for place, pixels in own],
         )
         for name, own in found.examples.items()
     ]
     gallery.show(rows, key="examples", columns=EXAMPLES)
-    st.caption(
-        "These are the first pictures of each class, with the model’s confidence. At a site that a "
-        "model does not know, it "
-        "is usually too sure of itself, and it picks one of its classes even for a picture of something else."
-    )
+    st.caption("These are the first pictures of each class, with the model’s confidence.")
     labels.table(found.predictions)

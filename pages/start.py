@@ -43,7 +43,6 @@ COLOURS = {"cow": palette.LABEL, "camel": palette.CAMEL, "old": palette.BASELINE
 
 
 def render() -> None:
-    _follow_old_link()
     st.title("Does the model see the cow, or the grass?", anchor=False)
     component("herd", parts=("svg", "herd.model", "herd.drawings"))(
         key="herd", data={**_first_screen(), "settings": link.read(FIELDS)}
@@ -56,14 +55,6 @@ def render() -> None:
         if column.button(title, icon=f":material/{icon}:", type="primary", width="stretch"):
             st.switch_page(navigation.page(address), query_params=ADDRESSES.get(address))
         column.markdown(about)
-
-
-def _follow_old_link() -> None:
-    """The Run page was once the home page, so a link that holds a run's settings leads there."""
-    if set(st.query_params) - set(FIELDS):
-        known = navigation.module("select").FIELDS
-        if settings := {name: value for name, value in st.query_params.items() if name in known}:
-            st.switch_page(navigation.page("select"), query_params=settings)
 
 
 @cache

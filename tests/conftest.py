@@ -5,6 +5,8 @@ import pytest
 
 # Two files of tests share the cores, so a thread that waits must sleep and not spin.
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+# The tests download nothing, and use no model that happens to be on this computer.
+os.environ.update(HF_HUB_OFFLINE="1", HF_HUB_CACHE=str(Path(__file__).with_name("no-models")))
 
 # These start servers or processes, or train whole runs. All other tests are marked as quick.
 SLOW = (

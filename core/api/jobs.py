@@ -95,9 +95,10 @@ def run_model(
         open_pictures(Path(place).expanduser(), encoding=encoding) as pictures,
     ):
         # Torch loads only once the model and the pictures have been found.
-        from ..models import batches, downloaded, predictor
+        from ..models import batches, downloaded
+        from ..models.model import load
 
-        opened = downloaded.open_model(path) if path else predictor.load(str(key))
+        opened = downloaded.open_model(path) if path else load(str(key))
         return batches.predict_all(opened, pictures, progress, adapt=adapt)
 
 

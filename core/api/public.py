@@ -50,7 +50,6 @@ def label(
     **options: Any,
 ) -> RunResult:
     """Label a new site's pictures. `options` are the other flags of `sda-lab label`."""
-    adapt = not options.pop("no_adapt", False) and adapt
     write = table_writer(output)
     outputs.check_labelling(output, data, new, options | {"checked": checked})
     result = RunResult.of(

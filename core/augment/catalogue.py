@@ -251,15 +251,10 @@ ALSO_CALLED = {
 
 # These recipes are the usual remedies for a new site, the simplest first. `--candidates remedies` names them.
 REMEDIES = (
-    "standardise",
     "wobble+colour-jitter:-0.3..0.3",
     "any-angle+colour-jitter:-0.3..0.3",
     "wobble+colour-jitter:-0.3..0.3+any-tone+standardise",
     "any-angle+colour-jitter:-0.3..0.3+any-tone+standardise",
-    "any-angle+stain:-0.1..0.1+colour-jitter:-0.3..0.3",
-    "wobble+fourier-mix@0.5+colour-jitter:-0.3..0.3",
-    "wobble+colour-transfer@0.5+colour-jitter+any-tone+greyscale@0.2",
-    "any-angle+colour-transfer@0.5+colour-jitter+any-tone+greyscale@0.2",
 )
 
 

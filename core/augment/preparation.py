@@ -3,7 +3,7 @@
 Downloaded models carry this file's source, so it must import nothing from SDA Lab.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 import torch
@@ -43,18 +43,10 @@ def standardised(images: Tensor) -> Tensor:
 IN_USE = {"standardise": standardised}
 
 
-def as_input(pixels: np.ndarray, channels: int, side: int, in_use: Sequence[str]) -> Tensor:
-    """One stored image as a batch of one, just as training scores an image that it does not augment."""
-    images = resized(with_channels(pixels, channels)[None].copy(), side) / 255
-    for name in in_use:
-        images = IN_USE[name](images)
-    return images
-
-
-def mean_logits(network: Callable[[Tensor], Tensor], images: Tensor, views: int) -> Tensor:
+def mean_over_views(network: Callable[[Tensor], Tensor], images: Tensor, views: int) -> Tensor:
     """Averages over up to eight quarter turns and mirror images. The first view is the image as it is."""
-    logits = []
+    outputs = []
     for turns, is_mirrored in ((0, 0), (1, 1), (2, 0), (3, 1), (1, 0), (2, 1), (3, 0), (0, 1))[:views]:
         view = images.rot90(turns, (2, 3)) if turns else images
-        logits.append(network(view.flip(3) if is_mirrored else view))
-    return torch.stack(logits).mean(dim=0)
+        outputs.append(network(view.flip(3) if is_mirrored else view))
+    return torch.stack(outputs).mean(dim=0)

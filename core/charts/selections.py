@@ -137,15 +137,13 @@ def shortlist(selection: Selection) -> go.Figure:
         )
         for one in listed.contenders
     ]
-    return ranking("Balanced accuracy on left-out training domains", bars, listed.guessing)
+    return ranking("Balanced accuracy on images that were left out", bars, listed.guessing)
 
 
 def _colour(contender: Contender) -> str:
     if contender.is_selected:
         return palette.SELECTED
-    if not contender.recipe.steps:
-        return palette.BASELINE
-    return palette.LABEL if contender.is_finalist else palette.PALE
+    return palette.LABEL if contender.recipe.steps else palette.BASELINE
 
 
 def _label(contender: Contender, with_model: bool) -> str:

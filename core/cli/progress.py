@@ -7,6 +7,7 @@ from typing import NoReturn
 
 from tqdm import tqdm
 
+from ..models.predictions import tally
 from ..results.report import Report
 from ..words import duration
 
@@ -16,6 +17,7 @@ class Bar:
 
     def __init__(self) -> None:
         self._bar: tqdm[NoReturn] | None = None
+        self._said = {""}
 
     def show(self, doing: str, share_done: float) -> None:
         if self._bar is None:
@@ -29,6 +31,13 @@ class Bar:
         progress = report.progress
         left = f"{progress.activity or 'Starting'}; about {duration(progress.seconds_left)} left"
         self.show(left, progress.share_done)
+        answers = [fold.first_answer for fold in report.folds]
+        if (site := report.new_site) and site.draft:
+            answers.append(f"{site.about_draft} {tally(site.draft, with_flags=False)}")
+        for answer in answers:
+            if answer not in self._said:
+                self._said.add(answer)
+                tqdm.write(answer, sys.stderr)
 
     def close(self, is_done: bool) -> None:
         if self._bar is not None:

@@ -65,7 +65,7 @@ def _candidates(selection: Selection) -> str:
                 one.recipe.text,
                 one.model,
                 f"{one.accuracy:.1%}",
-                "selected" if one.is_selected else "finalist" if one.is_finalist else "",
+                "selected" if one.is_selected else "",
             )
             for one in selection.shortlist.contenders
             if one.accuracy is not None

@@ -14,11 +14,7 @@ LENGTH, VALIDATION_SHARE, MOST_IMAGES = 0.3, 0.2, 1000
 
 class Affinities:
     def __init__(self, brief: Brief):
-        usual = (
-            brief.plans.options[0].screening
-            if brief.plans.options
-            else brief.plans.training.shortened(LENGTH)
-        )
+        usual = brief.plans.screening or brief.plans.training.shortened(LENGTH)
         # Label smoothing would put a floor under every loss, and so hide their differences.
         images = min(usual.images_per_domain or MOST_IMAGES, MOST_IMAGES)
         plan = usual.but(

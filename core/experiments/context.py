@@ -1,7 +1,6 @@
 """A spec joined with its data and its device, and the checks that the run is possible."""
 
 from dataclasses import replace
-from itertools import product
 
 import numpy as np
 
@@ -15,8 +14,8 @@ from ..trials.brief import Brief
 from ..trials.trial import DomainSizes
 from ..words import counted, listing
 from .efforts import SELECTION_SEEDS, TRAINING_SEEDS, plans_for
+from .ensembles import plans_to_test
 from .methods import METHODS, ON_PIXELS
-from .model_options import plans_with_options
 from .spec import MIN_IMAGES_PER_DOMAIN, RunSpec
 from .splits import dealt, leaving_out
 
@@ -34,9 +33,8 @@ class RunContext:
         self.spec, self.dataset, self.device = spec, dataset, device
         self.methods = {name: METHODS[name] for name in spec.methods}
         self.rule = RULES[spec.rule]
-        self.plans = (plans_with_options if self.rule.chooses_model else plans_for)(spec, dataset, device)
-        self.may_be_frozen = any(plan.network == "frozen" for plan in self.plans.finals)
-        if self.may_be_frozen and any(method.needs_pixels for method in self.methods.values()):
+        self.plans = (plans_to_test if self.rule.tests else plans_for)(spec, dataset, device)
+        if self.plans.training.is_frozen and any(method.needs_pixels for method in self.methods.values()):
             self.methods.setdefault(ON_PIXELS, METHODS[ON_PIXELS])
         self.sizes = DomainSizes(
             *(
@@ -47,8 +45,10 @@ class RunContext:
         self.held_outs: tuple[str | None, ...] = (spec.hold_out,)
         if spec.methods and spec.hold_out is None and not spec.all_domains:
             self.held_outs = (dataset.test_domain,) if dataset.test_domain else dataset.domain_names
-        # One labelled site is enough to label a new one, though there is then nothing to select.
-        self.selects = spec.selects and not (self.site and len(self.domains(spec.hold_out)) < 2)
+        # One labelled site is enough to label a new one, though only a rule that tests can then select.
+        self.selects = spec.selects and (
+            self.rule.tests or not self.site or len(self.domains(spec.hold_out)) > 1
+        )
         self._check()
 
     def domains(self, held_out: str | None) -> tuple[str, ...]:
@@ -62,7 +62,7 @@ class RunContext:
 
     def has_no_left_out_images(self, held_out: str | None) -> bool:
         """Whether the run needs left-out training domains, and training has seen all their images."""
-        is_wanted = self.site or (self.selects and self.rule.chooses_model)
+        is_wanted = self.selects and self.rule.tests
         return bool(is_wanted and dealt(self.dataset, held_out) and not leaving_out(self.dataset, held_out))
 
     def unfrozen(self, plan: Plan) -> Plan:
@@ -70,7 +70,7 @@ class RunContext:
 
         Under `auto`, its backbone is one that a CPU can fine-tune.
         """
-        if plan.network != "frozen":
+        if not plan.is_frozen:
             return plan
         spec = self.spec.but(
             tuning="fine-tuned", model="resnet18" if self.spec.model == "auto" else self.spec.model
@@ -83,7 +83,7 @@ class RunContext:
         spec, dataset = self.spec, self.dataset
         return Brief(
             sizes={name: self.sizes.training[name] for name in self.domains(held_out)},
-            splits=leaving_out(dataset, held_out) if self.rule.chooses_model else (),
+            splits=leaving_out(dataset, held_out) if self.rule.tests else (),
             channels=dataset.channels,
             side=dataset.side,
             candidates=spec.candidates,
@@ -103,9 +103,10 @@ class RunContext:
         if spec.hold_out is not None:
             dataset.domain_index(spec.hold_out)
         left = len(self.domains(self.held_outs[0]))
-        if self.selects and left < 2:
+        if self.selects and left < 2 and not (left and self.rule.tests and (spec.methods or self.site)):
+            who = self.rule.subject if left and spec.methods else "SDA"
             raise LabError(
-                "SDA needs at least two domains to train on, because it works by telling them apart. "
+                f"{who} needs at least two domains to train on, because it works by telling them apart. "
                 f"{dataset.title} has {counted(len(self.domains(None)), 'training domain')}"
                 + (", and one is held out." if left < len(self.domains(None)) else ".")
             )
@@ -122,10 +123,9 @@ class RunContext:
                 f"Only one domain is left to train on, and comparing domains is how {listing(needy)} would "
                 "learn."
             )
-        for method, plan in product(self.methods.values(), self.plans.finals):
-            if refusal := method.refusal(
-                self.unfrozen(plan) if method.needs_pixels else plan, len(dataset.class_names)
-            ):
+        for method in self.methods.values():
+            plan = self.unfrozen(self.plans.training) if method.needs_pixels else self.plans.training
+            if refusal := method.refusal(plan, len(dataset.class_names)):
                 raise LabError(refusal)
         if spec.tuning == "frozen" and (
             needy := [METHODS[name].title for name in spec.methods if METHODS[name].needs_pixels]

@@ -1,15 +1,17 @@
-"""The stages for one held-out domain: the rule's, the choice of models, tuning, and the finals."""
+"""The stages for one held-out domain: the rule's, the weighing of members, tuning, and the finals."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
+from ..augment.recipe import Recipe
 from ..selection.rule import ModelChoice
 from ..selection.selection import Selection
+from ..training.plan import Member
+from ..trials.left_out import LeftOut
 from ..trials.trial import Results, Stage, Trial, Underway
 from .affinities import Affinities
 from .context import RunContext
 from .method import Assignment, Method
-from .model_options import title_of
 
 
 class FoldSchedule:
@@ -27,10 +29,10 @@ class FoldSchedule:
         return selection.but(characters=self.affinities.found(results)) if self.affinities else selection
 
     def assignments(self, results: Results) -> dict[str, Assignment]:
-        """Each method gets the model that the rule chooses for that method's recipe."""
+        """Each method gets the model that the rule puts together for that method's recipe."""
         if not self.context.methods:
             return {}
-        spec, usual = self.context.spec, ModelChoice(self.brief.plans.training)
+        spec, usual = self.context.spec, ModelChoice((Member(plan=self.brief.plans.training),))
         selection = self.selection(results, {})
         common = Assignment(
             self.brief, self.held_out, self.copies, usual, selection, spec.recipe, spec.authors_ranges
@@ -40,25 +42,37 @@ class FoldSchedule:
             for name, method in self.context.methods.items()
         }
 
-    def _model(self, method: Method, common: Assignment, results: Results) -> ModelChoice:
-        chosen = self.rule.model(method.recipe(common), results, method.needs_pixels)
-        if not method.needs_pixels or (plan := self.context.unfrozen(chosen.plan)) == chosen.plan:
-            return chosen
-        return ModelChoice(plan, title_of(plan), "A frozen model would show this method no pixels.")
+    def first_answers(self) -> list[LeftOut]:
+        """Each frozen member by itself on the held-out domain, the quickest first. They decide nothing."""
+        scored = {"recipe": Recipe(), "repeat": 0, "scored_on": [self.held_out], "copies": self.copies}
+        is_wanted = self.held_out is not None and self.context.methods
+        return [
+            self.brief.trial(LeftOut, plan=plan, **scored) for plan in self.brief.plans.frozen if is_wanted
+        ]
 
-    def selecting(self, results: Results) -> Iterator[Stage]:
-        yield from self.rule.stages(results)
+    def _model(self, method: Method, common: Assignment, results: Results) -> ModelChoice:
+        if method.needs_pixels and common.plan.is_frozen:
+            member = Member(plan=self.context.unfrozen(common.plan))
+            return ModelChoice((member,), "A frozen model would show this method no pixels.")
+        return self.rule.model(method.recipe(common), results, is_selected=method.selects)
+
+    def selecting(self, results: Results, first: Stage) -> Iterator[Stage]:
+        """The trials of `first` join the rule's first stage, with which they share features."""
+        stages = self.rule.stages(results) if self.context.selects else iter(())
+        yield first | next(stages, {})
+        yield from stages
         if self.affinities:
             yield self.affinities.stage()
 
     def stages(self, results: Results) -> Iterator[Stage]:
-        if self.context.selects:
-            yield from self.selecting(results)
+        yield from self.selecting(results, dict.fromkeys(self.first_answers(), "Finding a first answer"))
         yield {
             trial: doing
             for method, assignment in self._assigned(results)
             if not method.selects or (assignment.selection and assignment.selection.verdict)
-            for trial, doing in self.rule.model_stage(method.recipe(assignment), results).items()
+            for trial, doing in self.rule.model_stage(
+                method.recipe(assignment), results, is_selected=method.selects
+            ).items()
         }
         assigned = self._assigned(results)
         yield {

@@ -39,6 +39,11 @@ class Assignment:
     users_recipe: Recipe | None
     authors_ranges: bool
 
+    @property
+    def plan(self) -> Plan:
+        """The plan of the member on which a method acts."""
+        return self.model.members[0].plan
+
 
 @dataclass(frozen=True, kw_only=True)
 class Method:
@@ -88,6 +93,8 @@ class Method:
             recipe = recipe.but(
                 steps=[step.but(range=AUTHORS_RANGES.get(step.text, step.range)) for step in recipe.steps]
             )
+        first, *others = assignment.model.members
+        vote = {"weight": first.weight, "others": others, "expected": assignment.model.expected}
         return [
             brief.trial(
                 Final,
@@ -96,14 +103,16 @@ class Method:
                 repeat=repeat,
                 held_out=assignment.held_out,
                 copies=assignment.copies,
+                # A method that brings a network of its own is shown with that network alone.
+                **(vote if plan.network == first.plan.network else {}),
             )
             for repeat in range(brief.training_seeds)
         ]
 
     def plan(self, assignment: Assignment, weight: float) -> Plan:
         if self.algorithm is None:
-            return assignment.model.plan
-        return assignment.model.plan.but(objective=Objective(name=self.algorithm, weight=weight))
+            return assignment.plan
+        return assignment.plan.but(objective=Objective(name=self.algorithm, weight=weight))
 
     def refusal(self, plan: Plan, classes: int) -> str:
         """Why this method cannot work with such a plan, if it cannot."""
@@ -152,7 +161,7 @@ class Published(Method):
     l2: float
 
     def plan(self, assignment: Assignment, weight: float) -> Plan:
-        usual, switch = assignment.model.plan, self.switch_step / PUBLISHED_STEPS
+        usual, switch = assignment.plan, self.switch_step / PUBLISHED_STEPS
         objective = Objective.checked(name=self.algorithm, weight=self.weight, switch=switch)
         # Their small network would learn nothing from photographs, so a backbone gets only their penalty.
         if usual.backbone:

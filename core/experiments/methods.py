@@ -67,6 +67,7 @@ METHODS: dict[str, Method] = {
         colour="#7FCDBB",
         recipe=_selected_by_the_paper,
         selects=True,
+        compares_domains=True,
     ),
     "recipe": Method(
         title="Your recipe",

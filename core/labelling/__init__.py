@@ -1,1 +1,1 @@
-"""Labelling a new site: how it differs, what bridges to it, and the trials that rehearse and do the job."""
+"""Labelling a new site: how it differs, what bridges to it, and the trial that does the job."""

@@ -16,9 +16,9 @@ from torch import Tensor
 from ..augment.apply import augment
 from ..augment.recipe import Recipe
 from ..data.images import ImageSet
+from ..preview.traits import NOTICEABLE, Traits, noise, traits
 from . import likeness
 from .differences import Difference, KindName
-from .traits import NOTICEABLE, Traits, noise, traits
 
 SHOWN_PAIRS = 4
 # Turns are looked for among this many pictures.
@@ -83,7 +83,6 @@ class Comparison:
             amount=angle or 0,
             size=min(abs(angle or LARGEST_TURN), LARGEST_TURN) / NOTICEABLE_DEGREES,
             is_outside=True,
-            imitation="rotation" if angle is None else f"rotation:{angle - 5}..{angle + 5}",
             pairs=self._pairs(self._matches.distances.amin(dim=1) + 10 * ~self._matches.is_turned),
         )
 

@@ -18,7 +18,7 @@ class Difference(Value):
     size: float
     # It is outside if no class at any labelled site comes near it.
     is_outside: bool
-    # These steps make labelled pictures differ in the same way. Colours are matched apart from them.
+    # This step gives labelled pictures as much blur or noise.
     imitation: str = ""
     # Each pair is the row of a labelled image, and the row of a new picture that shows the difference.
     pairs: tuple[tuple[int, int], ...] = ()
@@ -32,14 +32,11 @@ class Difference(Value):
 @dataclass(frozen=True)
 class Kind:
     words: Callable[[float], str]
-    # This gives the text of the steps that cover the difference in training.
-    bridge: Callable[[Difference], str]
-    is_of_colour: bool = False
+    # This gives the text of the step that covers the difference in training. Adapting deals with colours.
+    bridge: Callable[[Difference], str] = lambda _: ""
+    misleads_frozen_models: bool = False
 
 
-COLOURS = "colour-jitter+greyscale@0.2"
-# Colour jitter reaches ratios of brightness up to this.
-JITTERS_REACH = 1.5
 # A bridge goes this many times as far as the difference, since the site's pictures vary around it.
 MARGIN, MARGIN_DEGREES = 1.3, 15
 CASTS = ("redder", "yellower", "greener", "more blue-green", "bluer", "more purple")
@@ -47,13 +44,6 @@ CASTS = ("redder", "yellower", "greener", "more blue-green", "bluer", "more purp
 
 def _ratio(less: str, more: str, what: str) -> Callable[[float], str]:
     return lambda ratio: f"{less if ratio < 1 else more}, with about {ratio:.0%} of the {what}"
-
-
-def _light(one: Difference) -> str:
-    if 1 / JITTERS_REACH < one.amount < JITTERS_REACH:
-        return COLOURS
-    low, high = sorted((1, min(one.amount, 4)))
-    return f"brightness:{low:.2f}..{high:.2f}+{COLOURS}"
 
 
 def _detail(one: Difference) -> str:
@@ -72,12 +62,14 @@ def _turned(degrees: float) -> str:
 
 
 KINDS: dict[KindName, Kind] = {
-    "light": Kind(_ratio("darker", "brighter", "light"), _light, is_of_colour=True),
-    "contrast": Kind(_ratio("flatter", "harsher", "contrast"), lambda _: COLOURS, is_of_colour=True),
-    "saturation": Kind(_ratio("greyer", "more vivid", "saturation"), lambda _: COLOURS, is_of_colour=True),
-    "cast": Kind(lambda hue: CASTS[round(hue / 60) % 6], lambda _: COLOURS, is_of_colour=True),
+    "light": Kind(_ratio("darker", "brighter", "light")),
+    "contrast": Kind(_ratio("flatter", "harsher", "contrast")),
+    "saturation": Kind(_ratio("greyer", "more vivid", "saturation")),
+    "cast": Kind(lambda hue: CASTS[round(hue / 60) % 6]),
     "detail": Kind(_ratio("blurred", "sharper", "fine detail"), _detail),
     "noise": Kind(lambda _: "noisier", _detail),
-    "turn": Kind(_turned, _turn),
-    "turns": Kind(lambda _: "turned by many different angles", lambda _: "any-angle"),
+    "turn": Kind(_turned, _turn, misleads_frozen_models=True),
+    "turns": Kind(
+        lambda _: "turned by many different angles", lambda _: "any-angle", misleads_frozen_models=True
+    ),
 }

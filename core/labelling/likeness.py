@@ -8,7 +8,6 @@ from torch.nn.functional import adaptive_avg_pool2d, normalize
 
 from ..augment.apply import augment
 from ..augment.recipe import Recipe
-from ..preview.descriptors import describe
 
 THUMBNAIL_SIDE = 16
 # Smaller turns come first, so that they win a tie.
@@ -20,9 +19,6 @@ NEARER = 0.75
 MORE_TURNED = 0.25
 # A site has one angle if this share of its turned pictures lies within this many degrees of it.
 AGREEING, AGREEING_DEGREES = 0.35, 15
-# An unusual picture lies this many times as far from the labelled images as they ever do from each other, and
-# this many median deviations further than its site's pictures usually do.
-FURTHER, DEVIATIONS = 1.5, 6
 
 
 class Matches(NamedTuple):
@@ -70,23 +66,6 @@ def common_angle(new: Matches) -> int | None:
     # A symmetric subject gives two angles the same right, and the smaller is the likelier.
     near = (apart[:, int((votes >= 0.8 * votes.max()).int().argmax())]).abs() <= 2 * AGREEING_DEGREES
     return int(new.angles[new.is_turned][near].mode().values) if votes.max() >= AGREEING else None
-
-
-def descriptions(images: Tensor) -> Tensor:
-    return torch.cat(describe(adaptive_avg_pool2d(images, min(images.shape[2], 32))), dim=1)
-
-
-def unusual(new: Tensor, labelled: Tensor, disguised: Tensor) -> list[int]:
-    """Takes `descriptions`. A difference that the whole site shares makes no picture unusual."""
-    spread = labelled.std(dim=0)
-    spread += 0.1 * spread.mean() + 1e-6
-    known = labelled / spread
-    among_them = torch.cdist(known, known).fill_diagonal_(torch.inf).amin(dim=1)
-    known = torch.cat([known, disguised / spread])
-    distances = torch.cat([torch.cdist(part / spread, known).amin(dim=1) for part in new.split(1024)])
-    usual = distances.median()
-    far = usual + DEVIATIONS * (distances - usual).abs().median()
-    return (distances > max(float(far), FURTHER * float(among_them.quantile(0.99)))).nonzero()[:, 0].tolist()
 
 
 def _shapes(images: Tensor) -> Tensor:

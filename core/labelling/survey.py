@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from ..data.images import Dataset, Pixels
 from ..data.splits import sample
 from ..trials.cost import Work
-from ..trials.trial import DomainSizes, Hooks, Result, Trial, Underway
+from ..trials.trial import DomainSizes, Hooks, Result, Trial
 from .differences import Difference
 
 if TYPE_CHECKING:
@@ -17,8 +17,6 @@ LABELLED_IMAGES, SIDE, AT_ONCE = 2000, 64, 500
 
 class Surveyed(Result):
     differences: tuple[Difference, ...]
-    # These rows of the new site are unlike anything among the labelled images.
-    unusual: tuple[int, ...]
 
 
 class Survey(Trial):
@@ -33,9 +31,7 @@ class Survey(Trial):
     def perform(self, dataset: Dataset, hooks: Hooks) -> Surveyed:
         import torch
 
-        from . import likeness
         from .comparing import Comparison
-        from .disguise import disguised
 
         most = max(LABELLED_IMAGES // len(self.domains), 1)
         images, new = sample(dataset.training_images(self.domains), most, self.seed), dataset.new_site
@@ -43,14 +39,7 @@ class Survey(Trial):
             [_floats(dataset, images[at : at + AT_ONCE].pixels()) for at in range(0, len(images), AT_ONCE)]
         )
         differences = Comparison(images, labelled, _floats(dataset, new[:AT_ONCE])).differences()
-        described = []
-        for start in range(0, len(new), AT_ONCE):
-            hooks.watch((self,), Underway(start / len(new)))
-            described.append(likeness.descriptions(_floats(dataset, new[start : start + AT_ONCE])))
-        like_the_site = disguised((labelled * 255).round().byte().numpy(), differences, new, self.seed)
-        known = (likeness.descriptions(one) for one in (labelled, torch.from_numpy(like_the_site) / 255))
-        unusual = likeness.unusual(torch.cat(described), *known)
-        return Surveyed(differences=tuple(differences), unusual=tuple(unusual))
+        return Surveyed(differences=tuple(differences))
 
 
 def _floats(dataset: Dataset, pixels: Pixels) -> "Tensor":

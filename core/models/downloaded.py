@@ -3,50 +3,30 @@
 Only its weights and its JSON are read, and no code is run.
 """
 
+import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, get_args
 
-from pydantic import Field
+import torch
 from safetensors.torch import load
-from torch import Tensor, nn
+from torch import Tensor
 
-from ..augment.preparation import IN_USE
-from ..data.formats.view import FULL_RANGE, View
-from ..data.imports.trees import Tree, open_tree
-from ..data.limits import MAX_DOMAINS
+from ..data.imports.trees import open_tree
 from ..errors import LabError
-from ..training import networks
-from ..training.backbone import head, load_weights, skeleton, voter
-from ..training.plan import Plan
+from ..training.plan import Scratch
 from ..training.readers import shape_only
-from ..value import Value
-from .earlier_names import with_lasting_names
-from .model import Model, Voter
+from ..training.scratch import from_scratch
+from .card import Card, MemberCard, partner_of
+from .earlier_weights import PARTNER, last_layer
+from .model import Model
 
-ABOUT = "model.json"
+ABOUT, WEIGHTS = "model.json", "model.safetensors"
 # These settings could make transformers fetch code or other models.
 UNSAFE_SETTING = re.compile(r"auto_map|backbone|timm|implementation|quantization", re.IGNORECASE)
-
-
-class _Partner(Value):
-    side: int = Field(ge=8, le=1024)
-    backbone: dict[str, Any]
-
-
-class _About(Value):
-    version: Literal[1, 2, 3]
-    classes: tuple[str, ...] = Field(min_length=2)
-    channels: Literal[1, 3]
-    sides: tuple[int, int, int]
-    backbone: dict[str, Any] | None
-    partner: _Partner | None = None
-    in_use: tuple[str, ...] = ()
-    experts: int = Field(default=0, ge=0, le=MAX_DOMAINS)
-    views: int = Field(default=1, ge=1, le=8)
-    view: View = FULL_RANGE
+MEDDLES = "This model’s description asks for files or code from elsewhere, so it is not opened."
 
 
 def open_model(path: Path) -> Model:
@@ -55,9 +35,18 @@ def open_model(path: Path) -> Model:
         found = [name for name in tree.names if f"/{name}".endswith(f"/{ABOUT}")]
         if len(found) != 1:
             raise LabError(f"{path.name} is not a model from SDA Lab, which is a zip that holds one {ABOUT}.")
-        about = _About.from_users_file(tree.read(found[0]), "a model’s description", "classes")
+        content, folder = tree.read(found[0]), found[0].removesuffix(ABOUT)
         try:
-            return _assembled(about, tree, found[0].removesuffix(ABOUT))
+            about, weights = json.loads(content), load(tree.read(folder + WEIGHTS))
+            if about.get("partner"):
+                second = load(tree.read(f"{folder}partner.safetensors"))
+                weights |= {PARTNER + name: tensor for name, tensor in second.items()}
+            card = _earlier_card(about, weights) if about["version"] in (1, 2) else Card.from_json(content)
+            for member in card.members:
+                _check_safe(member)
+            model = Model.of(card, weights)
+            model.logits(torch.zeros(1, 3, card.stored_side, card.stored_side, dtype=torch.uint8).numpy())
+            return model
         except (LabError, MemoryError):
             raise
         except Exception:  # Each library fails in its own way.
@@ -66,62 +55,56 @@ def open_model(path: Path) -> Model:
             ) from None
 
 
-def _assembled(about: _About, tree: Tree, folder: str) -> Model:
-    stored_side, fed_side, side = about.sides
-    if not all(8 <= one <= 1024 for one in about.sides) or not set(about.in_use) <= IN_USE.keys():
-        raise ValueError("the sides or the steps are none of ours")
-    weights = load(tree.read(f"{folder}model.safetensors"))
-    if about.backbone:
-        backbone = skeleton(_safe(about.backbone), side)
-        network = nn.Sequential(backbone, head(backbone.width, len(about.classes), about.experts))
-    else:
-        network = next(
-            one for one in _networks(about, side, weights) if _shapes(one.state_dict()) == _shapes(weights)
-        )
-    load_weights(network, with_lasting_names(weights, about.backbone))
-    # A download does not say whether its backbone was frozen, so only half a network is taken to be fine-
-    # tuned.
-    is_frozen = bool(about.backbone and not about.backbone.get("arguments", {}).get("features_only"))
-    voters = [Voter.of(network.eval().requires_grad_(False), fed_side, about.views, is_frozen)]
-    if about.partner:
-        partner = voter(_safe(about.partner.backbone), about.partner.side, len(about.classes))
-        load_weights(partner, load(tree.read(f"{folder}partner.safetensors")))
-        voters.append(
-            Voter(partner.eval().requires_grad_(False), min(about.partner.side, stored_side), is_frozen=True)
-        )
-    return Model(about.classes, about.channels, stored_side, about.in_use, tuple(voters), about.view)
-
-
-def _networks(about: _About, side: int, weights: dict[str, Tensor]) -> Iterator[nn.Sequential]:
-    """A network from scratch is named only in the download's code, so it is known here by its weights'
-    shapes."""
-    last = max(
-        (name for name in weights if name.endswith(".weight")), key=lambda name: int(name.split(".")[0])
+def _earlier_card(about: dict[str, Any], weights: dict[str, Tensor]) -> Card:
+    stored_side, fed_side, side = about["sides"]
+    given = {name: about[name] for name in ("experts", "views", "in_use") if name in about}
+    first = MemberCard.checked(network="fine-tuned", side=side, fed_side=fed_side, **given)
+    card = Card.checked(
+        stored_side=stored_side,
+        members=[first],
+        **{name: about[name] for name in ("version", "classes", "channels", "view") if name in about},
     )
-    unused = {"epochs": 1, "batch_size": 1, "learning_rate": 0, "validation_share": 0}
-    for name in networks.FROM_SCRATCH:
-        with suppress(RuntimeError):  # Not every network can be built for every size.
-            plan = Plan.checked(
-                network=name, side=side, hidden=weights[last].shape[1], experts=about.experts, **unused
+    if blueprint := about["backbone"]:
+        # It does not say whether its backbone was frozen, so only half a network is taken to be fine-tuned.
+        first = first.but(
+            blueprint=blueprint, is_frozen=not blueprint.get("arguments", {}).get("features_only")
+        )
+    else:
+        first = next(
+            _fitting(card, {name: one for name, one in weights.items() if not name.startswith(PARTNER)})
+        )
+    partners = [
+        partner_of(first, one["side"], one["backbone"], stored_side) for one in [about.get("partner")] if one
+    ]
+    return card.but(members=[first, *partners])
+
+
+def _fitting(card: Card, weights: dict[str, Tensor]) -> Iterator[MemberCard]:
+    """Such a download names its network only in its code, so it is known by its weights' shapes."""
+    (member,), hidden = card.members, weights[f"{last_layer(weights)}.weight"].shape[1]
+    for name in get_args(Scratch):
+        with suppress(RuntimeError):  # The network cannot be built for this size, or the weights are not its.
+            network = from_scratch(
+                name, card.channels, member.side, len(card.classes), hidden, member.experts
             )
-            yield networks.build(plan, about.channels, len(about.classes))
+            network.load_state_dict(weights)
+            yield member.but(network=name, hidden=hidden)
 
 
-def _shapes(weights: dict[str, Tensor]) -> dict[str, tuple[int, ...]]:
-    return {name: tuple(tensor.shape) for name, tensor in weights.items()}
-
-
-def _safe(blueprint: dict[str, Any]) -> dict[str, Any]:
+def _check_safe(member: MemberCard) -> None:
+    if member.pretrained:
+        raise LabError(MEDDLES)
+    if not (blueprint := member.blueprint):
+        return
     arguments = blueprint.get("arguments", {})
     if blueprint["library"] == "timm":
         is_plain = re.fullmatch(r"\w*", blueprint["architecture"]) and shape_only(arguments)
     else:
         is_plain = arguments.keys() <= {"add_pooling_layer"}
     if not is_plain or any(map(UNSAFE_SETTING.search, _settings(blueprint.get("config", {})))):
-        raise LabError("This model’s description asks for files or code from elsewhere, so it is not opened.")
+        raise LabError(MEDDLES)
     if not (8 <= blueprint.get("side", 8) <= 1024 and 1 <= blueprint.get("stride", 1) <= 1024):
         raise ValueError("the side is none of ours")
-    return blueprint
 
 
 def _settings(config: dict[str, Any]) -> Iterator[str]:

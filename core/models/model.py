@@ -1,91 +1,105 @@
-"""A trained model in memory, from stored pixels to logits, on the CPU."""
+"""A trained model on the CPU: how it is asked, written and read."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import torch
+from safetensors.torch import load as load_bytes
+from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
-from ..augment.preparation import IN_USE, mean_logits, resized, with_channels
-from ..data.formats.view import FULL_RANGE, View
+from ..augment.preparation import with_channels
+from ..data.decode import decode
 from ..data.images import Pixels
-from ..training.backbone import Experts
+from ..training import backbones
+from ..training.backbone import BODY, Backbone
+from ..training.pretrained import WEIGHTS, Pretrained
+from . import earlier_weights, stored
+from .card import VERSION, Card
+from .ensemble import About, Ensemble, Member, parts_of
 
 # A batch holds about this many pixels at the side that the network works on.
 BATCH_PIXELS = 2**18
+FAMILIAR = "familiar"
 
 # A heartbeat is told the share of the work that is done, and may raise to stop it.
 Heartbeat = Callable[[float], None]
 
 
-@dataclass(frozen=True, eq=False)
-class Voter:
-    """A network that ends in a linear layer. It is fed images of `side` pixels, in so many `views`."""
+class Model(Ensemble):
+    """`familiar` describes some of the training images. A model of an earlier release has no such record."""
 
-    network: nn.Sequential
-    side: int
-    views: int = 1
-    # The backbone of a frozen voter is shared with others, so only its last layer may change.
-    is_frozen: bool = False
+    def __init__(
+        self, card: Card, encoders: Sequence[nn.Sequential], head: nn.Linear, familiar: Tensor | None
+    ):
+        super().__init__(card.model_dump(), encoders, head)
+        self.card, self.familiar = card.but(version=VERSION), familiar
 
     @classmethod
-    def of(cls, network: nn.Sequential, side: int, views: int, is_frozen: bool) -> "Voter":
-        """A network that ends in something else is given a linear layer that changes nothing."""
-        voter = cls(network, side, views, is_frozen)
-        if not isinstance(last := voter.layers[-1], Experts):
-            return voter
-        classes = last.sizes[1]
-        same = nn.Linear(classes, classes, device="meta")
-        same.load_state_dict({"weight": torch.eye(classes), "bias": torch.zeros(classes)}, assign=True)
-        return cls(nn.Sequential(*network, same.requires_grad_(False)), side, views, is_frozen)
+    def of(cls, card: Card, weights: dict[str, Tensor]) -> "Model":
+        if card.version < VERSION:
+            weights = earlier_weights.migrated(card, weights)
+        return cls(card, *parts_of(card.model_dump(), weights, _frozen_backbone), weights.get(FAMILIAR))
 
-    @property
-    def layers(self) -> list[nn.Module]:
-        *body, last = self.network
-        return [*body, *last] if isinstance(last, nn.Sequential) else [*body, last]
+    def but(self, *, encoders: Sequence[nn.Sequential] = (), head: nn.Linear | None = None) -> "Model":
+        return Model(
+            self.card, encoders or [one.encoder for one in self.members], head or self.head, self.familiar
+        )
 
-    @property
-    def linear(self) -> nn.Linear:
-        last = self.layers[-1]
-        assert isinstance(last, nn.Linear)
-        return last
-
-    @property
-    def working_side(self) -> int:
-        return int(getattr(self.network[0], "side", self.side))
-
-
-@dataclass(frozen=True, eq=False)
-class Model:
-    """Its logits are the sum of its voters': the network, and then any partner."""
-
-    class_names: tuple[str, ...]
-    channels: int
-    stored_side: int
-    in_use: tuple[str, ...]
-    voters: tuple[Voter, ...]
-    view: View = FULL_RANGE
-
-    def inputs(self, voter: Voter, pixels: Pixels) -> Tensor:
-        images = resized(with_channels(pixels, self.channels).copy(), voter.side) / 255
-        for name in self.in_use:
-            images = IN_USE[name](images)
-        return images
-
-    @torch.no_grad()
-    def features_by(self, voter: Voter, pixels: Pixels, heartbeat: Heartbeat = lambda _: None) -> Tensor:
-        """What the voter's last layer is given. That layer is linear, so views are averaged before it."""
-        encoder, parts = nn.Sequential(*voter.layers[:-1]).eval(), []
-        size = max(BATCH_PIXELS // voter.working_side**2, 1)
+    def features_by(self, member: Member, pixels: Pixels, heartbeat: Heartbeat = lambda _: None) -> Tensor:
+        size, parts = max(BATCH_PIXELS // member.working_side**2, 1), []
         for start in range(0, len(pixels), size):
             heartbeat(start / len(pixels))
-            parts.append(mean_logits(encoder, self.inputs(voter, pixels[start : start + size]), voter.views))
+            parts.append(member(self.inputs(member, pixels[start : start + size])))
         return torch.cat(parts)
 
-    @torch.no_grad()
-    def logits_of(self, features: Sequence[Tensor]) -> Tensor:
-        votes = [voter.linear(own) for voter, own in zip(self.voters, features, strict=True)]
-        return torch.stack(votes).sum(dim=0)
+    def logits(self, pixels: Pixels) -> Tensor:
+        return self.head(torch.cat([self.features_by(member, pixels) for member in self.members], dim=1))
 
-    def logits(self, pixels: Pixels, heartbeat: Heartbeat = lambda _: None) -> Tensor:
-        return self.logits_of([self.features_by(voter, pixels, heartbeat) for voter in self.voters])
+    def weights(self, card: Card) -> dict[str, Tensor]:
+        """The backbones that `card` only names are left out."""
+        found = {f"head.{name}": tensor for name, tensor in self.head.state_dict().items()}
+        for place, (member, about) in enumerate(zip(self.members, card.members, strict=True)):
+            own = weights_of(
+                nn.Sequential(nn.Identity(), *member.encoder[1:]) if about.pretrained else member.encoder
+            )
+            found |= {f"members.{place}.{name}": tensor for name, tensor in own.items()}
+        return found | ({} if self.familiar is None else {FAMILIAR: self.familiar})
+
+    def as_file(self, card: Card, pictures: dict[str, Tensor]) -> bytes:
+        tensors = {name: one.cpu().contiguous() for name, one in (self.weights(card) | pictures).items()}
+        return save(tensors, {"card": card.model_dump_json()})
+
+
+def _frozen_backbone(member: About) -> Backbone | None:
+    named = member["pretrained"]
+    return named and backbones.shared(Pretrained(**named), member["side"], torch.device("cpu"))
+
+
+def weights_of(network: nn.Module) -> dict[str, Tensor]:
+    """A transformers model's weights get the names of its checkpoints, which every later version reads."""
+    weights = network.state_dict()
+    body = dict(network.named_modules()).get(BODY.rstrip("."))
+    if save_checkpoint := getattr(body, "save_pretrained", None):
+        weights = {name: tensor for name, tensor in weights.items() if not name.startswith(BODY)}
+        with TemporaryDirectory() as folder:
+            save_checkpoint(folder)
+            checkpoint = load_bytes(Path(folder, WEIGHTS).read_bytes())
+        weights |= {BODY + name: tensor for name, tensor in checkpoint.items()}
+    return {name: tensor.cpu().contiguous().clone() for name, tensor in weights.items()}
+
+
+@lru_cache(maxsize=2)
+def load(key: str) -> Model:
+    file = stored.read(key)
+    return Model.of(file.card, load_file(file.path))
+
+
+def predict(key: str, content: bytes) -> tuple[Pixels, dict[str, float]]:
+    """The image as the model is given it, and each class's probability, the likeliest first."""
+    card = (model := load(key)).card
+    pixels = decode(content, card.stored_side, view=card.view)
+    chances = dict(zip(card.classes, model.logits(pixels[None]).softmax(1)[0].tolist(), strict=True))
+    return with_channels(pixels, card.channels), dict(sorted(chances.items(), key=lambda item: -item[1]))

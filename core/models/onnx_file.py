@@ -33,7 +33,7 @@ def check_installed() -> None:
 
 def of_stored(key: str) -> bytes:
     check_installed()
-    from .predictor import load
+    from .model import load
 
     return of_model(load(key))
 
@@ -43,8 +43,7 @@ def of_model(model: "Model") -> bytes:
 
     from .whole import Whole
 
-    weights = (one for voter in model.voters for one in voter.network.state_dict().values())
-    if sum(one.nbytes for one in weights) > MOST_BYTES:
+    if sum(one.nbytes for one in model.state_dict().values()) > MOST_BYTES:
         raise LabError("An ONNX file holds at most 2 GB, and this model is larger. Download it as a zip.")
     free = dict.fromkeys(range(3), torch.export.Dim.DYNAMIC)
     # The exporter's remarks are about its own workings, which a user can do nothing about.
@@ -76,6 +75,6 @@ def of_model(model: "Model") -> bytes:
         node.metadata_props.clear()
     program.model.doc_string = ABOUT
     program.model.metadata_props.update(
-        classes=json.dumps(model.class_names), format_version=str(FORMAT_VERSION)
+        classes=json.dumps(model.card.classes), format_version=str(FORMAT_VERSION)
     )
     return program.model_proto.SerializeToString()

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from ..data.answers import CHECKED
 from ..data.images import Pixels
@@ -13,6 +13,11 @@ DOUBTFUL, UNUSUAL = "doubtful", "unlike anything seen"
 DOUBTFUL_BELOW = 2 / 3
 NAMED_CLASSES, EXAMPLES = 4, 12
 HEADER = ("file", "label", "confidence", "flagged", "remark", "predicted")
+
+# A model adapts to at most this many of a site's pictures, since more change nothing.
+MOST_ADAPTED_TO = 1000
+
+Adaptation = Literal["none", "colours", "statistics", "self-training"]
 
 
 class Prediction(NamedTuple):
@@ -49,8 +54,8 @@ class Predicted(NamedTuple):
     # Each pair is a file and the reason why it could not be read.
     skipped: list[tuple[str, str]]
     notes: list[str]
-    # For a few classes, these are their first pictures.
-    examples: dict[str, list[tuple[Prediction, Pixels]]]
+    # For a few classes, these are their first pictures, each with its place among the predictions.
+    examples: dict[str, list[tuple[int, Pixels]]]
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -61,7 +66,7 @@ class Predicted(NamedTuple):
         }
 
 
-def tally(predictions: Sequence[Prediction]) -> str:
+def tally(predictions: Sequence[Prediction], *, with_flags: bool = True) -> str:
     counts = Counter(one.label for one in predictions).most_common()
     named = [
         f"{count:,} " + (f"“{label}”" if label else "of no class") for label, count in counts[:NAMED_CLASSES]
@@ -71,4 +76,15 @@ def tally(predictions: Sequence[Prediction]) -> str:
     flagged = sum(one.flagged for one in predictions)
     how_many = f"{flagged:,} are" if flagged > 1 else "One is" if flagged else "None is"
     labelled = f"Labelled {counted(len(predictions), 'picture')}: {listing(named)}."
-    return f"{labelled} {how_many} flagged for a second look."
+    return f"{labelled} {how_many} flagged for a second look." if with_flags else labelled
+
+
+def how_it_adapted(adaptation: Adaptation, held_back: str) -> str:
+    done = {
+        "none": "The model did not adapt to the new pictures",
+        "colours": "The model adapted to the new pictures’ colours alone",
+    }.get(
+        adaptation,
+        "The model adapted to the new pictures, by letting those that look alike vote on each other",
+    )
+    return f"{done}, because {held_back}." if held_back else f"{done}."

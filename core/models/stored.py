@@ -4,47 +4,15 @@ from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
 
 from safetensors import SafetensorError, safe_open
 
-from ..augment.recipe import Recipe
-from ..data.formats.view import FULL_RANGE, View
 from ..data.images import Pixels
 from ..errors import LabError
 from ..paths import home, replacing
-from ..training.plan import Plan
-from ..value import Value
+from .card import Card
 
 MISTAKES, MADE = "mistakes", "made"
-# The names of a partner's weights begin with this.
-PARTNER = "partner."
-
-
-class Mistake(Value):
-    file: str
-    domain: int
-    label: int
-    predicted: int
-    confidence: float
-
-
-class Card(Value):
-    version: Literal[1, 2, 3] = 3
-    plan: Plan
-    recipe: Recipe
-    class_names: tuple[str, ...]
-    channels: int
-    stored_side: int
-    # Only a fine-tuned backbone has a blueprint, because a frozen one is not stored.
-    blueprint: dict[str, Any] | None = None
-    partners_blueprint: dict[str, Any] | None = None
-    mistakes: tuple[Mistake, ...]
-    view: View = FULL_RANGE
-
-    @property
-    def in_use(self) -> list[str]:
-        return [step.name for step in self.recipe.in_use.steps]
 
 
 @dataclass(frozen=True)

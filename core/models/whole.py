@@ -8,7 +8,6 @@ import copy
 import torch
 from torch import Tensor, nn
 
-from ..augment.preparation import IN_USE, mean_logits
 from ..data.formats.picture import REDUCING_GAP
 from .model import Model
 
@@ -18,22 +17,21 @@ class Whole(nn.Module):
 
     def __init__(self, model: Model):
         super().__init__()
-        self.model = model
+        self.card = model.card
         # An exporter swaps a network's weights while it works, and other threads may be using these.
-        self.networks = nn.ModuleList(copy.deepcopy(voter.network) for voter in model.voters)
+        self.model = copy.deepcopy(model)
         self.to(memory_format=torch.contiguous_format).eval()
 
     def forward(self, pictures: Tensor) -> Tensor:
-        stored = _squeezed(pictures.permute(0, 3, 1, 2).float(), self.model.stored_side, REDUCING_GAP)
-        if self.model.channels == 1:
+        side = self.card.stored_side
+        stored = _squeezed(pictures.permute(0, 3, 1, 2).float(), side, REDUCING_GAP)
+        if self.card.channels == 1:
             stored = stored.mean(dim=1, keepdim=True).round()
-        votes = []
-        for voter, network in zip(self.model.voters, self.networks, strict=True):
-            images = (stored if voter.side == self.model.stored_side else _squeezed(stored, voter.side)) / 255
-            for name in self.model.in_use:
-                images = IN_USE[name](images)
-            votes.append(mean_logits(network, images, voter.views))
-        return torch.stack(votes).sum(dim=0).softmax(dim=1)
+        features = [
+            member((stored if member.side == side else _squeezed(stored, member.side)) / 255)
+            for member in self.model.members
+        ]
+        return self.model.head(torch.cat(features, dim=1)).softmax(dim=1)
 
 
 def _squeezed(images: Tensor, side: int, gap: int | None = None) -> Tensor:

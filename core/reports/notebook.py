@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from .. import palette
-from ..charts import grids, rehearsals
+from ..charts import grids
 from ..charts.base import PLOTLY_SCRIPT, for_browser
 from ..charts.selections import CHARTS
 from ..charts.tables import figure_of
@@ -117,13 +117,10 @@ def _compared(run: Run, report: Report) -> View:
 
 
 def _labelled(report: Report, site: LabelledSite, fields: Fields) -> View:
-    guessing = 1 / len(report.class_names)
     return View(
         verdicts=[fields["verdict"]],
         sentences=[*site.sentences, site.method],
         recipes=[(None, site.recipe.text)] if site.recipe else [],
-        chart=for_browser(**rehearsals.rehearsals(site, guessing)) if site.rehearsed else None,
-        caption=rehearsals.CAPTION if site.rehearsed else "",
         rows=_predictions(fields),
         warnings=[*report.warnings, *_skipped(fields)],
         notes=_of_report(report)["notes"],

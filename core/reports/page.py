@@ -6,7 +6,7 @@ from typing import Any
 
 import jinja2
 
-from ..charts import grids, rehearsals
+from ..charts import grids
 from ..charts.base import PLOTLY_SCRIPT, for_browser
 from ..charts.curves import learning_curves
 from ..charts.pictures import data_address
@@ -120,8 +120,6 @@ def _about_site(run: Run, report: Report, site: LabelledSite, with_pictures: boo
         ],
         "alike": ALIKE,
         "method": site.method,
-        "chart": site.rehearsed and for_browser(**rehearsals.rehearsals(site, 1 / len(report.class_names))),
-        "caption": rehearsals.CAPTION,
         "rows": sorted(predictions, key=lambda one: not one.flagged)[:LISTED_PREDICTIONS],
         "pictures": site.pictures,
         "skipped": site.skipped[:LISTED_PREDICTIONS],

@@ -8,7 +8,6 @@ from pydantic import Field
 
 from .. import balance
 from ..scores import Score, is_beyond_luck
-from ..trials.final import FinalResult
 from ..trials.marks import Marks
 from ..trials.standing import Standing
 from ..value import Value
@@ -78,7 +77,7 @@ def average(parts: Sequence[Balanced]) -> Balanced:
 
 
 def _gap_variance(own: Standing, other: Standing) -> float | None:
-    is_paired = own.rows[0] >= 0 and np.array_equal(own.rows, other.rows)
+    is_paired = np.array_equal(own.rows, other.rows)
     return lead.variance if is_paired and (lead := own.lead_over(other)) else None
 
 
@@ -86,7 +85,7 @@ def of_methods(marks: Mapping[str, Sequence[Marks]], class_names: Sequence[str])
     """`marks` holds each method's, with an entry for each seed."""
     hits, found = {name: Standing.of((0, seed) for seed in seeds) for name, seeds in marks.items()}, {}
     for name, own in hits.items():
-        by_seed = [float(balance.weights(seed.labels) @ seed.is_right) for seed in marks[name]]
+        by_seed = [balance.accuracy(seed.is_right, seed.labels) for seed in marks[name]]
         recalls = {
             class_names[label]: float(own.hits[own.labels == label].mean()) for label in np.unique(own.labels)
         }
@@ -104,22 +103,3 @@ def of_methods(marks: Mapping[str, Sequence[Marks]], class_names: Sequence[str])
             gap_variances={other: variance for other, variance in gaps.items() if variance is not None},
         )
     return found
-
-
-def marks_of(result: FinalResult, domain: int | None) -> Marks:
-    """The first release kept only tallies. Their images get rows below zero, which are never paired."""
-    if result.marks:
-        return result.marks
-    cells = sorted(
-        (label, said != label, said, count)
-        for where, label, said, count in result.tallies
-        if domain in (None, where)
-    )
-    labels, _, predicted, counts = np.array(cells).T
-    rows = tuple(range(-int(counts.sum()), 0))
-    return Marks(
-        rows=rows,
-        groups=rows,
-        labels=labels.repeat(counts).tolist(),
-        predicted=predicted.repeat(counts).tolist(),
-    )

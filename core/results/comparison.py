@@ -182,6 +182,18 @@ def details(training: Training) -> dict[str, str]:
     }
 
 
+def members(trainings: Sequence[Training]) -> list[dict[str, str]]:
+    """A row for each member of the ensembles, with a column for each method."""
+    rows: dict[str, dict[str, str]] = {}
+    for training in trainings:
+        for one in training.members:
+            row = rows.setdefault(one.title, {"Model": f"{one.title[:1].upper()}{one.title[1:]}"})
+            row[method_of(training.method).title] = (
+                f"{one.accuracy:.1%} by itself; {one.weight:.0%} of the vote"
+            )
+    return [*rows.values()]
+
+
 def model_sentence(training: Training) -> str:
     if not training.model_reason:
         return ""

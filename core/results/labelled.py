@@ -6,8 +6,7 @@ from pydantic import Field
 
 from ..augment.recipe import Recipe
 from ..labelling.differences import Difference
-from ..models.adaptations import Adaptation
-from ..models.predictions import Prediction
+from ..models.predictions import Adaptation, Prediction
 from ..value import Value
 
 ALIKE = (
@@ -22,25 +21,15 @@ class Estimate(Value):
     pictures: int
 
 
-class Rehearsed(Value):
-    """A recipe on a model, adapted so far, with its balanced accuracy on labelled images that it had
-    not seen."""
-
-    recipe: Recipe
-    model: str
-    adaptation: Adaptation
-    accuracy: float
-    error: float
-    is_chosen: bool
-
-
 class LabelledSite(Value):
     title: str
     pictures: int
     skipped: tuple[tuple[str, str], ...] = ()
     # There is no list of differences until the survey is in.
     differences: tuple[Difference, ...] | None = None
-    rehearsed: tuple[Rehearsed, ...] = ()
+    # Until the end, one member by itself gives these labels to some of the pictures.
+    draft: tuple[Prediction, ...] = ()
+    drafted_by: str = ""
 
     # The rest is filled at the end. The predictions are in the order of the site's rows.
     predictions: tuple[Prediction, ...] = ()
@@ -48,10 +37,15 @@ class LabelledSite(Value):
     adaptation: Adaptation | None = None
     # These sentences say what was done, and why.
     method: str = ""
+    # Only a report of version 2 has an estimate of its own, from left-out sites.
     estimate: Estimate | None = None
-    # For each file that the model was taught, this is the class that it got from a model that was not.
+    # For each file that the model was taught, this is the class that it got before that.
     untaught: dict[str, str] = Field(default_factory=dict)
     model: str | None = None
+
+    @property
+    def about_draft(self) -> str:
+        return f"These are first labels, from the {self.drafted_by} alone. Better ones are on their way."
 
     @property
     def sentences(self) -> list[str]:

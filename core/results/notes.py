@@ -19,10 +19,8 @@ def of_run(schedule: Schedule) -> tuple[str, ...]:
     plans, used = context.plans, []
     if context.selects:
         used.append(("select by the paper’s rule", plans.selection))
-    if (context.methods or context.site) and len(plans.options) > 1:
-        used += [(f"train the {option.title}", option.final) for option in plans.options]
-    elif context.methods or context.site:
-        used.append(("train", plans.training))
+    if context.methods or context.site:
+        used += [(f"train the {plan.title}" if plans.frozen else "train", plan) for plan in plans.members]
     return (
         *_model(context, used),
         *_sampling(context, used),
@@ -55,14 +53,9 @@ def warnings_of(context: RunContext) -> Iterator[str]:
 
 
 def _model(context: RunContext, used: list[tuple[str, Plan]]) -> Iterator[str]:
-    if len(options := context.plans.options) > 1:
-        models = listing((f"a {option.title} at {option.final.side} pixels" for option in options), "or")
-        how = (
-            "by rehearsal on labelled images"
-            if context.site
-            else "on left-out training domains, for each method alike"
-        )
-        yield f"The model is chosen {how}: {models}."
+    if context.plans.frozen:
+        members = listing(f"the {plan.title} at {plan.side} pixels" for plan in context.plans.members)
+        yield f"The model is a vote of {members}. The first learns from pixels, and the others are frozen."
     elif backbone := used[-1][1].backbone:
         uses = listing(f"{plan.network} at {plan.side} pixels to {purpose}" for purpose, plan in used)
         yield f"The model is the pretrained {backbone.title}, {uses}."
@@ -106,7 +99,7 @@ def _methods(schedule: Schedule) -> Iterator[str]:
         )
     assigned = zip(methods, schedule.folds[0].assignments({}).values(), strict=True)
     yield from dict.fromkeys(note for method, assignment in assigned if (note := method.note(assignment)))
-    if context.may_be_frozen and (
+    if context.plans.training.is_frozen and (
         needy := [one.title for one in methods if one.needs_pixels and one.algorithm]
     ):
         yield (
@@ -114,7 +107,9 @@ def _methods(schedule: Schedule) -> Iterator[str]:
             f"“{METHODS[ON_PIXELS].title}”, which gets "
             "the same model."
         )
-    if context.may_be_frozen and any(method.algorithm and not method.needs_pixels for method in methods):
+    if context.plans.training.is_frozen and any(
+        method.algorithm and not method.needs_pixels for method in methods
+    ):
         yield (
             "A frozen model learns only its last layer, so an adversary can act on that layer’s outputs "
             "alone, and mixup blends features. Fine-tune to see these methods in full."

@@ -31,8 +31,9 @@ def measure(
 
 
 def _activity(trial: Trial, doing: str, results: Results, underway: Mapping[Trial, Underway]) -> str:
-    has_begun = underway[trial].share_done or any(one.backbone == trial.backbone for one in results)
-    if trial.backbone and not has_begun:
-        return f"Loading {trial.backbone.title}"
+    if not underway[trial].share_done:
+        loaded = {backbone.source for one in results for backbone in one.backbones}
+        if new := next((one for one in trial.backbones if one.source not in loaded), None):
+            return f"Loading the {new.title}"
     others = sum(one.stack_key == trial.stack_key for one in underway) - 1
     return f"{doing}, with {others} more at once" if others else doing

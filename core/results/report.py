@@ -1,18 +1,27 @@
 """Everything a run has found so far. Pages and commands read this and compute nothing of their own."""
 
-from typing import Final, Literal
+from typing import Any, Final, Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from ..augment.recipe import Recipe
 from ..scores import Score
 from ..selection.selection import Selection
 from ..trials.final import CurvePoint
-from ..value import Value, omitted_by_default
+from ..value import Value
+from . import earlier
 from .balanced import Balanced
 from .labelled import LabelledSite
 
 REPORT_VERSION: Final = 3
+
+
+class MemberScore(Value):
+    """A member of an ensemble: its share of the vote, and its balanced accuracy by itself."""
+
+    title: str
+    weight: float
+    accuracy: float
 
 
 class Training(Value):
@@ -37,9 +46,10 @@ class Training(Value):
     domain_readouts: tuple[float, ...] = ()
     # A report of version 1 has no balanced accuracy, and nor has a method of which a seed diverged.
     balanced: Balanced | None = None
-    # A rule that chooses the model says which it chose, and why.
     model_title: str = ""
     model_reason: str = ""
+    # The first of an ensemble's members is the one that learns from the recipe.
+    members: tuple[MemberScore, ...] = ()
 
     @property
     def is_done(self) -> bool:
@@ -58,6 +68,8 @@ class Fold(Value):
     held_out_title: str = ""
     selection: Selection | None = None
     trainings: tuple[Training, ...] = ()
+    # This stands in for the verdict until there is one.
+    first_answer: str = ""
     verdict: str = ""
 
 
@@ -82,9 +94,18 @@ class Report(Value):
     # A report from a bundle is marked, so that it is never taken for one that was computed here.
     is_imported: bool = False
     folds: tuple[Fold, ...]
-    new_site: LabelledSite | None = omitted_by_default(None)
+    new_site: LabelledSite | None = None
     verdict: str = ""
     progress: Progress
+
+    @model_validator(mode="before")
+    @classmethod
+    def _migrate(cls, fields: Any) -> Any:
+        return (
+            earlier.from_version_2(fields)
+            if isinstance(fields, dict) and fields.get("version") == 2
+            else fields
+        )
 
     @property
     def is_balanced(self) -> bool:

@@ -1,7 +1,9 @@
 """Puts a run's report together from the results so far."""
 
 from collections.abc import Hashable, Mapping
+from statistics import fmean
 
+from .. import balance
 from ..experiments.fold_schedule import FoldSchedule
 from ..experiments.method import Assignment, Method
 from ..experiments.schedule import Schedule
@@ -9,8 +11,9 @@ from ..trials.cost import START_UP_SECONDS, Speeds
 from ..trials.final import FinalResult
 from ..trials.trial import Results, Trial, Underway
 from ..versions import versions
+from ..words import listing
 from . import balanced, notes, progress, site_reporter, trust, verdicts
-from .report import Fold, Report, Training
+from .report import Fold, MemberScore, Report, Training
 
 
 class Reporter:
@@ -64,7 +67,8 @@ class Reporter:
             )
             selection = selection.but(planted=planted, against_truth=sentence)
         title = "" if held_out is None else self.dataset.domain_title(held_out)
-        fold = Fold(held_out=held_out, held_out_title=title, selection=selection)
+        first_answer = _first_answer(schedule, results, title)
+        fold = Fold(held_out=held_out, held_out_title=title, selection=selection, first_answer=first_answer)
         if not self.context.methods or (selection and not selection.verdict):
             return fold
         assignments, methods = schedule.assignments(results), self.context.methods
@@ -73,10 +77,9 @@ class Reporter:
         ]
         # Comparing methods image by image takes a moment, so it is redone only when a trial has finished.
         if (key := (held_out, *(one.trials for one in trainings))) not in self._balanced:
-            domain = None if held_out is None else self.dataset.domain_index(held_out)
             marks = {
                 one.method: [
-                    balanced.marks_of(results[trial], domain)
+                    results[trial].marks
                     for trial in methods[one.method].final_trials(assignments[one.method], results)
                     if trial in results
                 ]
@@ -88,7 +91,18 @@ class Reporter:
             one.but(balanced=self._balanced[key].get(one.method) if one.score else None) for one in trainings
         ]
         is_done = all(training.is_done for training in trainings)
-        return fold.but(trainings=trainings, verdict=verdicts.of_fold(title, trainings) if is_done else "")
+        fold = fold.but(trainings=trainings)
+        return fold.but(verdict=verdicts.of_fold(title, trainings), first_answer="") if is_done else fold
+
+
+def _first_answer(schedule: FoldSchedule, results: Results, title: str) -> str:
+    scores = [
+        f"the {trial.plan.title} scores {balance.accuracy(marks.is_right, marks.labels):.0%}"
+        for trial in schedule.first_answers()
+        if trial in results
+        for marks in results[trial].by_domain.values()
+    ]
+    return f"A first answer, before any vote: on {title}, {listing(scores)}." if scores else ""
 
 
 def _training(
@@ -100,7 +114,7 @@ def _training(
     begun = [*finished.values(), *(underway[trial].so_far for trial in trials if trial in underway)]
     objective = trials[0].plan.objective
     # A method may bring a network of its own in place of the one that the rule chose.
-    has_chosen_model = trials[0].plan.network == assignment.model.plan.network
+    has_chosen_model = trials[0].plan.network == assignment.plan.network
     return Training(
         method=name,
         recipe=trials[0].recipe,
@@ -115,6 +129,13 @@ def _training(
         tried=tuple(tried.items()),
         model_title=assignment.model.title if has_chosen_model else "",
         model_reason=assignment.model.reason if has_chosen_model else "",
+        members=tuple(
+            MemberScore(title=member.plan.title, weight=member.weight, accuracy=fmean(by_seed))
+            for member, *by_seed in zip(
+                trials[0].members, *(one.alone for one in finished.values()), strict=False
+            )
+            if by_seed
+        ),
         domain_readouts=tuple(
             one.domain_readout for one in finished.values() if one.domain_readout is not None
         ),

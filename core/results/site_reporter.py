@@ -1,85 +1,60 @@
 """Puts together the part of a report that is about a new site."""
 
-from .. import balance
-from ..experiments.site_schedule import Attempt, SiteSchedule
+from ..experiments.site_schedule import SiteSchedule
 from ..labelling.final import Labelled
-from ..models.adaptations import TITLES
-from ..models.predictions import Prediction
+from ..models.predictions import Prediction, how_it_adapted
 from ..selection.tested.wording import named
 from ..trials.trial import Results
 from ..words import counted
-from .labelled import Estimate, LabelledSite, Rehearsed
+from .labelled import LabelledSite
 
 
 def report(schedule: SiteSchedule, results: Results) -> LabelledSite:
-    site, surveyed = schedule.site, results.get(schedule.survey)
-    trial, (attempt, outcome) = schedule.labelling(results), schedule.chosen(results)
-    labelled: Labelled | None = results.get(trial)
+    site, surveyed, trial = schedule.site, results.get(schedule.survey), schedule.labelling(results)
     found = LabelledSite(
         title=site.title,
         pictures=len(site.files),
         skipped=site.skipped,
         differences=surveyed and surveyed.differences,
-        rehearsed=tuple(
-            Rehearsed(
-                recipe=tried.recipe,
-                model=tried.option.title,
-                adaptation=adaptation,
-                accuracy=standing.accuracy,
-                error=standing.measured.error,
-                is_chosen=bool(labelled and (tried, adaptation) == (attempt, labelled.adaptation)),
-            )
-            for tried, its_outcome in schedule.outcomes(results).items()
-            for adaptation, standing in its_outcome.standings.items()
-        ),
     )
-    if not (labelled and surveyed):
-        return found
-    classes, unusual, estimate = schedule.context.dataset.class_names, set(surveyed.unusual), None
-    if outcome and schedule.context.selects:
-        standing = outcome.standings[labelled.adaptation]
-        estimate = Estimate(
-            accuracy=min(standing.accuracy, 1),
-            interval=balance.interval(standing.measured),
-            source="left-out sites",
-            pictures=len(standing.rows),
-        )
-    answers = enumerate(zip(site.files, labelled.labels, labelled.confidences, strict=True))
+    if not (labelled := results.get(trial)):
+        drafts = [one for one in schedule.drafts if one in results and results[one].labels]
+        # A slower member's labels replace a quicker one's only if it did better at left-out sites.
+        says = {one.plan: one.weight for one in trial.members}
+        if not (best := max(drafts, key=lambda one: says.get(one.plan, 0), default=None)):
+            return found
+        return found.but(draft=_predictions(schedule, results[best]), drafted_by=best.plan.title)
+    classes = schedule.context.dataset.class_names
     return found.but(
-        predictions=[
-            Prediction.of(file, classes[label], confidence, is_unusual=row in unusual)
-            for row, (file, label, confidence) in answers
-        ],
-        recipe=attempt.recipe,
+        predictions=_predictions(schedule, labelled),
+        recipe=trial.recipe,
         adaptation=labelled.adaptation,
-        method=_method(schedule, attempt, labelled, is_tested=outcome is not None),
-        estimate=estimate,
+        method=_method(schedule, results, labelled),
         untaught={site.files[row]: classes[label] for row, label in labelled.untaught.items()},
         model=trial.digest(),
     )
 
 
-def _method(schedule: SiteSchedule, attempt: Attempt, labelled: Labelled, *, is_tested: bool) -> str:
-    recipe = named(attempt.recipe) if attempt.recipe.steps else "no augmentation"
-    sentences = [f"The {attempt.option.title or 'model'} was trained with {recipe}."]
-    if labelled.adaptation != "none":
-        sentences.append(f"It adapted to the new pictures by {TITLES[labelled.adaptation]}.")
-    if labelled.held_back:
-        extent = "did not adapt" if labelled.adaptation == "none" else "went no further"
-        sentences.append(f"It {extent}, because {labelled.held_back}, and a site’s statistics then mislead.")
-    elif labelled.adaptation == "none":
-        reason = "that did worse in rehearsal" if schedule.wanted.adapts else "it was asked not to"
-        sentences.append(f"It did not adapt to the new pictures, because {reason}.")
+def _predictions(schedule: SiteSchedule, labelled: Labelled) -> list[Prediction]:
+    classes, strangers = schedule.context.dataset.class_names, set(labelled.strangers)
+    answers = enumerate(zip(schedule.site.files, labelled.labels, labelled.confidences, strict=False))
+    return [
+        Prediction.of(file, classes[label], confidence, is_unusual=row in strangers)
+        for row, (file, label, confidence) in answers
+    ]
+
+
+def _method(schedule: SiteSchedule, results: Results, labelled: Labelled) -> str:
+    model = schedule.model(results)
+    sentences = [f"The model is the {model.title}.", model.reason]
+    sentences += [
+        f"The {one.plan.title} was trained with {named(one.recipe)}."
+        for one in model.members
+        if one.recipe.steps
+    ]
+    sentences.append(how_it_adapted(labelled.adaptation, labelled.held_back))
     if labelled.untaught:
         sentences.append(
             f"Its last layer also learnt from {counted(len(labelled.untaught), 'checked picture')}."
         )
-    if not is_tested:
-        sentences.append("None of this could be rehearsed, for want of labelled images to leave out.")
-    elif schedule.context.selects:
-        sentences.append("These choices were rehearsed on labelled sites that the model had not seen.")
-    else:
-        sentences.append(
-            "With one labelled site, these choices could be rehearsed only on images of that site."
-        )
-    return " ".join(sentences)
+    return " ".join(filter(None, sentences))

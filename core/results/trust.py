@@ -114,8 +114,8 @@ def how_far(site: LabelledSite, checks: Checks, classes: int) -> str:
     if found is None:
         outside = " The new site also lies outside all that the labelled images cover." if is_outside else ""
         return (
-            "No labelled site could be left out, so there is no estimate of how many are right, and the "
-            f"confidences are probably too high.{outside} {advice}"
+            "There is no estimate yet of how many are right. Sites differ too much for the labelled ones to "
+            f"tell.{outside} {advice}"
         )
     span = "95% interval {:.0%} to {:.0%}".format(*found.interval)
     if found.source == "checked pictures":

@@ -1,6 +1,7 @@
 """What a comparison means, in a sentence."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from statistics import fmean
 
 from ..augment.recipe import Recipe
 from ..experiments.methods import method_of
@@ -20,7 +21,7 @@ Figures = Mapping[str, Balanced | None]
 def of_fold(title: str, trainings: Sequence[Training]) -> str:
     figures = {training.method: training.balanced for training in trainings}
     where = f"On the unseen domain {title}" if title else "On images set aside from the training domains"
-    sentences = [*_compare(where, figures), *_missed(figures)]
+    sentences = [*_compare(where, figures), *_first_member([trainings]), *_missed(figures)]
     if not title:
         sentences.append("No domain was held out, so this says nothing about a new one.")
     if (images := min((one.images for one in figures.values() if one), default=FEW_IMAGES)) < FEW_IMAGES:
@@ -28,6 +29,21 @@ def of_fold(title: str, trainings: Sequence[Training]) -> str:
     if any(_rests_on_few_groups(one) for one in figures.values() if one):
         sentences.append("The test images come from few groups, such as patients, so the intervals are wide.")
     return " ".join(sentences)
+
+
+def _first_member(by_fold: Sequence[Sequence[Training]]) -> Iterator[str]:
+    """What the methods did to the one member of an ensemble that learns from them."""
+    firsts = {
+        method_of(same[0].method).subject: [one.members[0] for one in same]
+        for same in zip(*by_fold, strict=True)
+        if all(one.members for one in same)
+    }
+    if len(firsts) > 1:
+        scores = (
+            f"{fmean(one.accuracy for one in own):.1%} with {subject}" for subject, own in firsts.items()
+        )
+        title = next(iter(firsts.values()))[0].title
+        yield f"That is for the whole vote. By itself, the {title} scores {listing(scores)}."
 
 
 def _rests_on_few_groups(figure: Balanced) -> bool:
@@ -39,7 +55,10 @@ def of_all(folds: Sequence[Fold]) -> str:
     if len(folds) == 1:
         return folds[0].verdict
     figures = averages(folds)
-    sentences = [*_compare(f"Averaged over the {len(folds)} unseen domains", figures)]
+    sentences = [
+        *_compare(f"Averaged over the {len(folds)} unseen domains", figures),
+        *_first_member([one.trainings for one in folds]),
+    ]
     if finished := {method: one for method, one in figures.items() if one}:
         best = max(finished, key=lambda method: finished[method].score.mean)
         own = {

@@ -85,7 +85,7 @@ class _Execution:
     def run(self) -> None:
         self._publish()
         for stage in self.schedule.stages(self.results):
-            self.results |= finished_trials.claim(self.id, stage, self.context.plans)
+            self.results |= finished_trials.claim(self.id, stage)
             if missing := [trial for trial in stage if trial not in self.results]:
                 self._run_stage(missing)
         self._publish()

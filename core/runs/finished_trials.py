@@ -8,18 +8,16 @@ from contextlib import suppress
 from ..errors import LabError
 from ..models import stored
 from ..results.tallies import Tallies
-from ..training.plan import Plans
 from ..trials.cost import Speeds
 from ..trials.final import FinalResult
 from ..trials.trial import Result, Trial
-from . import released_trials
 from .database import transaction
 
 # This share of the earlier timings survives each new one.
 MEMORY = 0.8
 
 
-def claim(run_id: str, needed: Iterable[Trial], plans: Plans) -> dict[Trial, Result]:
+def claim(run_id: str, needed: Iterable[Trial]) -> dict[Trial, Result]:
     """Records that the run needs these trials, and gives the results of those that any run has finished."""
     finished = {}
     with transaction() as database:
@@ -28,10 +26,10 @@ def claim(run_id: str, needed: Iterable[Trial], plans: Plans) -> dict[Trial, Res
             database.execute(
                 "INSERT OR IGNORE INTO run_trials SELECT id, ? FROM runs WHERE id = ?", (key, run_id)
             )
-            if text := _result(database, key) or _adopt(database, released_trials.key(trial, plans), key):
+            if row := database.execute("SELECT result FROM trials WHERE key = ?", (key,)).fetchone():
                 # A damaged result is made again, as is one whose model is damaged, gone or without pictures.
                 with suppress(LabError):
-                    result = trial.result_type.from_json(text)
+                    result = trial.result_type.from_json(row[0])
                     if not (trial.left_a_model(result) and lost_its_pictures(stored.read(key))):
                         finished[trial] = result
     return finished
@@ -40,21 +38,6 @@ def claim(run_id: str, needed: Iterable[Trial], plans: Plans) -> dict[Trial, Res
 def lost_its_pictures(model: stored.Stored) -> bool:
     """A model's pictures are deleted with its data set."""
     return len(model.mistake_pixels) < len(model.card.mistakes)
-
-
-def _result(database: sqlite3.Connection, key: str | None) -> str | None:
-    row = database.execute("SELECT result FROM trials WHERE key = ?", (key,)).fetchone()
-    return row[0] if row else None
-
-
-def _adopt(database: sqlite3.Connection, old_key: str | None, key: str) -> str | None:
-    """The result and its model are copied and not moved, because older reports still name the old key."""
-    if old_key is None or (text := _result(database, old_key)) is None:
-        return None
-    with suppress(FileNotFoundError):
-        stored.write(key, stored.path_of(old_key).read_bytes())
-    database.execute("INSERT INTO trials VALUES (?, ?)", (key, text))
-    return text
 
 
 def save(finished: Mapping[Trial, Result]) -> None:

@@ -12,7 +12,6 @@ from ..data.catalogue import BENCHMARKS, family, open_dataset
 from ..data.images import Dataset
 from ..errors import LabError
 from ..experiments.context import RunContext
-from ..experiments.efforts import plans_for
 from ..experiments.schedule import Schedule
 from ..experiments.spec import RunSpec
 from ..paths import home
@@ -32,14 +31,10 @@ def foresee(spec: RunSpec, dataset: Dataset) -> tuple[float, tuple[str, ...]]:
     """Gives the run's seconds, and notes on what it will train. Raises a LabError if it is impossible."""
     context = RunContext(spec, dataset, spec.device)
     reporter = Reporter(Schedule(context))
-    backbones = dict.fromkeys(plan.pretrained for plan in context.plans.finals if plan.pretrained)
+    backbones = dict.fromkeys(plan.backbone for plan in context.plans.members if plan.backbone)
     notes = [*reporter.notes, *(backbone.download_note for backbone in backbones if not backbone.is_here)]
     # Only the worker, which has loaded torch, knows what "auto" comes to.
-    if (
-        spec.device == "auto"
-        and spec.methods
-        and plans_for(spec, dataset, "cuda") != plans_for(spec, dataset, "cpu")
-    ):
+    if spec.device == "auto" and spec.methods and RunContext(spec, dataset, "cuda").plans != context.plans:
         notes.append("On a CUDA graphics card, the pretrained model is fine-tuned instead.")
     seconds = reporter.estimate(finished_trials.speeds(spec.machine))
     try:

@@ -93,6 +93,10 @@ def _results(report: Report, fold: Fold) -> list[dict[str, Any]]:
             **_balanced(training.balanced),
             "model": training.model_title or None,
             "model_reason": training.model_reason or None,
+            "members": [
+                {"name": one.title, "weight": one.weight, "balanced_accuracy": one.accuracy}
+                for one in training.members
+            ],
             "accuracy": training.score and training.score.mean,
             "standard_error": training.score and training.score.standard_error,
             "diverged": bool(training.diverged),

@@ -119,7 +119,7 @@ class PaperRule(Rule):
         by_recipe = [[probe for folds in repeats for probe in folds] for repeats in self._probes.values()]
         # A frozen probe's features are its slow part, so a recipe's repeats go together. Other probes go
         # repeat by repeat, so that the whole picture shows early and then sharpens.
-        groups = by_recipe if self.brief.plans.selection.network == "frozen" else zip(*by_recipe, strict=True)
+        groups = by_recipe if self.brief.plans.selection.is_frozen else zip(*by_recipe, strict=True)
         seeds = self.brief.selection_seeds
         return {
             probe: f"Trying {probe.recipe.title.lower()}, seed {probe.repeat + 1} of {seeds}"

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from ..augment.recipe import Recipe
-from ..training.plan import Plan
+from ..training.plan import Member
 from ..trials.brief import Brief
 from ..trials.trial import Results, Stage, Trial, Underway
+from ..words import listing
 from .selection import Selection
 
 
@@ -23,11 +24,17 @@ class Evidence:
 
 @dataclass(frozen=True)
 class ModelChoice:
-    """How the final model is trained and, if there was a choice, which was chosen and why."""
+    """The members of the final model, and why they vote as they do. The first learns from the recipe."""
 
-    plan: Plan
-    title: str = ""
+    members: tuple[Member, ...]
     reason: str = ""
+    # The best member had this accuracy at domains that were left out, if it was tested on any.
+    expected: float | None = None
+
+    @property
+    def title(self) -> str:
+        titles = [one.plan.title for one in self.members if one.weight]
+        return f"vote of {listing(titles)}" if titles[1:] else titles[0]
 
 
 class Rule:
@@ -40,8 +47,8 @@ class Rule:
     # This is its name in a sentence.
     subject: ClassVar[str] = "The rule"
     usual_candidates: ClassVar[str] = "paper"
-    # A rule that chooses the model finds the options, and splits to test them on, in its brief.
-    chooses_model: ClassVar[bool] = False
+    # A rule that tests finds in its brief a short training, frozen models, and splits to test them on.
+    tests: ClassVar[bool] = False
 
     def __init__(self, brief: Brief):
         self.brief = brief
@@ -58,12 +65,12 @@ class Rule:
         """This is asked for often. The selection is final once it has a verdict and a recipe."""
         raise NotImplementedError
 
-    def model_stage(self, recipe: Recipe, results: Results) -> Stage:
-        """The trials that it still needs before it can choose the model for a recipe."""
+    def model_stage(self, recipe: Recipe, results: Results, *, is_selected: bool) -> Stage:
+        """The trials that it needs before it can put the model for a recipe together."""
         return {}
 
-    def model(self, recipe: Recipe, results: Results, needs_pixels: bool) -> ModelChoice:
-        return ModelChoice(self.brief.plans.training)
+    def model(self, recipe: Recipe, results: Results, *, is_selected: bool) -> ModelChoice:
+        return ModelChoice((Member(plan=self.brief.plans.training, recipe=recipe),))
 
     @classmethod
     def evidence(cls, selection: Selection) -> list[Evidence]:

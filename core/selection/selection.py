@@ -6,7 +6,7 @@ from pydantic import Field
 
 from ..augment.recipe import Recipe
 from ..scores import Score
-from ..value import Value, omitted_by_default
+from ..value import Value
 from .findings import Findings
 
 
@@ -27,8 +27,6 @@ class Contender(Value):
     model: str
     accuracy: float | None = None
     error: float = 0
-    # A finalist has been trained for longer, and only finalists' accuracies decide.
-    is_finalist: bool = False
     is_selected: bool = False
 
 
@@ -38,6 +36,8 @@ class Shortlist(Value):
     # The outcome is empty until it is decided. docs/tested-rule.md lists its values.
     outcome: str = ""
     model: str = ""
+    # This says what the contenders were scored on.
+    scored_on: str = "training domains that they had not seen"
 
 
 class Character(Value):
@@ -74,7 +74,7 @@ class Selection(Value):
     shortlist: Shortlist | None = None
 
     # A run that was asked for affinity and diversity fills this.
-    characters: tuple[Character, ...] = omitted_by_default(())
+    characters: tuple[Character, ...] = ()
 
     # In a generated world, these say what was planted and how the selection compares with that.
     planted: tuple[str, ...] | None = None

@@ -51,7 +51,8 @@ class Backbone(nn.Module):
             # A network that is cut short gives a list of maps. Their maxima keep what shows in one small
             # place.
             if isinstance(features, list):
-                return torch.cat([features[-1].mean(dim=(2, 3)), features[-1].amax(dim=(2, 3))], dim=1)
+                pooled = [part for one in features for part in (one.mean(dim=(2, 3)), one.amax(dim=(2, 3)))]
+                return torch.cat(pooled, dim=1)
             return features
         call = dict(self.blueprint["call"])
         if patch := self.blueprint.get("patch"):
@@ -62,6 +63,8 @@ class Backbone(nn.Module):
         match self.blueprint.get("pooling"):
             case "own":
                 return output.pooler_output.flatten(1)
+            case "class-token-and-patches":
+                return torch.cat([output[0][:, 0], output[0][:, 1:].mean(dim=1)], dim=1)
             case "tokens":
                 return output[0].mean(dim=1)
         # A convolutional network gives a map to average, and a transformer gives its class token first.
@@ -88,9 +91,6 @@ class Experts(nn.Module):
         count = self.sizes[2]
         shares = (1 - self.evenness) * self.gate(features).softmax(dim=1) + self.evenness / count
         return (shares[..., None] * self.classifiers(features).unflatten(1, (count, -1))).sum(dim=1)
-
-    def __repr__(self) -> str:
-        return f"Experts{self.sizes}"
 
 
 def head(features: int, outputs: int, experts: int = 0) -> nn.Sequential:
@@ -148,9 +148,3 @@ def load_weights(network: nn.Sequential, weights: dict[str, Tensor]) -> None:
         rest = {name: tensor for name, tensor in weights.items() if not name.startswith(BODY)}
         weights = rest | loaded.state_dict(prefix=BODY)
     network.load_state_dict(weights)
-
-
-def voter(blueprint: dict[str, Any], side: int, classes: int) -> nn.Sequential:
-    """The skeleton of a network's partner, which is a backbone under a plain linear layer."""
-    backbone = skeleton(blueprint, side)
-    return nn.Sequential(backbone, nn.Linear(backbone.width, classes))

@@ -11,14 +11,14 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..augment.preparation import mean_logits
+from ..augment.preparation import mean_over_views
 from ..data.splits import mix_weights
 from . import algorithms  # noqa: F401 - importing the package registers every algorithm
 from .algorithm import ALGORITHMS, Algorithm, Batch, Phase, Sizes, Workbench
 from .devices import reduced_precision, seeded
 from .feed import Feed
-from .networks import Dropout
 from .plan import Diverged, Plan
+from .scratch import Dropout
 
 # Without convolutions, casting to bfloat16 costs more than it saves on any smaller batch.
 LARGE_BATCH = 2048
@@ -104,14 +104,14 @@ class Trainer:
         return torch.cat([logits for _, logits in self.outputs(feed, generators)])
 
     @torch.no_grad()
-    def logits_over_views(self, feed: Feed, views: int) -> Tensor:
-        if views == 1:
-            return self.logits(feed)
+    def over_views(self, layers: nn.Module, feed: Feed, views: int) -> Tensor:
+        """What some first layers of the network make of unaugmented images, as a mean over their views."""
         self.network.eval()
         parts = []
         for rows in torch.arange(len(feed.targets), device=self.device).split(feed.chunk_size):
             for inputs in feed.inputs(rows).split(BATCHES_SCORED_AT_ONCE * self.plan.batch_size):
-                parts.append(mean_logits(lambda view: self._forward(view)[1], inputs, views))
+                with self._precision():
+                    parts.append(mean_over_views(layers, inputs, views).float().cpu())
             self._heartbeat(self._share_done)
         return torch.cat(parts)
 
@@ -132,8 +132,11 @@ class Trainer:
     def _generators(self, seed: int) -> list[torch.Generator]:
         return [torch.Generator().manual_seed(seed) for _ in range(self.copies)]
 
+    def _precision(self) -> AbstractContextManager[object]:
+        return reduced_precision(self.device) if self._casts else nullcontext()
+
     def _forward(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
-        with reduced_precision(self.device) if self._casts else nullcontext():
+        with self._precision():
             features = self._encoder(inputs)
             logits = self._classifier(features).float()
         return features if self._learns_features else logits, logits

@@ -1,11 +1,11 @@
-"""How one network is trained. Nothing here imports torch."""
+"""How one network is trained, and how several vote. Nothing here imports torch."""
 
 import math
 from dataclasses import dataclass
 from typing import Literal
 
 from ..augment.recipe import Recipe
-from ..value import Value, omitted_by_default
+from ..value import Value
 from .pretrained import Pretrained
 
 # Raise this when a change to kernels, networks or the loop alters results: old trials then stop being reused.
@@ -13,8 +13,10 @@ ENGINE = 3
 # This batch size takes in all the images of a benchmark at once.
 WHOLE_BATCH = 50_000
 WARM_UP_SHARE = 0.2
-# A partner's discriminant needs about this many augmented images to estimate its covariance.
-PARTNER_LOOKS, MOST_PARTNER_VIEWS = 1200, 4
+
+Scratch = Literal["mlp", "cnn", "wide-cnn", "pooled-cnn", "lenet", "wide-mlp"]
+# These put a linear layer on a backbone. That of a discriminant is found in closed form, and not by steps.
+OnBackbone = Literal["frozen", "fine-tuned", "discriminant"]
 
 
 class Diverged(Exception):
@@ -30,20 +32,14 @@ class Objective(Value):
     switch: float = 0.2
 
 
-class Partner(Value):
-    backbone: Pretrained
-    side: int
-
-
 class Plan(Value):
-    # "frozen" and "fine-tuned" put a linear head on `backbone`.
-    network: Literal["mlp", "cnn", "wide-cnn", "pooled-cnn", "lenet", "wide-mlp", "frozen", "fine-tuned"]
+    network: Scratch | OnBackbone
     backbone: Pretrained | None = None
     side: int
-    epochs: int
-    batch_size: int
-    learning_rate: float
-    validation_share: float
+    epochs: int = 1
+    batch_size: int = 128
+    learning_rate: float = 0
+    validation_share: float = 0
     # "one-cycle" rises for a fifth of the steps and falls to zero; "step" is a tenth in the last fifth.
     schedule: Literal["one-cycle", "constant", "step"] = "one-cycle"
     optimiser: Literal["adamw", "nesterov"] = "adamw"
@@ -66,17 +62,24 @@ class Plan(Value):
     # A frozen backbone looks at this many augmented copies of each image, and the head draws among them.
     views: int = 1
     # A balanced plan draws each class equally often, and each domain equally often within a class.
-    is_balanced: bool = omitted_by_default(False)
+    is_balanced: bool = False
     # If the recipe turns images freely, an answer is the mean over this many turned and mirrored views.
-    scored_views: int = omitted_by_default(1)
-    # Fine-tuning leaves the weights of these layers of the backbone as they were pretrained.
-    kept_layers: tuple[str, ...] = omitted_by_default(())
-    # A learning curve is drawn from at most this many images, if that is fewer than usual.
-    curve_images: int | None = omitted_by_default(None)
-    # A partner is a frozen backbone under a linear discriminant, whose vote is added to the network's logits.
-    partner: Partner | None = omitted_by_default(None)
+    scored_views: int = 1
     # The last layer is this many classifiers, one for each training domain, if it is not a single one.
-    experts: int = omitted_by_default(0)
+    experts: int = 0
+
+    @property
+    def is_frozen(self) -> bool:
+        """A frozen model learns from cached features, and any other from pixels."""
+        return self.network in ("frozen", "discriminant")
+
+    @property
+    def title(self) -> str:
+        if not self.backbone:
+            return "small network"
+        return (
+            self.backbone.title if self.network == "discriminant" else f"{self.network} {self.backbone.title}"
+        )
 
     def fed_side(self, stored_side: int) -> int:
         """A backbone enlarges images by itself, after augmentation, which is cheaper on few pixels."""
@@ -85,18 +88,7 @@ class Plan(Value):
     @property
     def takes_one_core(self) -> bool:
         """A small network gains little from a second core, and stalls whenever another program takes one."""
-        return self.network != "fine-tuned" or bool(self.backbone and self.backbone.stages)
-
-    @property
-    def pretrained(self) -> Pretrained | None:
-        """The one pretrained model that this plan needs, if it needs any."""
-        return self.partner.backbone if self.partner else self.backbone
-
-    def of_partner(self, images: int) -> "Plan":
-        """The plan by which the partner's features are made. Few images are each looked at several times."""
-        assert self.partner
-        views = min(math.ceil(PARTNER_LOOKS / images), MOST_PARTNER_VIEWS)
-        return self.but(network="frozen", views=views, partner=None, **dict(self.partner))
+        return self.network != "fine-tuned"
 
     def views_under(self, recipe: Recipe) -> int:
         return self.scored_views if recipe.turns_freely else 1
@@ -122,27 +114,27 @@ class Plan(Value):
         return max(min(self.epochs, affordable), -(-self.min_steps // steps_per_epoch))
 
 
-@dataclass(frozen=True)
-class ModelOption:
-    """A model that a rule may choose. `final` trains it, and the two shorter plans try it out."""
+class Member(Value):
+    """One model of an ensemble, with the recipe that it learns under and its share of the vote."""
 
-    title: str
-    final: Plan
-    screening: Plan
-    confirming: Plan
+    plan: Plan
+    recipe: Recipe = Recipe()
+    weight: float = 1
 
 
 @dataclass(frozen=True)
 class Plans:
-    """The domain classifier of the paper's rule, and the final model.
+    """The domain classifier of the paper's rule, and the model that learns from the selected recipe.
 
-    A rule that chooses its model is given `options`. It then keeps `training` for when it cannot test them.
+    A rule that tests recipes is also given a short `screening` of that model, and the `frozen` models that
+    may vote with it, the quickest first.
     """
 
     selection: Plan
     training: Plan
-    options: tuple[ModelOption, ...] = ()
+    screening: Plan | None = None
+    frozen: tuple[Plan, ...] = ()
 
     @property
-    def finals(self) -> list[Plan]:
-        return [option.final for option in self.options] or [self.training]
+    def members(self) -> tuple[Plan, ...]:
+        return (self.training, *self.frozen)

@@ -8,7 +8,7 @@ from typing import Literal
 from .. import hosting
 from ..errors import LabError
 from ..hub import is_cached, model_file
-from ..value import Value, omitted_by_default
+from ..value import Value
 from ..words import listing
 
 CONFIG, WEIGHTS, PREPROCESSOR = "config.json", "model.safetensors", "preprocessor_config.json"
@@ -26,12 +26,10 @@ class Known:
     source: str
     title: str
     megabytes: int
-    # This is the earliest reading that is right for the model, so that its finished trials stay in use.
-    reading: Literal[1, 3] = 1
 
 
 KNOWN = {
-    "dinov2-small": Known("facebook/dinov2-small", "DINOv2-small", 88, reading=3),
+    "dinov2-small": Known("facebook/dinov2-small", "DINOv2-small", 88),
     "resnet18": Known("timm/resnet18.a1_in1k", "ResNet-18", 47),
     "alexnet": Known(ALEXNET, "AlexNet", 244),
 }
@@ -42,13 +40,15 @@ class Pretrained(Value):
     source: str
     # A folder's weights are stamped with their size and time, so that new weights make new trials.
     stamp: str = ""
-    # A convolutional timm model can be cut short after this many of its stages.
-    stages: int | None = omitted_by_default(None)
+    # A convolutional timm model can be cut short after this many of its stages, which are all read.
+    stages: int | None = None
+    # A transformer's patches can be read beside its class token.
+    with_patches: bool = False
     # The first reading of a model's files takes any transformer's first token, and ignores timm's
     # `model_args`. The first two know only some of a processor's settings, and leave out a part of a patch.
     # Stored models were trained on them. As part of every key, this keeps the features and trials of two
     # readings apart.
-    reading: Literal[1, 2, 3] = omitted_by_default(1)
+    reading: Literal[1, 2, 3] = 1
 
     @property
     def known(self) -> Known | None:
@@ -60,7 +60,8 @@ class Pretrained(Value):
 
     @property
     def title(self) -> str:
-        return self.known.title if self.known else Path(self.source).name
+        name = self.known.title if self.known else Path(self.source).name
+        return f"start of {name}" if self.stages else name
 
     @property
     def is_here(self) -> bool:
@@ -68,9 +69,8 @@ class Pretrained(Value):
 
     @property
     def download_note(self) -> str:
-        return f"The first run downloads {self.title}" + (
-            f" ({self.known.megabytes} MB)." if self.known else "."
-        )
+        what = f"{self.known.title} ({self.known.megabytes} MB)" if self.known else self.title
+        return f"The first run downloads {what}."
 
     def file(self, name: str) -> Path:
         """Downloads it if need be. Raises FileNotFoundError if the model has no such file."""
@@ -101,15 +101,14 @@ def lasting_name(model: str) -> str:
 
 def find(model: str) -> Pretrained:
     if known := KNOWN.get(model.lower().replace("resnet-", "resnet")):
-        return Pretrained(source=known.source, reading=known.reading)
+        return Pretrained(source=known.source, reading=3)
     if _is_folder(model):
         folder = Path(model).expanduser().resolve()
         if not all((folder / name).is_file() for name in (CONFIG, WEIGHTS)):
             raise missing_files(str(folder))
         return Pretrained(source=str(folder), stamp=_stamp(folder), reading=3)
     if re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", model, re.ASCII):
-        named = Pretrained(source=model)
-        return named.but(reading=named.known.reading if named.known else 3)
+        return Pretrained(source=model, reading=3)
     raise LabError(
         f"There is no model called “{model}”. Choose {listing(['auto', 'scratch', *KNOWN], 'or')}, "
         "or give a name on the Hugging Face hub (owner/model) or a folder."

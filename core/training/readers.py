@@ -69,7 +69,7 @@ def _from_timm(pretrained: Pretrained, config: dict[str, Any], side: int) -> Rea
     if "pos_embed" in weights or (pretrained.reading > 1 and usage.get("fixed_input_size")):
         arguments["img_size"] = side
     if pretrained.stages:
-        arguments = {"features_only": True, "out_indices": [pretrained.stages]}
+        arguments = {"features_only": True, "out_indices": [*range(1, pretrained.stages + 1)]}
     body: Any = timm.create_model(
         name, pretrained=True, pretrained_cfg_overlay={"state_dict": weights}, **arguments
     )
@@ -109,7 +109,8 @@ def _by_family(pretrained: Pretrained, kind: str | None) -> Read:
     if lacking := sorted(name for name in report["missing_keys"] if not DISPENSABLE.search(name)):
         raise LabError(f"The weights of {pretrained.source} lack some of its layers, such as {lacking[0]}.")
     preprocessor = _preprocessor(pretrained)
-    blueprint = _blueprint_of(body, preprocessor) | {"pooling": family.pooling, "arguments": family.arguments}
+    pooling = "class-token-and-patches" if pretrained.with_patches else family.pooling
+    blueprint = _blueprint_of(body, preprocessor) | {"pooling": pooling, "arguments": family.arguments}
     if family.masks:
         blueprint["patch"] = config.patch_size
     if family.has_one_size:

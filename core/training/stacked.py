@@ -6,7 +6,7 @@ The copies lie side by side along the channels, and never mix. Layers without we
 import torch
 from torch import Tensor, nn
 
-from .networks import Dropout
+from .scratch import Dropout
 
 
 class Linears(nn.Module):

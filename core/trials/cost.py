@@ -56,7 +56,7 @@ def of_training(plan: Plan, images: int) -> Work:
     if plan.objective and plan.batch_size < WHOLE_BATCH:
         plain = of_training(plan.but(objective=None, validation_share=0), images)
         return Work(f"{plain.kind} by {plan.objective.name}", METHODS_COST * plain.reference_seconds)
-    if plan.network == "frozen":
+    if plan.is_frozen:
         return Work("head", HEAD_STEP_SECONDS * seen / min(plan.batch_size, images))
     if plan.network == "fine-tuned":
         looking = of_features(plan, seen)
@@ -64,12 +64,3 @@ def of_training(plan: Plan, images: int) -> Work:
     if plan.batch_size >= WHOLE_BATCH:
         return Work("whole batch", WHOLE_BATCH_SECONDS * plan.hidden * seen)
     return Work(plan.network, SCRATCH_SECONDS[plan.network] * (plan.side / 28) ** 2 * seen)
-
-
-def of_answering(plan: Plan, images: int) -> Work:
-    """Labelling new pictures, which a network that adapts to them looks at about three times."""
-    if plan.backbone:
-        return of_features(plan, images if plan.network == "frozen" else 3 * images)
-    return Work(
-        plan.network, SCRATCH_SECONDS[plan.network] * (plan.side / 28) ** 2 * images * plan.scored_views
-    )

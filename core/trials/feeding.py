@@ -1,6 +1,7 @@
 """What a trial's network is given: images, or a frozen backbone's features of them."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Literal
 
 import numpy as np
@@ -34,15 +35,15 @@ class Feeder:
         timed: Callable[[cost.Work, float], None],
     ):
         self._trial, self._recipes = stack[0], [one.recipe for one in stack]
-        self._dataset, self._predicts, self._heartbeat, self._timed = dataset, predicts, heartbeat, timed
+        self._predicts, self._heartbeat, self._timed = predicts, heartbeat, timed
         trial, plan = self._trial, self._trial.plan
         self._device, self._side = torch.device(trial.device), plan.fed_side(dataset.side)
         self.pool = sample(dataset.training_images(trial.domains), plan.images_per_domain, trial.seed)
         self.feature_width: int | None = None
         self.for_training: Source = self._of_images
-        if plan.network == "frozen":
+        if plan.is_frozen:
             wanted = [(self.pool, trial.recipe), (self.pool, trial.recipe.in_use)]
-            augmented, untouched = self._extractor(is_test=False).extract(wanted)
+            augmented, untouched = self._extractor(feature_folder(dataset, for_test=False)).extract(wanted)
             self.for_training = self._of_features(self.pool, augmented, untouched)
             self.feature_width = untouched.shape[2]
         else:
@@ -55,19 +56,17 @@ class Feeder:
     def seed_and_split(self) -> tuple[int, ImageSet, ImageSet]:
         """Torch's seed, the training images and the validation images. They do not depend on the recipe."""
         rng = np.random.default_rng([self._trial.seed, self._trial.repeat])
-        if not self._trial.needs_validation and len(np.unique(self.pool.groups)) < FEW_GROUPS:
+        has_few_groups = len(np.unique(self.pool.groups)) < FEW_GROUPS
+        if not self._trial.plan.validation_share or (has_few_groups and not self._trial.needs_validation):
             return int(rng.integers(2**62)), self.pool, self.pool
         return int(rng.integers(2**62)), *split(self.pool, self._trial.plan.validation_share, rng)
 
-    def for_scoring(self, images: ImageSet, *, is_test: bool) -> Source:
-        """Sets up images of other domains, which are never augmented.
-
-        `is_test` says whose store they are in.
-        """
+    def for_scoring(self, images: ImageSet, folder: Path) -> Feed:
+        """Feeds other images, which are never augmented. `folder` holds the features of their store."""
         if self.feature_width is None:
-            return self._of_images
-        (untouched,) = self._extractor(is_test).extract([(images, self._trial.recipe.in_use)])
-        return self._of_features(images, untouched, untouched)
+            return self._of_images(images)
+        (untouched,) = self._extractor(folder).extract([(images, self._trial.recipe.in_use)])
+        return FeatureFeed(untouched, untouched[0], self._targets(images), images)
 
     def _targets(self, images: ImageSet) -> Indices:
         return images.domains if self._predicts == "domain" else images.labels
@@ -82,9 +81,8 @@ class Feeder:
 
         return feed
 
-    def _extractor(self, is_test: bool) -> Extractor:
+    def _extractor(self, folder: Path) -> Extractor:
         def record(images: int, seconds: float) -> None:
             self._timed(cost.of_features(self._trial.plan, images), seconds)
 
-        folder = feature_folder(self._dataset, is_test)
         return Extractor(self._trial.plan, self._trial.seed, self._device, folder, self._heartbeat, record)

@@ -2,25 +2,24 @@
 
 import copy
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
-from torch import nn
+from torch import Tensor, nn
 
-from .. import balance
-from ..data.images import Dataset, ImageSet, Indices
-from ..data.splits import mix_weights, sample
-from ..models import predictor
-from ..models.model import Model
-from ..models.stored import Card, Mistake
-from ..training import backbones, networks
+from ..augment.apply import augment
+from ..augment.recipe import Recipe
+from ..data.images import Dataset, ImageSet
+from ..data.splits import sample
+from ..models.ensemble import without_head
+from ..training import backbones, discriminant, networks
 from ..training.backbone import head
 from ..training.devices import seeded
+from ..training.discriminant import linear_layer
 from ..training.feed import Feed
 from ..training.loop import Epoch, Trainer
 from ..training.readout import domain_readout
@@ -28,163 +27,131 @@ from . import cost
 from .feeding import Feeder, Predicts
 from .marks import Marks
 from .network_trial import NetworkTrial
-from .partner import Voter
 from .trial import Hooks, Result, Underway
 
-KEPT_MISTAKES = 16
-
-
-@dataclass(frozen=True)
-class Answers:
-    """The class that a network gave each of some images, and the probability that it gave that class."""
-
-    images: ImageSet
-    predicted: Indices
-    confidence: NDArray[np.float32]
-
-    @property
-    def is_right(self) -> NDArray[np.bool_]:
-        return self.predicted == self.images.labels
-
-    @property
-    def accuracies(self) -> tuple[float, float]:
-        """The plain accuracy, at the mix of classes before any sampling, and the balanced one."""
-        plain = np.average(self.is_right, weights=mix_weights(self.images))
-        return float(plain), float(balance.weights(self.images.labels) @ self.is_right)
-
-    @property
-    def marks(self) -> Marks:
-        return Marks.of(self.images, self.predicted)
-
-    @property
-    def cells(self) -> list[tuple[int, int, int]]:
-        columns = (self.images.domains, self.images.labels, self.predicted)
-        return list(zip(*(column.tolist() for column in columns), strict=True))
-
-
-class Exam(NamedTuple):
-    """Some images to score, their feed, and the votes of the network's partner if it has one."""
-
-    images: ImageSet
-    feed: Feed
-    votes: torch.Tensor | None
+# The usual size of a network's logits is read from about this many of its training images.
+SCALING_IMAGES = 200
+# Sites mostly differ in colour and sharpness, so up to this many images are changed in those to imitate one.
+STAND_IN_IMAGES, ANOTHER_LOOK = 150, Recipe.parse("stain+colour-jitter+blur@0.5")
 
 
 class Learner:
-    """Whatever is put in `so_far` is passed on to those who watch the trial."""
+    """Whatever is put in `so_far` is passed on to those who watch the trial.
 
-    def __init__(self, trial: NetworkTrial, dataset: Dataset, hooks: Hooks, predicts: Predicts = "label"):
-        self.trial, self.dataset, self.hooks = trial, dataset, hooks
+    It learns nothing from the `spared` groups, on which another member of its ensemble is validated.
+    """
+
+    def __init__(
+        self,
+        trial: NetworkTrial,
+        dataset: Dataset,
+        hooks: Hooks,
+        predicts: Predicts = "label",
+        spared: Sequence[int] = (),
+    ):
+        self.trial, self.plan, self.dataset, self.hooks = trial, trial.plan, dataset, hooks
         self.so_far: Result | None = None
-        plan, device = trial.plan, torch.device(trial.device)
         self._report(0)
         self.feeder = Feeder((trial,), dataset, predicts, self._report, hooks.timed)
-        self._seed, self.training_images, self.validation_images = self.feeder.seed_and_split()
+        self._seed, training_images, self.validation_images = self.feeder.seed_and_split()
+        self.training_images = training_images[~np.isin(training_images.groups, spared)]
         self.validation = self.feeder.for_training(self.validation_images)
-        outputs = len(dataset.domain_names if predicts == "domain" else dataset.class_names)
-        width = self.feeder.feature_width
-        with seeded(self._seed, device):
-            self.network = (
-                head(width, outputs, plan.experts)
-                if width
-                else networks.build(plan, dataset.channels, outputs)
-            )
+        self._outputs = len(dataset.domain_names if predicts == "domain" else dataset.class_names)
+        self.is_known = torch.from_numpy(np.isin(np.arange(self._outputs), self.training_images.labels))
+        self.network, is_frozen = self._network(), self.plan.is_frozen
         # Nearly all of a frozen trial's time has gone into its features by now.
-        self.trainer = Trainer(self.network, plan, device, lambda share: self._report(1 if width else share))
+        self.trainer = Trainer(
+            self.network,
+            self.plan,
+            torch.device(trial.device),
+            lambda share: self._report(is_frozen or share),
+        )
+
+    def _network(self) -> nn.Sequential:
+        with seeded(self._seed, torch.device(self.trial.device)):
+            if width := self.feeder.feature_width:
+                return head(width, self._outputs, self.plan.experts)
+            return networks.build(self.plan, self.dataset.channels, self._outputs)
 
     def fit(self, on_epoch: Callable[[Epoch], None] = lambda _: None) -> float:
         """Gives the accuracy on the validation images, or raises Diverged."""
         train, began = self.feeder.for_training(self.training_images), time.monotonic()
         (score,) = self.trainer.fit(train, self.validation, self._seed, on_epoch)
-        self.hooks.timed(cost.of_training(self.trial.plan, len(self.feeder.pool)), time.monotonic() - began)
+        self.hooks.timed(cost.of_training(self.plan, len(self.feeder.pool)), time.monotonic() - began)
         return score
 
-    @cached_property
-    def voter(self) -> Voter | None:
-        if self.trial.plan.partner is None:
-            return None
-        return Voter(
-            self.trial, self.dataset, len(self.feeder.pool), lambda _: self._report(0), self.hooks.timed
-        )
-
-    def validation_exam(self) -> Exam:
-        images, voter = self.validation_images, self.voter
-        return Exam(
-            images, self.validation, voter.votes(voter.feeder.for_training, images) if voter else None
-        )
-
-    def exams_among(self, images: ImageSet, *, is_test: bool) -> Callable[[ImageSet], Exam]:
-        """Sets up images of other domains, and gives a function that makes an exam of any part of them."""
-        source, voter = self.feeder.for_scoring(images, is_test=is_test), self.voter
-        if voter is None:
-            return lambda part: Exam(part, source(part), None)
-        voters_source = voter.feeder.for_scoring(images, is_test=is_test)
-        return lambda part: Exam(part, source(part), voter.votes(voters_source, part))
-
-    def answers(self, exam: Exam, *, in_haste: bool = False) -> Answers:
+    def answers(self, feed: Feed, *, in_haste: bool = False) -> np.ndarray:
         """In haste, each image is looked at once, even if the model would average several views of it."""
-        views = 1 if in_haste else self.trial.plan.views_under(self.trial.recipe)
-        logits = self.trainer.logits_over_views(exam.feed, views).cpu()
-        if exam.votes is not None:
-            logits = logits + exam.votes
-        return Answers(exam.images, logits.argmax(1).numpy(), logits.softmax(1).amax(1).numpy())
+        views = 1 if in_haste else self.plan.views_under(self.trial.recipe)
+        logits = self.trainer.over_views(self.network, feed, views)
+        return logits.masked_fill(~self.is_known, -torch.inf).argmax(dim=1).numpy()
+
+    def marks(self, images: ImageSet, folder: Path) -> Marks | None:
+        """Images of classes that it never saw are not scored. `folder` holds their store's features."""
+        scored = images[self.is_known.numpy()[images.labels]]
+        if not scored or self.is_known.sum() < 2:
+            return None
+        return Marks.of(scored, self.answers(self.feeder.for_scoring(scored, folder)))
+
+    def stand_in(self) -> Marks | None:
+        """Its marks on validation images that are given another look, to stand in for another domain."""
+        if not (images := self.validation_images.without(self.training_images.rows.tolist())):
+            return None
+        images = sample(images, -(-STAND_IN_IMAGES // len(self.trial.domains)), self.trial.seed)
+        generator = torch.Generator().manual_seed(self.trial.seed)
+        changed = augment(torch.from_numpy(images.pixels()) / 255, ANOTHER_LOOK, generator)
+        images = replace(images, store=(changed * 255).round().byte().numpy(), rows=np.arange(len(images)))
+        with TemporaryDirectory() as folder:
+            return self.marks(images, Path(folder))
+
+    def features(self, feed: Feed) -> Tensor:
+        """What the last linear layer is given."""
+        views = self.plan.views_under(self.trial.recipe)
+        return self.trainer.over_views(without_head(self.network)[0], feed, views)
+
+    def vote(self) -> nn.Linear:
+        """The last linear layer, centred and scaled so that unlike members' logits can be added."""
+        same = linear_layer(torch.eye(self._outputs), torch.zeros(self._outputs))
+        last, known = without_head(self.network)[1] or same, self.is_known[:, None]
+        both = torch.cat([last.weight, last.bias[:, None]], dim=1).detach().cpu()
+        both = (both - both[self.is_known].mean(dim=0)) * known
+        some = sample(self.training_images, -(-SCALING_IMAGES // len(self.trial.domains)), self.trial.seed)
+        logits = self.features(self.feeder.for_training(some)) @ both[:, :-1].T + both[:, -1]
+        both /= logits[:, self.is_known].square().mean().sqrt() + 1e-9
+        return linear_layer(both[:, :-1], both[:, -1])
+
+    def encoder(self) -> nn.Sequential:
+        """A copy of what has been trained, from pixels to features, on the CPU."""
+        network = copy.deepcopy(self.network).cpu()
+        if self.plan.backbone and self.plan.is_frozen:
+            network = nn.Sequential(
+                backbones.shared(self.plan.backbone, self.plan.side, torch.device("cpu")), network
+            )
+        return without_head(network)[0]
 
     def domain_readout(self, images_per_domain: int) -> float | None:
         read_from = self.feeder.for_training(sample(self.training_images, images_per_domain, self.trial.seed))
         return domain_readout(self.trainer, read_from, self.validation)
 
-    def model_file(self, answers: Answers) -> bytes:
-        """The file holds the weights, and the most confident of the mistakes among these answers."""
-        dataset, images, wrong = self.dataset, answers.images, np.flatnonzero(~answers.is_right)
-        worst = wrong[np.argsort(-answers.confidence[wrong], kind="stable")[:KEPT_MISTAKES]]
-        mistakes = [
-            Mistake(
-                file=dataset.imported.files[images.rows[place]] if dataset.imported else "",
-                domain=images.domains[place],
-                label=images.labels[place],
-                predicted=answers.predicted[place],
-                confidence=answers.confidence[place],
-            )
-            for place in worst
-        ]
-        partner = self.voter.network() if self.voter else None
-        return predictor.as_file(
-            self.network,
-            partner,
-            self._card.but(mistakes=mistakes),
-            images[worst].pixels(),
-            self.trainer.algorithm.pictures(),
-        )
-
-    def model(self) -> Model:
-        """A copy of what has been trained, from pixels to logits."""
-        plan, network = self.trial.plan, copy.deepcopy(self.network).cpu().eval().requires_grad_(False)
-        if plan.backbone and plan.network == "frozen":
-            network = nn.Sequential(backbones.shared(plan.backbone, plan.side, torch.device("cpu")), network)
-        return predictor.model_of(self._card, network, self.voter.network() if self.voter else None)
-
-    def file_of(self, model: Model) -> bytes:
-        """Stores a model that was made from this one."""
-        own, *partners = (voter.network for voter in model.voters)
-        # A frozen backbone is not stored.
-        kept = own[-1] if model.voters[0].is_frozen else own
-        return predictor.as_file(
-            kept, next(iter(partners), None), self._card, self.training_images[:0].pixels()
-        )
-
-    @property
-    def _card(self) -> Card:
-        return Card.checked(
-            plan=self.trial.plan,
-            recipe=self.trial.recipe,
-            class_names=self.dataset.class_names,
-            channels=self.dataset.channels,
-            stored_side=self.dataset.side,
-            blueprint=getattr(self.network[0], "blueprint", None),
-            partners_blueprint=self.voter.network()[0].blueprint if self.voter else None,
-            mistakes=(),
-            view=self.dataset.view,
-        )
-
     def _report(self, share_done: float) -> None:
-        self.hooks.watch((self.trial,), Underway(share_done, self.so_far))
+        self.hooks.watch((self.trial,), Underway(float(share_done), self.so_far))
+
+
+class Discriminant(Learner):
+    """It is fitted in closed form as soon as it has its features."""
+
+    def _network(self) -> nn.Sequential:
+        feed = self.feeder.for_training(self.training_images)
+        features = feed.inputs(
+            torch.arange(len(feed.targets), device=feed.targets.device), [torch.Generator()]
+        )
+        shares = torch.from_numpy(feed.balance())
+        return nn.Sequential(discriminant.fitted(features.cpu(), feed.targets.cpu(), shares, self._outputs))
+
+    def fit(self, on_epoch: Callable[[Epoch], None] = lambda _: None) -> float:
+        return self.trainer.accuracies(self.validation)[0]
+
+
+def learner_for(trial: NetworkTrial, dataset: Dataset, hooks: Hooks, spared: Sequence[int] = ()) -> Learner:
+    kind = Discriminant if trial.plan.network == "discriminant" else Learner
+    return kind(trial, dataset, hooks, spared=spared)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ..data.images import ImageSet, Indices
 from ..data.splits import mix_weights
-from ..value import Value, omitted_by_default
+from ..value import Value
 
 
 class Marks(Value):
@@ -19,7 +19,7 @@ class Marks(Value):
     groups: tuple[int, ...]
     predicted: tuple[int, ...]
     # Where a sample holds more than its share of a rare class, these restore the domain's own mix.
-    weights: tuple[float, ...] = omitted_by_default(())
+    weights: tuple[float, ...] = ()
 
     @classmethod
     def of(cls, images: ImageSet, predicted: Indices) -> Self:

@@ -85,8 +85,8 @@ class Trial(Value):
         return None
 
     @property
-    def backbone(self) -> Pretrained | None:
-        return None
+    def backbones(self) -> tuple[Pretrained, ...]:
+        return ()
 
     @property
     def takes_one_core(self) -> bool:

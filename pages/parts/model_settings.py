@@ -10,7 +10,7 @@ from ...core.training.pretrained import KNOWN
 from . import link
 
 MODELS = {
-    "auto": "Whichever tests best",
+    "auto": "A vote of several",
     "scratch": "Small, from scratch (no download)",
     **{name: f"{known.title}, pretrained" for name, known in KNOWN.items()},
 }

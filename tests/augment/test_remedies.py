@@ -6,7 +6,7 @@ from torchvision.transforms import v2
 from torchvision.transforms.v2 import functional
 
 from sda_lab.core.augment.apply import apply, augment, draw, fit
-from sda_lab.core.augment.preparation import mean_logits
+from sda_lab.core.augment.preparation import mean_over_views
 from sda_lab.core.augment.recipe import Recipe
 
 
@@ -51,7 +51,7 @@ def test_any_angle_is_a_turn_and_a_mirror_with_the_edge_in_the_corners(side, gen
 def test_eight_views_give_one_answer_however_the_image_lies(generator):
     images, weights = torch.rand(2, 3, 8, 8, generator=generator), torch.rand(192, 4, generator=generator)
     first, second = (
-        mean_logits(lambda view: (view.flatten(1) @ weights).sin(), one, 8)
+        mean_over_views(lambda view: (view.flatten(1) @ weights).sin(), one, 8)
         for one in (images, images.rot90(1, (2, 3)).flip(2))
     )
     torch.testing.assert_close(first, second)

@@ -10,7 +10,7 @@ def traces(page, key):
 
 
 def test_from_one_button_to_accuracy_on_the_unseen_angle(page, server):
-    page.goto("/?seeds=2&images=400&candidates=rotation,hue,vflip")
+    page.goto("/select?seeds=2&images=400&candidates=rotation,hue,vflip")
     expect(page.locator(".st-key-samples img")).to_have_count(40)
     page.get_by_role("combobox", name="Domain to hold out").click()
     page.get_by_role("option", name="90°").click()

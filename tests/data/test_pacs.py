@@ -53,7 +53,8 @@ def stand_in(monkeypatch):
 
 def inspect_pacs(tmp_path):
     """In a process of its own, because the hub's client reads its address when it is imported."""
-    environment = os.environ | {"HF_HOME": str(tmp_path / "hub")}
+    environment = os.environ | {"HF_HOME": str(tmp_path / "hub"), "HF_HUB_OFFLINE": "0"}
+    del environment["HF_HUB_CACHE"]
     assert environment["HF_ENDPOINT"].startswith("http://127.0.0.1:")
     command = [sys.executable, "-m", "sda_lab.core.cli", "inspect", "pacs", "--json"]
     return subprocess.run(command, env=environment, capture_output=True, text=True)

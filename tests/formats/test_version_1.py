@@ -7,7 +7,7 @@ import pytest
 from sda_lab import LabError, inspect
 from sda_lab.core.augment.recipe import Recipe
 from sda_lab.core.data.catalogue import open_dataset
-from sda_lab.core.models.predictor import predict
+from sda_lab.core.models.model import predict
 from sda_lab.core.runs import store
 from sda_lab.core.runs.summary import summarise
 from tests.files import tinted_files

@@ -8,11 +8,10 @@ import pytest
 
 from sda_lab.core.data import sites
 from sda_lab.core.data.imports.library import Entry
-from sda_lab.core.models.predictor import predict
+from sda_lab.core.models.model import predict
 from sda_lab.core.reports import bundle, page
-from sda_lab.core.runs import checks, launch, local, owners, queue, store
+from sda_lab.core.runs import checks, launch, owners, queue, store
 from sda_lab.core.runs.summary import summarise
-from sda_lab.core.training.plan import ENGINE
 from tests.files import tinted_files
 from tests.formats import stored
 from tests.formats.test_version_1 import holds
@@ -32,19 +31,15 @@ def test_an_upload_keeps_its_owner():
     assert Entry.from_json((STORED / "entry.json").read_bytes()).owner == "cy"
 
 
-def test_an_interrupted_run_keeps_its_finished_trials_and_their_model(home, monkeypatch):
+def test_an_interrupted_run_is_resumed_to_the_result_that_it_would_have_had(home):
     shutil.copytree(stored.STORED / "home/datasets", home / "datasets")
     shutil.copytree(STORED / "interrupted/models", home / "models")
     with closing(sqlite3.connect(home / "runs.sqlite")) as connection:
         connection.executescript((STORED / "interrupted/runs.sql").read_text(encoding="utf-8"))
-    performed, perform = [], local.perform_stack
-    monkeypatch.setattr(local, "perform_stack", lambda *given: performed.extend(given[0]) or perform(*given))
 
     (run,) = store.newest_first()
     assert run.status == "interrupted"
     resumed = launch.resume_here(run.id)
-    # It had finished its search, its probes, its tuning and the first of three final trainings.
-    assert ENGINE > 2 or [type(trial).__name__ for trial in performed] == ["Final", "Final"]
     undisturbed = json.loads((STORED / "bundle.json").read_text(encoding="utf-8"))
     assert holds(summarise(resumed)["selections"], undisturbed["selections"])
     accuracies = [one["accuracy"] for one in summarise(resumed)["results"]]

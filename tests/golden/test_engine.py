@@ -4,7 +4,9 @@ After raising ENGINE, or adding an augmentation or an algorithm, run `python -m 
 """
 
 import json
+from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 import pytest
@@ -15,11 +17,13 @@ from sda_lab.core.augment.catalogue import CATALOGUE
 from sda_lab.core.augment.recipe import Recipe, parse_candidates
 from sda_lab.core.experiments.method import WithExperts
 from sda_lab.core.experiments.methods import METHODS
+from sda_lab.core.models import self_training
 from sda_lab.core.selection.guarded.search import search
-from sda_lab.core.training import devices
-from sda_lab.core.training.plan import ENGINE, Objective, Plan
+from sda_lab.core.training import devices, pretrained
+from sda_lab.core.training.plan import ENGINE, Member, Objective, Plan
 from sda_lab.core.trials.final import Final
 from sda_lab.core.trials.trial import Hooks
+from sda_lab.core.trials.voters import Voters
 from tests.planted import tinted_digits
 
 RECORD = Path(__file__).with_name("figures.json")
@@ -51,6 +55,29 @@ PLANS = {
 }
 
 
+def of_an_ensemble(dataset, common):
+    """A backbone with seeded weights votes with a network, and the two adapt."""
+    import timm
+
+    with TemporaryDirectory() as folder, patch.object(devices, "has_fast_bfloat16", return_value=False):
+        torch.manual_seed(0)
+        timm.models._hub.save_for_hf(timm.create_model("test_resnet"), folder, safe_serialization=True)
+        frozen = Plan(network="discriminant", backbone=pretrained.find(folder).but(stages=3), side=32)
+        trial = Final(
+            recipe=Recipe(), plan=PLAN, others=[Member(plan=frozen, weight=2)], expected=0.8, **common
+        )
+        voters = Voters(trial, replace(dataset, fingerprint=Path(folder).name), Hooks())
+        voters.fit()
+        model, pixels = voters.model(), dataset.pool.pixels()
+    features = [model.features_by(member, pixels) for member in model.members]
+    head = self_training.head_for(model.head, features, voters.first.is_known)
+    return {
+        "backbone": float(features[1].std()),
+        "ensemble": float(model.logits(pixels).abs().mean()),
+        "adaptation": float(head(torch.cat(features, dim=1)).abs().mean()),
+    }
+
+
 def figures():
     dataset, found = tinted_digits(20), {}
     images = torch.from_numpy(dataset.pool.pixels()) / 255
@@ -63,6 +90,7 @@ def figures():
         for name, plan in PLANS.items():
             result = Final(recipe=Recipe.parse("hue"), plan=plan, **common).perform(dataset, Hooks())
             found[f"training {name}"] = result.curve[-1].loss
+    found |= of_an_ensemble(dataset, common)
     findings = search(tinted_digits(60).pool, parse_candidates("hue"), side=16, count=180, seeds=[0])
     return found | {f"signal {name}": findings.signal[name] for name in ("colour", "light")}
 

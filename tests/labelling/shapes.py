@@ -34,13 +34,13 @@ def blurred(image):
     return image.filter(ImageFilter.GaussianBlur(1.5))
 
 
-def write_site(folder, counts, seed, look=lambda image: image, *, flat=False):
+def write_site(folder, counts, seed, look=lambda image: image, *, flat=False, side=32):
     """Gives each file's class, by its path within the folder."""
     rng, truth = np.random.default_rng(seed), {}
     labels = [label for label, count in zip(CLASSES, counts, strict=False) for _ in range(count)]
     for number, label in enumerate(rng.permutation(labels).tolist()):
         name = f"{number:03}.png" if flat else f"{label}/{number:03}.png"
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        look(shape(label, rng)).save(folder / name)
+        look(shape(label, rng, side)).save(folder / name)
         truth[name] = label
     return truth

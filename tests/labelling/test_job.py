@@ -54,7 +54,7 @@ def test_adapting_rescues_a_dark_site_and_says_so(world, found, cli):
     assert found["outside"] and {"darker", "bluer"} <= {
         one.split()[4].strip(",.") for one in found["differences"]
     }
-    assert found["estimate"]["source"] == "left-out sites" and "left out" in found["verdict"]
+    assert found["estimate"] is None and "Sites differ too much" in found["verdict"]
     assert [one["file"] for one in found["skipped"]] == ["broken.png"]
 
 

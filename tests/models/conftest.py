@@ -1,6 +1,8 @@
 import pytest
 import torch
 
+from sda_lab.core.experiments import ensembles
+from sda_lab.core.training import pretrained
 from tests.files import tinted_files, write_folder
 
 
@@ -25,3 +27,12 @@ def folders(tmp_path_factory):
     stages = {"embedding_size": 8, "hidden_sizes": [16, 32], "depths": [1, 1]}
     transformers.ResNetModel(transformers.ResNetConfig(**stages)).save_pretrained(root / "resnet")
     return root
+
+
+@pytest.fixture
+def tiny_ensemble(folders, monkeypatch):
+    """The default ensemble, with tiny backbones in place of those that it would download."""
+    early, late = (pretrained.find(str(folders / name)) for name in ("test_resnet", "dinov2"))
+    monkeypatch.setattr(ensembles, "EARLY_LAYERS", early.but(stages=3))
+    monkeypatch.setattr(ensembles, "LATE_LAYERS", late.but(with_patches=True))
+    monkeypatch.setattr(ensembles, "FROZEN_SIDE", 42)

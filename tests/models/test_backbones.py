@@ -83,22 +83,26 @@ def test_one_backbone_at_two_sides_holds_its_weights_once(folders):
 def test_features_are_computed_once_for_all_seeds_folds_and_runs(folders, images, home, monkeypatch):
     computed, compute = [], Extractor._compute
     monkeypatch.setattr(
-        Extractor, "_compute", lambda *given: computed.append(given[1].key) or compute(*given)
+        Extractor,
+        "_compute",
+        lambda *given: (
+            computed.extend((given[1].key, row) for row in given[1].images.rows) or compute(*given)
+        ),
     )
     settings = {"model": folders / "test_resnet", "size": 32, "candidates": "hue,vflip", "rule": "paper"}
     found = select(images, seeds=2, **settings)
     assert (found["selected"], found["folds"], found["chance"]) == (["hue"], 3, 0.5)
-    assert len(computed) == len(set(computed)) == 3 * 3
+    assert len(computed) == len(set(computed)) == (looks := 3 * len(list(images.glob("*/*/*"))))
     # With one candidate, no tie can join two into a recipe that has yet to be looked at.
     compare(images, seeds=3, **settings | {"candidates": "hue"})
-    assert len(computed) == 3 * 3
+    assert len(computed) == looks
 
-    (damaged,) = home.rglob(f"{computed[0]}.npz")
+    (damaged,) = home.rglob(f"{computed[0][0]}.npz")
     content = bytearray(damaged.read_bytes())
     content[len(content) // 2] ^= 1
     damaged.write_bytes(content)
     select(images, seeds=4, **settings)
-    assert computed[9:] == computed[:1]
+    assert sorted(computed[looks:]) == sorted(one for one in computed[:looks] if one[0] == computed[0][0])
 
 
 def test_a_copy_of_a_model_in_another_folder_gives_the_same_result(folders, images, tmp_path):

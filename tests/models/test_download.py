@@ -8,13 +8,11 @@ import pytest
 from PIL import Image
 
 from sda_lab import compare, predict
-from sda_lab.core.experiments import context
-from sda_lab.core.models import predictor, stored
+from sda_lab.core.models import stored
+from sda_lab.core.models.model import predict as chances_by
 from sda_lab.core.results import tallies
 from sda_lab.core.runs import finished_trials, owners, store
-from sda_lab.core.training import pretrained
-from sda_lab.core.training.plan import Partner, Plans
-from tests.files import dicom, tiff, tinted_files, write_folder
+from tests.files import dicom, tiff, write_folder
 
 ODD_NAME = "o'ne\" $x {y}"
 
@@ -29,7 +27,7 @@ def test_the_download_predicts_as_the_app_does(
     for folder in images.glob("*/one"):
         folder.rename(folder.with_name(ODD_NAME))
     own_copy = model if tuning is None else shutil.copytree(folders / model, tmp_path / "weights")
-    recipe = "any-angle+hue+standardise" if model in ("scratch", "dinov2") else "hue"
+    recipe = {"scratch": "any-angle+hue+standardise", "dinov2": "standardise"}.get(model, "hue")
     size = 56 if tuning == "frozen" else 32
     run = compare(
         images,
@@ -57,44 +55,16 @@ def test_the_download_predicts_as_the_app_does(
     write_folder(tmp_path, {"new.tif": channels, "new.dcm": dicom(ramp, "MONOCHROME1")})
     unseen = sorted(images.glob("red/*/*.png"))
     for path in [*unseen[::8], *tmp_path.glob("new.*"), tmp_path / "deep.png"]:
-        assert downloaded(path) == pytest.approx(
-            predictor.predict(training.model, path.read_bytes())[1], abs=1e-4
-        )
+        assert downloaded(path) == pytest.approx(chances_by(training.model, path.read_bytes())[1], abs=1e-4)
     with monkeypatch.context() as patched, pytest.raises(ValueError, match="pip install pydicom"):
         patched.setitem(sys.modules, "pydicom", None)
         downloaded(tmp_path / "new.dcm")
     hits = [downloaded(path)[path.parent.name] > 0.5 for path in unseen]
     assert np.mean(hits) == pytest.approx(run["results"][0]["accuracy"], abs=0.05)
-    assert tuning == "frozen" or np.mean(hits) > 0.85
+    assert np.mean(hits) > 0.85
 
     owners.delete(run["id"])
     assert not list((home / "models").iterdir())
-
-
-def test_a_paired_model_downloads_whole_and_predicts_as_it_was_scored(folders, tmp_path, cli, monkeypatch):
-    weights = shutil.copytree(folders / "test_resnet", tmp_path / "weights")
-    partner = Partner(backbone=pretrained.find(str(weights)).but(stages=2), side=32)
-    plans_for = context.plans_for
-
-    def paired(*arguments):
-        plans = plans_for(*arguments)
-        # The network learns nothing at this rate, so every right answer is the partner's.
-        return Plans(
-            plans.selection,
-            plans.training.but(partner=partner, side=16, learning_rate=0, min_steps=0, epochs=1),
-        )
-
-    monkeypatch.setattr(context, "plans_for", paired)
-    images = write_folder(tmp_path / "images", tinted_files(side=40))
-    run = compare(images, hold_out="red", methods="", recipe="hue+standardise", seeds=1, rule="paper")
-    shutil.rmtree(weights)
-    assert cli("runs", "model", run["id"], "--output", tmp_path / "model.zip")[0] == 0
-    zipfile.ZipFile(tmp_path / "model.zip").extractall(tmp_path / "model")
-    downloaded = runpy.run_path(tmp_path / "model" / "predict.py")["predict"]
-    key, unseen = store.get(run["id"]).report.folds[0].trainings[0].model, sorted(images.glob("red/*/*.png"))
-    assert downloaded(unseen[0]) == pytest.approx(predictor.predict(key, unseen[0].read_bytes())[1], abs=1e-4)
-    hits = np.mean([downloaded(path)[path.parent.name] > 0.5 for path in unseen])
-    assert hits > 0.8 and hits == pytest.approx(run["results"][0]["accuracy"], abs=0.05)
 
 
 def test_a_mislabelled_image_is_the_worst_mistake(images):
@@ -141,4 +111,4 @@ def test_new_pictures_are_read_on_the_scale_and_slice_of_the_training_images(tmp
         assert "training pictures’ scale, from 0 to 4,095" in str(found)
     zipfile.ZipFile(tmp_path / "model.zip").extractall(tmp_path / "model")
     script = runpy.run_path(tmp_path / "model" / "predict.py")
-    assert float(script["read"](new / "0.tif").mean()) == pytest.approx(800 / 4095, abs=0.01)
+    assert float(script["read"](new / "0.tif").mean()) == pytest.approx(255 * 800 / 4095, abs=2)

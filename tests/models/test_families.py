@@ -13,7 +13,7 @@ from torchvision.transforms.functional import normalize
 from sda_lab import LabError, compare, predict
 from sda_lab.core.models.bundle import pack
 from sda_lab.core.models.downloaded import _safe
-from sda_lab.core.models.predictor import weights_of
+from sda_lab.core.models.model import weights_of
 from sda_lab.core.runs import models, store
 from sda_lab.core.training import backbones, pretrained
 from sda_lab.core.training.algorithm import batch_norms

@@ -17,10 +17,10 @@ import torch
 from safetensors.torch import load, load_file
 
 from sda_lab import LabError
-from sda_lab.core.models import predictor, stored
+from sda_lab.core.models import model, stored
 from sda_lab.core.models.bundle import pack
 from sda_lab.core.models.downloaded import open_model
-from sda_lab.core.models.earlier_names import RENAMINGS, with_lasting_names
+from sda_lab.core.models.earlier_weights import RENAMINGS, with_lasting_names
 from sda_lab.core.training.backbone import BODY
 from tests.models.test_downloaded import download
 
@@ -37,14 +37,14 @@ LOGITS = {
 @pytest.fixture(params=LOGITS)
 def key(request):
     stored.write(request.param, (EARLIER / f"{request.param}.safetensors").read_bytes())
-    predictor.assemble.cache_clear()
+    model.load.cache_clear()
     return request.param
 
 
 def earlier_download(key, path, without="nothing"):
     weights = {name: one for name, one in load_file(stored.path_of(key)).items() if without not in name}
     del weights[stored.MISTAKES]
-    blueprint = stored.read(key).card.blueprint
+    blueprint = stored.read(key).card.members[0].blueprint
     return download(path, weights, version=2, classes=list("abc"), sides=[64, 64, 70], backbone=blueprint)
 
 
@@ -52,21 +52,20 @@ def test_an_earlier_model_predicts_as_it_did_however_it_is_opened(key, tmp_path)
     (tmp_path / "new.zip").write_bytes(pack(key))
     shutil.unpack_archive(tmp_path / "new.zip", tmp_path / "new")
     for logits in (
-        predictor.load(key).logits(PIXELS),
+        model.load(key).logits(PIXELS),
         open_model(earlier_download(key, tmp_path / "old.zip")).logits(PIXELS),
         open_model(tmp_path / "new.zip").logits(PIXELS),
-        runpy.run_path(tmp_path / "new" / "predict.py")["model"](torch.from_numpy(PIXELS) / 255),
+        runpy.run_path(tmp_path / "new" / "predict.py")["model"](PIXELS),
     ):
         torch.testing.assert_close(logits, torch.tensor(LOGITS[key]), rtol=0, atol=1e-4)
 
 
 def test_weights_are_written_under_the_names_of_the_checkpoints_on_the_hub(key):
     # Inside transformers 5.15, DINOv2's layers still had those names.
-    lasting = load_file(EARLIER / "dinov2-5.15.safetensors").keys()
-    card, network, _ = predictor.assemble(key)
-    assert load(predictor.as_file(network, None, card, PIXELS)).keys() == lasting
-    packed = zipfile.ZipFile(io.BytesIO(pack(key))).read("model.safetensors")
-    assert load(packed).keys() == lasting - {stored.MISTAKES}
+    lasting = {name for name in load_file(EARLIER / "dinov2-5.15.safetensors") if name.startswith(BODY)}
+    packed, opened = zipfile.ZipFile(io.BytesIO(pack(key))).read("model.safetensors"), model.load(key)
+    for content in (packed, opened.as_file(opened.card, {})):
+        assert {name.removeprefix("members.0.") for name in load(content) if BODY in name} == lasting
 
 
 def test_a_missing_layer_is_not_made_up(key, tmp_path):

@@ -15,12 +15,15 @@ from torch import nn
 import sda_lab
 from sda_lab import LabError
 from sda_lab.core.data.decode import decode
-from sda_lab.core.models import onnx_file, predictor
-from sda_lab.core.models.model import Model, Voter
+from sda_lab.core.models import onnx_file
+from sda_lab.core.models.card import Card, MemberCard
+from sda_lab.core.models.ensemble import without_head
+from sda_lab.core.models.model import Model, load
 from sda_lab.core.models.whole import Whole
 from sda_lab.core.runs import models, store
-from sda_lab.core.training import backbones, networks, pretrained
+from sda_lab.core.training import backbones, pretrained, scratch
 from sda_lab.core.training.backbone import head
+from sda_lab.core.training.discriminant import linear_layer
 from tests.formats.stored import install
 from tests.labelling.shapes import write_site
 
@@ -39,14 +42,23 @@ def stored_pixels(pixels, side):
     return decode(file.getvalue(), side)[None]
 
 
+def model_of(classes, channels, side, *members):
+    """Each member is a network, the side that it is fed, and more of its card."""
+    cards = [MemberCard(network="cnn", side=fed, fed_side=fed, **more) for _, fed, more in members]
+    card = Card(classes=classes, channels=channels, stored_side=side, members=cards)
+    encoders, lasts = zip(*(without_head(network) for network, *_ in members), strict=True)
+    slopes = torch.cat([last.weight if last else torch.eye(len(classes)) for last in lasts], dim=1)
+    return Model(card, encoders, linear_layer(slopes.detach(), torch.zeros(len(classes))), None)
+
+
 def check(content, model):
     session = onnxruntime.InferenceSession(content)
-    assert json.loads(session.get_modelmeta().custom_metadata_map["classes"]) == [*model.class_names]
+    assert json.loads(session.get_modelmeta().custom_metadata_map["classes"]) == [*model.card.classes]
     assert session.get_inputs()[0].shape == ["count", "height", "width", 3]
     answers = []
     for count, size in zip([1, 3, 1, 2, 1], SIZES, strict=True):
         batch = np.stack([np.roll(picture(*size), shift, axis=2) for shift in range(count)])
-        pixels = np.concatenate([stored_pixels(one, model.stored_side) for one in batch])
+        pixels = np.concatenate([stored_pixels(one, model.card.stored_side) for one in batch])
         answers += [*(expected := model.logits(pixels).softmax(dim=1).numpy())]
         assert session.run(["probabilities"], {"pictures": batch})[0] == pytest.approx(expected, abs=0.01)
     assert np.ptp(answers, axis=0).max() > 0.1
@@ -56,19 +68,21 @@ def check(content, model):
 def test_the_graph_resizes_as_pillow_does_to_within_one_level(size):
     seen, spy = [], nn.Flatten()
     spy.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0] * 255))
-    Whole(Model(("a", "b"), 3, 40, (), (Voter(nn.Sequential(spy), 40),)))(torch.tensor(picture(*size))[None])
+    Whole(model_of(("a", "b"), 3, 40, (nn.Sequential(spy, nn.Linear(4800, 2)), 40, {})))(
+        torch.tensor(picture(*size))[None]
+    )
     gaps = (seen[0].round() - torch.tensor(stored_pixels(picture(*size), 40))).abs()
     assert gaps.max() <= 1 and gaps.mean() < 0.3
 
 
-def test_a_paired_grey_model_that_standardises_and_takes_several_views(folders):
+def test_a_grey_ensemble_that_standardises_and_takes_several_views(folders):
     torch.manual_seed(0)
-    network = networks.pooled_cnn(1, 3, 16)
+    network = scratch.pooled_cnn(1, 3, 16)
     half = backbones.load(pretrained.find(str(folders / "test_resnet")).but(stages=2), 48)
     partner = nn.Sequential(half, nn.Linear(half.width, 3))
     nn.init.normal_(network[-1].weight, std=30)
-    voters = (Voter(network.eval(), 24, views=4), Voter(partner.eval(), 40, is_frozen=True))
-    model = Model(('o"ne', "Zwölf", "三"), 1, 40, ("standardise",), voters)
+    members = [(network, 24, {"views": 4, "in_use": ["standardise"]}), (partner, 40, {})]
+    model = model_of(('o"ne', "Zwölf", "三"), 1, 40, *members)
     content = onnx_file.of_model(model)
     check(content, model)
     assert b"site-packages" not in content and b"whole.py" not in content
@@ -79,7 +93,7 @@ def test_a_frozen_transformer_under_a_mixture_of_classifiers(folders):
     backbone = backbones.shared(pretrained.find(str(folders / "dinov2")), 56, torch.device("cpu"))
     mixture = head(backbone.width, 2, experts=3)
     nn.init.normal_(mixture[1].classifiers.weight)
-    model = Model(("a", "b"), 3, 40, (), (Voter.of(nn.Sequential(backbone, mixture), 40, 1, True),))
+    model = model_of(("a", "b"), 3, 40, (nn.Sequential(backbone, mixture), 40, {}))
     check(onnx_file.of_model(model), model)
 
 
@@ -103,7 +117,7 @@ def test_a_model_of_the_first_release(cli, home, tmp_path, monkeypatch):
     install(home)
     run = store.newest_first()[0].id
     assert cli("runs", "model", run, "--output", tmp_path / "model.onnx")[0] == 0
-    check((tmp_path / "model.onnx").read_bytes(), predictor.load(models.key_of(store.get(run), None, None)))
+    check((tmp_path / "model.onnx").read_bytes(), load(models.key_of(store.get(run), None, None)))
 
     assert "Only `sda-lab runs model`" in cli("runs", "table", run, "--format", "onnx")[2]
     assert "zip or onnx" in cli("runs", "model", run, "--format", "csv")[2]
@@ -118,7 +132,7 @@ def test_a_network_that_cannot_be_exported_is_refused():
             return super().forward(images if images.mean() > 0.5 else 1 - images)
 
     with pytest.raises(LabError, match=r"cannot be written as ONNX: .*Download it as a zip"):
-        onnx_file.of_model(Model(("a", "b"), 3, 8, (), (Voter(nn.Sequential(Choosy()), 8),)))
+        onnx_file.of_model(model_of(("a", "b"), 3, 8, (nn.Sequential(Choosy(), nn.Linear(192, 2)), 8, {})))
 
 
 def test_the_command_line_loads_no_onnx_until_it_is_asked():

@@ -41,7 +41,7 @@ def test_damaged_runs_are_listed_and_deleted_and_the_others_work(compare, cli):
     with pytest.raises(sda_lab.LabError, match="Start the same run again"):
         stored.read(key)
     compare()
-    assert stored.read(key).card.class_names == ("bar", "corner")
+    assert stored.read(key).card.classes == ("bar", "corner")
 
 
 def test_a_run_from_a_bundle_is_marked_and_runs_side_by_side_are_named(compare, cli):

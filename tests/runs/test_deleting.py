@@ -62,9 +62,9 @@ def test_a_model_loses_its_pictures_with_their_last_data_set_and_still_predicts(
     assert holders() == {"datasets", "models"} and [one.id for one in store.newest_first()] == [run["id"]]
     output = cli("data", "delete", "labs")[1]
     assert holders() == set() and f"sda-lab runs delete {run['id']}" in output
-    from sda_lab.core.models import predictor
+    from sda_lab.core.models import model
 
-    predictor.assemble.cache_clear()
+    model.load.cache_clear()
     assert sda_lab.predict(run, labs) == before
     assert len(stored.read(models.key_of(trained(labs).run, None, None)).mistake_pixels)
 

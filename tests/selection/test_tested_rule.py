@@ -18,10 +18,10 @@ from sda_lab.core.selection.guarded.rule import Found, Search
 from sda_lab.core.selection.tested.shortcuts import ShortcutCheck, Shortcuts
 from sda_lab.core.training import pretrained
 from sda_lab.core.trials.final import Final
+from sda_lab.core.trials.left_out import LeftOut, Scored
 from sda_lab.core.trials.marks import Marks
 from sda_lab.core.trials.network_trial import Accuracy
 from sda_lab.core.trials.trial import Hooks
-from sda_lab.core.trials.validation import Validated, Validation
 from tests.planted import tinted_digits
 
 pytestmark = pytest.mark.usefixtures("one_thread")
@@ -52,7 +52,7 @@ def with_side(side, domains=3):
 def scripted(accuracies, pick="none", marked=("colour",), shortcuts=(), **settings):
     """Runs the rule on planted results.
 
-    `accuracies` maps a recipe, or a network and a recipe, to its accuracy.
+    `accuracies` maps a recipe, or a frozen model's title, to its accuracy.
     """
     recipe = Recipe.parse(pick)
     chosen = Weighing(recipe=recipe, removed=1, removed_error=0, lost=0, lost_error=0)
@@ -69,11 +69,9 @@ def scripted(accuracies, pick="none", marked=("colour",), shortcuts=(), **settin
         )
 
     def perform(trial):
-        if isinstance(trial, Validation):
-            accuracy = accuracies.get(
-                (trial.plan.network, trial.recipe.text), accuracies.get(trial.recipe.text, 0.6)
-            )
-            return Validated(by_domain={name: marks(name, accuracy) for name in trial.scored_on})
+        if isinstance(trial, LeftOut):
+            accuracy = accuracies.get(trial.plan.title if trial.backbones else trial.recipe.text, 0.6)
+            return Scored(by_domain={name: marks(name, accuracy) for name in trial.scored_on})
         fixed = {Search: Found(findings=findings), ShortcutCheck: Shortcuts(aspects=shortcuts)}
         if isinstance(trial, Final):
             return trial.result_type(held_out=0.5, marks=marks("a", 0.5))
@@ -94,10 +92,10 @@ def scripted(accuracies, pick="none", marked=("colour",), shortcuts=(), **settin
         ({"blur": 0.8}, {"marked": ()}, "blur", "helps"),
         ({"hue": 0.8, "hue+noise": 0.805}, {}, "hue", "helps"),
         ({"hue": 0.8, "hue+noise": 0.85}, {}, "hue+noise", "helps"),
-        ({"hue": 0.65, "blur": 0.64, "blur+hue": 0.9}, {}, "blur+hue", "helps"),
+        ({"none": 0.5, "blur": 0.7, "DINOv2-small": 0.99}, {}, "none", "outvoted"),
         ({"hue": 0.595}, {"pick": "hue"}, "hue", "kept"),
         (
-            {"hue": 0.5, "blur": 0.5, "hue+noise": 0.5, "blur+hue": 0.5, "hue+blur": 0.5},
+            {"hue": 0.5, "blur": 0.5, "hue+noise": 0.5},
             {"pick": "hue"},
             "none",
             "overruled",
@@ -115,36 +113,56 @@ def test_a_left_out_domain_decides(accuracies, findings, recipe, outcome):
     assert ("selected nothing" in selection.verdict) == (recipe == "none")
 
 
-def test_each_method_gets_the_model_that_tests_best_with_its_recipe_on_the_same_images():
-    accuracies = {("frozen", "none"): 0.7, ("pooled-cnn", "blur"): 0.8, ("fine-tuned", "vflip"): 0.9}
-    fold, results = scripted(accuracies, methods="erm,sda", recipe="vflip")
-    finals = [trial for trial in results if isinstance(trial, Final)]
-    assert [trial.plan.network for trial in finals] == ["frozen", "pooled-cnn", "fine-tuned"]
-    assert {(trial.plan.test_images, trial.plan.is_balanced) for trial in finals} == {(400, True)}
-    assert "70%" in fold.trainings[0].model_reason and "DINOv2" in fold.trainings[0].model_title
-    alone = scripted(accuracies, methods="erm")[0]
-    assert alone.trainings[0].trials == fold.trainings[0].trials
+def finals_of(results):
+    return [trial for trial in results if isinstance(trial, Final)]
 
 
-def test_a_selected_remedy_is_among_the_candidates():
-    selection = scripted({"standardise": 0.8}, candidates=None)[0].selection
+def test_left_out_domains_set_each_methods_weights_gently():
+    accuracies = {"none": 0.5, "blur": 0.9, "start of ResNet-18": 0.82, "DINOv2-small": 0.9}
+    fold, results = scripted(accuracies, methods="erm,sda")
+    erm, sda = ([one.weight for one in trial.members] for trial in finals_of(results))
+    # Eight points behind is a factor of e, and forty points behind is hopeless.
+    assert erm == pytest.approx([0, 1 / (1 + np.e), np.e / (1 + np.e)], abs=0.01)
+    assert sda == pytest.approx(np.array([np.e, 1, np.e]) / (1 + 2 * np.e), abs=0.01)
     assert (
-        [one.recipe for one in selection.candidates[11:]]
-        == [*selection.selected]
-        == [Recipe.parse("standardise")]
+        "small network" in fold.trainings[1].model_title
+        and "small network" not in fold.trainings[0].model_title
     )
-    assert len(selection.paper_selected) == 10
+    assert scripted(accuracies, methods="erm")[0].trainings[0].trials == fold.trainings[0].trials
+
+
+@pytest.mark.parametrize(
+    ("settings", "recipes"),
+    [
+        ({"methods": "sda"}, ["blur", "none", "none"]),
+        ({"methods": "sda", "pick": "hue", "shortcuts": ("colour",)}, ["hue"] * 3),
+        ({"methods": "", "recipe": "vflip"}, ["vflip"] * 3),
+        ({"methods": "sda", "model": "resnet18"}, ["none"]),
+    ],
+)
+def test_frozen_members_learn_from_a_shortcuts_remedy_or_the_users_recipe(settings, recipes):
+    (final,) = finals_of(scripted({"blur": 0.8}, **settings)[1])
+    assert [one.recipe.text for one in final.members] == recipes
+
+
+def test_no_colour_remedy_is_tried_on_grey_images():
+    grey = with_side(96)
+    images = replace(grey.pool, store=grey.pool.store[:, :1])
+    stages = schedule_of(replace(grey, pool=images, test=images), candidates="hue,stain,blur").stages({})
+    assert {trial.recipe.text for trial in chain(*stages) if isinstance(trial, LeftOut)} == {"none", "blur"}
 
 
 def test_domains_of_one_group_each_can_be_tested(short):
     dataset = tinted_digits(20)
     images = replace(dataset.pool, groups=dataset.pool.domains)
-    fold, _ = carried_out(replace(dataset, pool=images, test=images), hold_out="red", methods="erm", size=16)
-    assert "It scored" in fold.trainings[0].model_reason
+    _, results = carried_out(
+        replace(dataset, pool=images, test=images), hold_out="red", methods="erm", size=16
+    )
+    assert [trial.expected is None for trial in finals_of(results)] == [False]
 
 
 def test_candidates_bound_the_search():
-    tested = {trial.recipe for trial in scripted({"blur": 0.8})[1] if isinstance(trial, Validation)}
+    tested = {trial.recipe for trial in scripted({"blur": 0.8})[1] if isinstance(trial, LeftOut)}
     assert {step.name for recipe in tested for step in recipe.steps} == {"hue", "blur", "noise"}
 
 
@@ -186,7 +204,7 @@ def test_the_held_out_images_change_no_choice_and_no_weight(short):
     first, second = (
         carried_out(one, **settings)[0] for one in (real, replace(real, pool=spoiled, test=spoiled))
     )
-    assert first.selection == second.selection and len(first.selection.shortlist.contenders) > 4
+    assert first.selection == second.selection and len(first.selection.shortlist.contenders) >= 4
     for one, other in zip(first.trainings, second.trainings, strict=True):
         assert [point.loss for point in one.curves[0]] == [point.loss for point in other.curves[0]]
         assert one.model_reason == other.model_reason
@@ -202,7 +220,7 @@ def test_a_class_that_a_domain_lacks_is_not_held_against_it(short):
     from_blue = [
         result
         for trial, result in results.items()
-        if isinstance(trial, Validation) and trial.domains == ("blue",)
+        if isinstance(trial, LeftOut) and trial.domains == ("blue",)
     ]
     assert {label for result in from_blue for label in result.by_domain["green"].labels} == {0, 1}
     assert fold.selection.shortlist.outcome != "untested"
@@ -214,7 +232,7 @@ def test_domains_that_share_no_class_leave_the_pick_untested(short):
     fold, _ = carried_out(
         replace(dataset, pool=images, test=images), hold_out="red", methods="sda", candidates="hue"
     )
-    assert "could not test" in fold.selection.verdict and "untested" in fold.trainings[0].model_reason
+    assert "could not test" in fold.selection.verdict
     assert fold.trainings[0].is_done
 
 
@@ -228,11 +246,9 @@ def test_a_model_that_cannot_be_downloaded_is_passed_over_and_asked_for_again(sh
         dataset.pool, store=torch.nn.functional.pad(torch.from_numpy(dataset.pool.store), [19] * 4).numpy()
     )
     fold, results = carried_out(replace(dataset, pool=large, test=large), hold_out="red", methods="erm")
-    assert (
-        "from scratch" in fold.trainings[0].model_title
-        and "could not be downloaded" in fold.trainings[0].model_reason
-    )
-    assert {bool(trial.backbone) for trial, result in results.items() if not result.is_lasting} == {True}
+    assert fold.trainings[0].model_title == "small network"
+    assert "could not be downloaded" in fold.trainings[0].model_reason
+    assert {bool(trial.backbones) for trial, result in results.items() if not result.is_lasting} == {True}
 
 
 def test_a_colour_that_follows_the_label_is_a_shortcut_and_a_sites_tint_is_not():

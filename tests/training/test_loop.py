@@ -8,7 +8,7 @@ from sda_lab.core.augment.recipe import Recipe
 from sda_lab.core.data.splits import split
 from sda_lab.core.experiments.efforts import plans_for
 from sda_lab.core.experiments.spec import RunSpec
-from sda_lab.core.training import discriminant, networks
+from sda_lab.core.training import discriminant, networks, scratch
 from sda_lab.core.training.feed import ImageFeed
 from sda_lab.core.training.loop import Trainer
 from sda_lab.core.training.plan import Plan
@@ -91,7 +91,7 @@ def test_paper_effort_is_the_authors_network_and_schedule():
 
 def test_halving_is_average_pooling():
     images = torch.rand(2, 3, 8, 8)
-    torch.testing.assert_close(networks.Halve()(images), nn.AvgPool2d(2)(images))
+    torch.testing.assert_close(scratch.Halve()(images), nn.AvgPool2d(2)(images))
 
 
 def test_a_balanced_plan_draws_each_class_equally_often():
@@ -107,7 +107,7 @@ def test_the_discriminant_finds_the_best_boundary_between_two_gaussians():
     rng, labels = np.random.default_rng(0), np.repeat([0, 2], [9000, 1000])
     features = torch.tensor(rng.normal(0, 1, (10_000, 2)) * [1, 50] + np.outer(labels, [1, 0]))
     linear = discriminant.fitted(
-        features[None], torch.tensor(labels), torch.tensor(balance.weights(labels)), 3
+        features, torch.tensor(labels // 2), torch.tensor(balance.weights(labels)), 2
     )
-    # The means lie at 0 and 2, so the boundary is at 1 whatever the classes' sizes. Class 1 has no image.
-    assert linear(torch.tensor([[0.9, 0], [1.1, 0], [-9, 40], [9, -40]])).argmax(1).tolist() == [0, 2, 0, 2]
+    # The means lie at 0 and 2, so the boundary is at 1 whatever the classes' sizes.
+    assert linear(torch.tensor([[0.9, 0], [1.1, 0], [-9, 40], [9, -40]])).argmax(1).tolist() == [0, 1, 0, 1]

@@ -13,7 +13,7 @@ from distributed import Client, Future, KilledWorker
 from ... import hosting
 from ...data.images import Dataset
 from ...errors import LabError
-from ...training.pretrained import ALEXNET
+from ...training.pretrained import ALEXNET, Unavailable
 from ...trials.trial import Hooks, Stack, Underway
 from ...words import counted, listing
 from ..machines import NEWS_EVERY_SECONDS, Finished
@@ -63,9 +63,11 @@ class Cluster:
 
     def perform(self, stacks: list[Stack], dataset: Dataset, hooks: Hooks) -> Generator[Finished]:
         data = parcels.of_dataset(dataset)
-        # Each worker downloads AlexNet by itself, because it comes from torchvision and not from a folder.
-        backbones = {one for stack in stacks if (one := stack[0].backbone) and one.source != ALEXNET}
-        models = {backbone: parcels.of_backbone(backbone) for backbone in backbones}
+        models = {}
+        # A worker tries by itself to get what is not to be had here, and AlexNet, which lies in no folder.
+        for backbone in {one for stack in stacks for one in stack[0].backbones if one.source != ALEXNET}:
+            with suppress(Unavailable):
+                models[backbone] = parcels.of_backbone(backbone)
         waiting = deque(_jobs(stacks))
         running: dict[str, tuple[Future, Job]] = {}
         try:
@@ -74,9 +76,9 @@ class Cluster:
                     threads = self._threads(NEXT_WORKER_SECONDS)
                     while waiting and len(running) < TASKS_PER_THREAD * threads:
                         key, job = f"trials-{secrets.token_hex(8)}", waiting.popleft()
-                        model = models.get(backbone) if (backbone := job[0][0].backbone) else None
+                        names = {one: models[one].name for one in job[0][0].backbones if one in models}
                         future = self._client.submit(
-                            remote.work, key, job, data.name, model and model.name, key=key
+                            remote.work, key, job, data.name, [*names.items()], key=key
                         )
                         future.add_done_callback(lambda _: self._inbox.put(None))
                         running[key] = future, job
@@ -178,7 +180,7 @@ def _jobs(stacks: list[Stack]) -> list[Job]:
     jobs: dict[Hashable, Job] = {}
     for stack in stacks:
         cache_key = stack[0].cache_key
-        jobs.setdefault(stack if cache_key is None else (cache_key, stack[0].backbone), []).append(stack)
+        jobs.setdefault(stack if cache_key is None else (cache_key, stack[0].backbones), []).append(stack)
     return list(jobs.values())
 
 

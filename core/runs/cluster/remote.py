@@ -7,8 +7,8 @@ from pathlib import Path
 
 from distributed import Reschedule, Worker, get_worker
 
-from ...training import pretrained
 from ...training.plan import ENGINE
+from ...training.pretrained import COPIES, Pretrained
 from ...trials.cost import Work
 from ...trials.trial import Hooks, Result, Stack, Underway
 from ...value import Value
@@ -61,8 +61,8 @@ def receive(parcel: str, file: str, offset: int, content: bytes, dask_worker: Wo
         target.write(content)
 
 
-def work(key: str, stacks: list[Stack], data: str, backbone: str | None) -> Outcome:
-    """`data` and `backbone` name parcels. It asks for those that it lacks, and waits for them."""
+def work(key: str, stacks: list[Stack], data: str, backbones: list[tuple[Pretrained, str]]) -> Outcome:
+    """The texts name parcels. It asks for those that it lacks, and waits for them."""
     from ...training import devices
     from ...trials.stacks import perform_stack
 
@@ -82,12 +82,11 @@ def work(key: str, stacks: list[Stack], data: str, backbone: str | None) -> Outc
                 news = news.but(trials=trials, share_done=underway.share_done, so_far=so_far)
             worker.log_event(TOPIC, news.model_dump_json())
 
-    while not all(has(parcel, worker) for parcel in (data, backbone) if parcel):
+    while not all(has(parcel, worker) for parcel in (data, *dict(backbones).values())):
         tell()
         time.sleep(0.05)
     first = stacks[0][0]
-    if backbone and first.backbone:
-        pretrained.COPIES[first.backbone] = _folder(worker, backbone)
+    COPIES.update({backbone: _folder(worker, parcel) for backbone, parcel in backbones})
     dataset = parcels.open_dataset(_folder(worker, data))
     hooks = Hooks(tell, lambda *timing: outcome.timings.append(timing), outcome.models.__setitem__)
     devices.prepare_thread(first.device, first.takes_one_core)

@@ -10,12 +10,8 @@ from ...trials.standing import Bar
 LARGE_SIDE, SEARCH_SIDE = 64, 24
 # Screening is the largest cost, so a longer list is cut to the candidates that the guarded rule found best.
 MOST_SCREENED = 12
-# This many of the screened remedies are trained again for longer. The best is nearly always among them.
-FINALISTS = 2
-# A longer training gains a remedy less than this, so one that trails a plain model by more is not pursued.
-HOPELESS = 0.2
-# Accuracies that lie this close are a tie, which the simpler recipe or the earlier model wins. Two seeds of
-# one training differ by more.
+# Accuracies that lie this close are a tie, which the simpler recipe wins. Two seeds of one training differ by
+# more.
 TIE = 0.01
 # Where the domains differ, missing a remedy costs far more than picking a needless one, so the bar is low.
 WHERE_DOMAINS_DIFFER = Bar(0.015, 1)
@@ -25,8 +21,13 @@ WHERE_DOMAINS_LOOK_ALIKE = Bar(0.08, 3)
 # The guarded rule's pick may help a domain beyond those that are left out, and a short training is hard on a
 # strong augmentation. It therefore gives way only to a clear lead.
 OVER_THE_GUARDED_PICK = Bar(0.02, 2)
-# A short training on fewer domains flatters a pretrained model, so another model needs a clear lead too.
-OVER_THE_FIRST_MODEL = Bar(0.03, 2)
+# A member's say in the vote grows by a factor of e with this much accuracy. Left-out domains rank members
+# only roughly, so that one which trails by a few points must keep most of its say.
+GENTLENESS = 0.08
+# A member with less than this share of the vote is hopeless, and is dropped.
+LEAST_SAY = 0.01
+# No remedy brings a network that trails a frozen model by this much near enough to sway the vote.
+HOPELESS = 0.45
 # An aspect holds a shortcut if slopes that all classes share explain less than this share of the domain
 # signal that each class's own slopes do. A stain or a camera marks all classes alike, and comes out near 1.
 SHARED_SLOPES = 1 / 3

@@ -1,20 +1,17 @@
-"""Tests a recipe on a model: trains it on each split, and scores it on the training domains that are
-left out."""
+"""Tests a model with a recipe: trains it on each split, and scores it on the domains that are left out."""
 
-from typing import NamedTuple
+from collections.abc import Iterable
 
-from ...augment.recipe import Recipe
-from ...training.plan import ModelOption
-from ...trials.brief import Brief
+from ...training.plan import Member
+from ...trials.brief import Brief, Split
+from ...trials.left_out import LeftOut
 from ...trials.standing import Standing
 from ...trials.trial import Results, Stage
-from ...trials.validation import Validation
 
-
-class Entry(NamedTuple):
-    recipe: Recipe
-    option: ModelOption
-    is_finalist: bool = True
+# A test takes at most this many images of each domain, and is scored on as many.
+TESTED_IMAGES = 400
+# Where no domain can be left out, this share of the images stands in for one.
+STAND_IN_SHARE = 0.3
 
 
 class LeftOutTests:
@@ -22,36 +19,38 @@ class LeftOutTests:
 
     def __init__(self, brief: Brief):
         self.brief = brief
-        self._trials: dict[Entry, list[Validation]] = {}
-        self._standings: dict[tuple[Entry, int], Standing | None] = {}
+        self._trials: dict[Member, list[LeftOut]] = {}
+        self._standings: dict[tuple[Member, int], Standing | None] = {}
 
-    def trials(self, entry: Entry) -> list[Validation]:
-        if entry not in self._trials:
-            plan = entry.option.confirming if entry.is_finalist else entry.option.screening
-            # Finalists take another seed, so that a remedy which was screened in by luck is not lucky twice.
-            common = {"recipe": entry.recipe, "plan": plan, "repeat": 1 if entry.is_finalist else 0}
-            self._trials[entry] = [
-                self.brief.trial(Validation, **common, **one._asdict()) for one in self.brief.splits
+    def trials(self, member: Member) -> list[LeftOut]:
+        if member not in self._trials:
+            brief, plans = self.brief, self.brief.plans
+            plan = plans.screening if plans.screening and member.plan == plans.training else member.plan
+            plan = plan.but(images_per_domain=min(plan.images_per_domain or TESTED_IMAGES, TESTED_IMAGES))
+            plan = plan if brief.splits else plan.but(validation_share=STAND_IN_SHARE)
+            self._trials[member] = [
+                brief.trial(LeftOut, recipe=member.recipe, plan=plan, repeat=0, **split._asdict())
+                for split in brief.splits or [Split(brief.domains, (), ())]
             ]
-        return self._trials[entry]
+        return self._trials[member]
 
-    def stage(self, entries: list[Entry]) -> Stage:
+    def stage(self, members: Iterable[Member]) -> Stage:
         return {
-            trial: f"Testing {entry.recipe.title.lower()} on a left-out domain, with the {entry.option.title}"
-            for entry in entries
-            for trial in self.trials(entry)
+            trial: f"Testing the {one.plan.title} with {one.recipe.short_title.lower()}"
+            for one in members
+            for trial in self.trials(one)
         }
 
-    def are_done(self, entries: list[Entry], results: Results) -> bool:
-        return all(trial in results for entry in entries for trial in self.trials(entry))
+    def are_done(self, members: Iterable[Member], results: Results) -> bool:
+        return all(trial in results for member in members for trial in self.trials(member))
 
-    def is_unavailable(self, entry: Entry, results: Results) -> bool:
-        return any(results[trial].is_unavailable for trial in self.trials(entry) if trial in results)
+    def is_unavailable(self, member: Member, results: Results) -> bool:
+        return any(results[trial].is_unavailable for trial in self.trials(member) if trial in results)
 
-    def standing(self, entry: Entry, results: Results) -> Standing | None:
+    def standing(self, member: Member, results: Results) -> Standing | None:
         """It is over the splits that have finished, and None if those leave too little to judge by."""
-        finished = [results[trial] for trial in self.trials(entry) if trial in results]
-        if (entry, len(finished)) not in self._standings:
+        finished = [results[trial] for trial in self.trials(member) if trial in results]
+        if (member, len(finished)) not in self._standings:
             # Only the training domains' marks are read, whatever else a shared trial was scored on.
             parts = [
                 (place, marks)
@@ -59,8 +58,8 @@ class LeftOutTests:
                 for place, domain in enumerate(self.brief.domains)
                 if (marks := result.by_domain.get(domain))
             ]
-            self._standings[entry, len(finished)] = Standing.if_telling(parts)
-        return self._standings[entry, len(finished)]
+            self._standings[member, len(finished)] = Standing.if_telling(parts)
+        return self._standings[member, len(finished)]
 
-    def standings(self, entries: list[Entry], results: Results) -> dict[Entry, Standing]:
-        return {entry: standing for entry in entries if (standing := self.standing(entry, results))}
+    def standings(self, members: Iterable[Member], results: Results) -> dict[Member, Standing]:
+        return {member: standing for member in members if (standing := self.standing(member, results))}

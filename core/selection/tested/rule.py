@@ -1,113 +1,109 @@
-"""The tested rule as a Rule: the guarded rule's search, a screening of remedies, and a final among the
-best."""
+"""The tested rule as a Rule: the guarded rule proposes, and left-out domains choose and set the weights."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from ...augment.recipe import Recipe
+from ...augment.recipe import Recipe, parse_candidates
+from ...training.plan import Member
 from ...trials.brief import Brief
 from ...trials.trial import Results, Stage, Trial, Underway
+from ..findings import Findings
 from ..guarded.rule import GuardedRule
-from ..paper import PaperRule
 from ..rule import Evidence, ModelChoice, Rule
 from ..selection import Selection
 from . import showing, wording
-from .constants import LARGE_SIDE, SEARCH_SIDE
-from .decision import best_model, decide
-from .left_out import Entry, LeftOutTests
-from .lineup import NOTHING, REMEDIES, Lineup
+from .constants import HOPELESS, LARGE_SIDE, MOST_SCREENED, SEARCH_SIDE
+from .decision import Proposal, decide, shares_of_vote
+from .left_out import LeftOutTests
 from .shortcuts import ShortcutCheck
+
+PAPER, REMEDIES, NOTHING = parse_candidates("paper"), parse_candidates("remedies"), Recipe()
 
 
 class TestedRule(Rule):
     title = "Tested on left-out domains (ours)"
     subject = "The tested rule"
     usual_candidates = "paper,remedies"
-    chooses_model = True
+    tests = True
 
     def __init__(self, brief: Brief):
         super().__init__(brief)
         # The remedies are for testing. The guarded rule and the paper's look at the other candidates.
         others = tuple(one for one in brief.candidates if one not in REMEDIES)
         side = SEARCH_SIDE if brief.side > LARGE_SIDE and brief.effort == "quick" else None
-        self.guarded = GuardedRule(replace(brief, candidates=others or brief.candidates), side)
-        self.tests, self.options = LeftOutTests(brief), brief.plans.options
+        # They work by telling domains apart, so they need two.
+        self._guarded = (
+            GuardedRule(replace(brief, candidates=others or brief.candidates), side)
+            if brief.domains[1:]
+            else None
+        )
+        self._tests, self._scored_on = (
+            LeftOutTests(brief),
+            wording.LEFT_OUT if brief.splits else wording.STAND_IN,
+        )
+        self._plain, *self._frozen = (Member(plan=plan) for plan in brief.plans.members)
 
     def stages(self, results: Results) -> Iterator[Stage]:
-        (guarded,) = self.guarded.stages(results)
-        search = {self.guarded.search: guarded[self.guarded.search], self._check: "Looking for shortcuts"}
-        yield search | self.tests.stage(self._lineup(results).on_every_model(NOTHING)) | guarded
-        yield self.tests.stage(self._lineup(results).screened)
-        lineup = self._lineup(results)
-        yield self.tests.stage(lineup.finalists)
-        if self.tests.are_done(lineup.finalists, results):
-            decision = decide(lineup.proposal, self.tests.standings(lineup.finalists, results))
-            yield from self._probing(lineup.sources(decision.recipe)).stages(results)
+        first = self._tests.stage([*self._frozen, self._plain])
+        if self._guarded:
+            first |= {self._check: "Looking for shortcuts"} | next(self._guarded.stages(results))
+        yield first
+        yield self._tests.stage(self._screened(results))
 
     def selection(self, results: Results, underway: Mapping[Trial, Underway]) -> Selection:
-        guarded, lineup = self.guarded.selection(results, underway), self._lineup(results)
-        plain = lineup.on_every_model(NOTHING)
-        is_screened = (
-            guarded.verdict and lineup.findings and self.tests.are_done([*plain, *lineup.screened], results)
-        )
-        finalists = lineup.finalists if is_screened else plain
-        if not (is_screened and self.tests.are_done(finalists, results)):
-            shortlist = showing.shortlist(lineup, finalists, None)
+        guarded = self._guarded.selection(results, underway) if self._guarded else Selection()
+        is_proposed = not self._guarded or (guarded.verdict and self._check in results)
+        screened = self._screened(results) if is_proposed else [self._plain]
+        contenders = [
+            *screened,
+            *(one for one in self._frozen if not self._tests.is_unavailable(one, results)),
+        ]
+        standings = self._tests.standings(contenders, results)
+        if not (is_proposed and self._tests.are_done(contenders, results)):
+            shortlist = showing.shortlist(contenders, standings, None, self._scored_on)
             return guarded.but(selected=(), recipe=None, verdict="", reasons={}, shortlist=shortlist)
 
-        screened, standings = (
-            self.tests.standings(entries, results) for entries in (lineup.screened, finalists)
-        )
-        decision = decide(lineup.proposal, standings)
-        selected, reasons = lineup.sources(decision.recipe), {}
-        for one in self.brief.candidates:
-            tested_as = lineup.proposal.pick if one in guarded.selected else one
-            own = (
-                wording.reason_kept(decision.recipe, standings)
-                if one in selected
-                else wording.reason(tested_as, screened, standings)
+        by_recipe = {one.recipe: standings[one] for one in screened if one in standings}
+        decision = decide(proposal := self._proposal(results), by_recipe)
+        is_picked = decision.recipe == proposal.pick
+        selected = guarded.selected if is_picked else [one for one in [decision.recipe] if one.steps]
+        reasons = {
+            one.text: wording.reason(
+                by_recipe.get(proposal.pick if one in guarded.selected else one), one in selected
             )
-            reasons[one.text] = own or guarded.reasons.get(one.text, wording.reason_untested(lineup.proposal))
-        shortlist = showing.shortlist(lineup, finalists, best_model(decision.recipe, standings))
-        probed = self._probing(selected).selection(results, underway)
+            or guarded.reasons.get(one.text, wording.reason_untested(proposal))
+            for one in self.brief.candidates
+        }
+        shortlist = showing.shortlist(
+            contenders, standings, self._plain.but(recipe=decision.recipe), self._scored_on
+        )
+        model = self.model(decision.recipe, results, is_selected=True)
         return guarded.but(
-            candidates=list(dict.fromkeys([*guarded.candidates, *probed.candidates])),
             selected=selected,
             recipe=decision.recipe,
-            verdict=wording.verdict(decision, lineup.proposal, standings),
+            verdict=wording.verdict(decision, proposal, by_recipe, self._plain.plan.title, self._scored_on),
             reasons=reasons,
-            shortlist=shortlist.but(
-                outcome=decision.outcome, model=self.model(decision.recipe, results, False).title
-            ),
+            shortlist=shortlist.but(outcome=decision.outcome, model=model.title),
         )
 
-    def model_stage(self, recipe: Recipe, results: Results) -> Stage:
-        if len(self.options) == 1:
-            return {}
-        # Training without augmentation is the test of whether each model can be had at all.
-        plain = self._lineup(results).on_every_model(NOTHING)
-        return self.tests.stage([*plain, *self._entries_for(recipe, results)])
+    def model_stage(self, recipe: Recipe, results: Results, *, is_selected: bool) -> Stage:
+        return self._tests.stage(self._members(recipe, results, is_selected))
 
-    def model(self, recipe: Recipe, results: Results, needs_pixels: bool) -> ModelChoice:
-        if len(self.options) == 1:
-            return ModelChoice(self.options[0].final, self.options[0].title)
-        lineup = self._lineup(results)
-        options = [one for one in lineup.options if not (needs_pixels and one.final.network == "frozen")]
-        entries = [entry for entry in self._entries_for(recipe, results) if entry.option in options]
-        missing = [one.title for one in lineup.missing]
-        standings, is_done = self.tests.standings(entries, results), self.tests.are_done(entries, results)
-        if is_done and (chosen := best_model(recipe, standings)):
-            return ModelChoice(
-                chosen.option.final, chosen.option.title, wording.model_reason(chosen, standings, missing)
-            )
-        usual = next(
-            (one for one in options if one.final == self.brief.plans.training),
-            options[0],
-        )
-        reason = f"It is the usual model for such images, and is untested: {wording.CANNOT_TEST}."
-        return ModelChoice(usual.final, usual.title, reason if is_done else "")
+    def model(self, recipe: Recipe, results: Results, *, is_selected: bool) -> ModelChoice:
+        every = self._members(recipe, results, is_selected)
+        members = [one for one in every if one == every[0] or not self._tests.is_unavailable(one, results)]
+        if not self._tests.are_done(every, results):
+            return ModelChoice(tuple(members))
+        standings = self._tests.standings(members, results)
+        accuracies = [standings[one].accuracy if one in standings else 0 for one in members]
+        weighed = [
+            one.but(weight=share) for one, share in zip(members, shares_of_vote(accuracies), strict=True)
+        ]
+        missing = [one.plan.title for one in every if one not in members]
+        reason = wording.model_reason(weighed, accuracies if standings else [], missing, self._scored_on)
+        return ModelChoice(tuple(weighed), reason, round(max(accuracies), 3) if standings else None)
 
     @classmethod
     def evidence(cls, selection: Selection) -> list[Evidence]:
@@ -115,7 +111,7 @@ class TestedRule(Rule):
 
     @classmethod
     def picks(cls, selection: Selection) -> dict[str, tuple[Recipe, ...]]:
-        return super().picks(selection) | GuardedRule.picks(selection)
+        return super().picks(selection) | (GuardedRule.picks(selection) if selection.candidates else {})
 
     @classmethod
     def summary(cls, selection: Selection) -> dict[str, Any]:
@@ -125,19 +121,47 @@ class TestedRule(Rule):
     def _check(self) -> ShortcutCheck:
         return self.brief.trial(ShortcutCheck, images_per_domain=self.brief.images_per_domain)
 
-    def _probing(self, selected: list[Recipe]) -> PaperRule:
-        """A selected remedy gets the paper's probes too, so that it is listed among the candidates."""
-        return PaperRule(replace(self.brief, candidates=tuple(selected) or self.guarded.brief.candidates[:1]))
+    def _findings(self, results: Results) -> Findings | None:
+        is_in = self._guarded and self._guarded.search in results and self._check in results
+        return results[self._guarded.search].findings if self._guarded and is_in else None
 
-    def _lineup(self, results: Results) -> Lineup:
-        if self.guarded.search not in results or self._check not in results:
-            return Lineup(self.tests, results, None, ())
-        return Lineup(
-            self.tests, results, results[self.guarded.search].findings, results[self._check].aspects
+    def _proposal(self, results: Results) -> Proposal:
+        proposal = Proposal()
+        if findings := self._findings(results):
+            has_shortcut = set(results[self._check].aspects) & set(findings.marked_aspects)
+            # What imitates a domain undoes a mark of that domain, so only other parts can undo a shortcut.
+            removes_it = bool(has_shortcut) and any(not part.imitates for part in findings.parts)
+            proposal = Proposal(findings.recipe, removes_it, bool(findings.marked_aspects))
+        standings = self._tests.standings([self._plain, *self._frozen], results)
+        if self._plain not in standings or not self._tests.are_done([self._plain, *self._frozen], results):
+            return proposal
+        best = max(one.accuracy for one in standings.values())
+        return proposal._replace(is_hopeless=best - standings[self._plain].accuracy > HOPELESS)
+
+    def _screened(self, results: Results) -> list[Member]:
+        """Beside the usual remedies, one of the paper's ten is tested only if the guarded rule picks it."""
+        candidates, proposal, findings = (
+            self.brief.candidates,
+            self._proposal(results),
+            self._findings(results),
         )
+        skipped = PAPER if set(REMEDIES) <= set(candidates) else ()
+        listed = [
+            one for one in candidates if one not in skipped and not one.changes_nothing(self.brief.channels)
+        ]
+        worth = {one.recipe: one.worth for one in findings.alone} if findings else {}
+        listed.sort(key=lambda one: (one not in REMEDIES, -worth.get(one, 0)))
+        # A left-out domain rewards any remedy that lets a shortcut back in, so it cannot rank them.
+        remedies = [] if proposal.removes_shortcut or proposal.is_hopeless else listed[:MOST_SCREENED]
+        return [self._plain.but(recipe=one) for one in dict.fromkeys([NOTHING, proposal.pick, *remedies])]
 
-    def _entries_for(self, recipe: Recipe, results: Results) -> list[Entry]:
-        """A finalist has been tried on the models that suit it. Any other recipe is tried on all."""
-        lineup = self._lineup(results)
-        finalists = [entry for entry in lineup.finalists if entry.recipe == recipe] if lineup.findings else []
-        return finalists or lineup.on_every_model(recipe)
+    def _members(self, recipe: Recipe, results: Results, is_selected: bool) -> list[Member]:
+        """A selected recipe was tested on the first member alone, and teaches a frozen one little.
+
+        A shortcut must leave every member, though, and so must whatever the user's own recipe is aimed at.
+        """
+        is_for_all = not is_selected or self._proposal(results).removes_shortcut
+        return [
+            self._plain.but(recipe=recipe),
+            *(one.but(recipe=recipe) if is_for_all else one for one in self._frozen),
+        ]

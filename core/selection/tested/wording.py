@@ -1,12 +1,18 @@
 """The tested rule's decision, in sentences."""
 
-from ...augment.recipe import Recipe
-from ...words import listing
-from .decision import Decision, Proposal, Standings, best_model
-from .left_out import Entry
+from collections.abc import Sequence
 
-LEFT_OUT = "on training domains that it had not seen"
-CANNOT_TEST = "no training domain can be left out that has enough images of the classes of the others"
+from ...augment.recipe import Recipe
+from ...training.plan import Member
+from ...trials.standing import Standing
+from ...words import listing
+from .decision import Decision, Proposal, Standings
+
+LEFT_OUT = "training domains that were left out"
+STAND_IN = (
+    "training images that were set aside and given other colours and blur, as no domain could be left out"
+)
+CANNOT_TEST = "there are too few images of the same classes to test on"
 
 
 def named(recipe: Recipe) -> str:
@@ -14,77 +20,67 @@ def named(recipe: Recipe) -> str:
     return " + ".join(step.augmentation.title for step in recipe.steps).lower() or "nothing"
 
 
-def verdict(decision: Decision, proposal: Proposal, standings: Standings) -> str:
-    def accuracy(recipe: Recipe) -> str:
-        entry = best_model(recipe, standings)
-        return f"{standings[entry].accuracy:.0%}" if entry else "nothing"
+def verdict(decision: Decision, proposal: Proposal, standings: Standings, model: str, scored_on: str) -> str:
+    def scores(recipe: Recipe) -> str:
+        without = f"{standings[Recipe()].accuracy:.0%}" if Recipe() in standings else "nothing"
+        both = f"{standings[recipe].accuracy:.0%} with it and {without} without" if recipe.steps else without
+        return f"In balanced accuracy, the {model} scored {both}, on {scored_on}."
 
-    opening, plain = f"The tested rule selected {named(decision.recipe)}", Recipe()
-    figures = (
-        f"{LEFT_OUT}, a model scored {accuracy(decision.recipe)} with this and {accuracy(plain)} without, in "
-        "balanced accuracy"
-    )
+    opening = f"The tested rule selected {named(decision.recipe)}"
     match decision.outcome:
         case "helps":
-            return f"{opening}: {figures}."
+            return f"{opening}. {scores(decision.recipe)}"
         case "kept":
-            return f"{opening}, which hides the domain and which no other remedy clearly beat: {figures}."
+            return f"{opening}, which hides the domain. No remedy clearly beat it. {scores(decision.recipe)}"
         case "shortcut":
             return (
                 f"{opening}, which removes a shortcut that all training domains share. A left-out training "
                 "domain rewards that shortcut, so it has no say here."
             )
+        case "outvoted":
+            return (
+                f"{opening}, and tried no remedy: a pretrained model did so much better than the {model}, "
+                f"which would learn from one, that none could matter. They were scored on {scored_on}."
+            )
         case "overruled":
             return (
-                f"{opening}: {named(proposal.pick)} hides the domain, but {LEFT_OUT}, a model scored "
-                f"{accuracy(proposal.pick)} with it and {accuracy(plain)} without, in balanced accuracy."
+                f"{opening}: {named(proposal.pick)} hides the domain, but does harm. {scores(proposal.pick)}"
             )
         case "no-gain" if not proposal.domains_differ:
             return (
-                f"{opening}: no difference between the domains was found, and no remedy did far "
-                "better than no "
-                f"augmentation, with which a model scored {accuracy(plain)} in balanced accuracy {LEFT_OUT}."
+                f"{opening}: no difference between the domains was found, and no remedy did far better than "
+                f"no augmentation. {scores(Recipe())}"
             )
         case "no-gain":
-            return (
-                f"{opening}: no remedy did clearly better than no augmentation, with which a model scored "
-                f"{accuracy(plain)} in balanced accuracy {LEFT_OUT}."
-            )
-    return f"{opening}, as the guarded rule does, and could not test that: {CANNOT_TEST}."
+            return f"{opening}: no remedy did clearly better than no augmentation. {scores(Recipe())}"
+    return f"{opening}, and could not test that: {CANNOT_TEST}."
 
 
-def reason(recipe: Recipe, screened: Standings, finalists: Standings) -> str:
-    """Says why a recipe lost, or nothing if it was not tested."""
-    if entry := best_model(recipe, finalists):
-        return f"Dropped: as a finalist it scored {finalists[entry].accuracy:.0%}, which was no clear lead."
-    if entry := best_model(recipe, screened):
-        return (
-            f"Dropped: after a short training it scored {screened[entry].accuracy:.0%}, and was no finalist."
-        )
-    return ""
+def reason(standing: Standing | None, is_kept: bool) -> str:
+    """Says why a recipe won or lost, or nothing if it was not tested."""
+    if not standing:
+        return ""
+    if is_kept:
+        return f"Kept: with it, the model scored {standing.accuracy:.0%}."
+    return f"Dropped: with it, the model scored {standing.accuracy:.0%}, which was no clear lead."
 
 
 def reason_untested(proposal: Proposal) -> str:
     if proposal.removes_shortcut:
         return "Not tried: left-out domains share the shortcut, so they cannot rank remedies."
-    return "Dropped: it could not be tested."
+    return "Not tried: no remedy could matter." if proposal.is_hopeless else "Not tried."
 
 
-def reason_kept(recipe: Recipe, finalists: Standings) -> str:
-    entry = best_model(recipe, finalists)
-    return (
-        f"Kept: with it, a model scored {finalists[entry].accuracy:.0%} on left-out domains." if entry else ""
-    )
-
-
-def model_reason(chosen: Entry, standings: Standings, unavailable: list[str]) -> str:
-    others = [entry for entry in standings if entry.recipe == chosen.recipe and entry != chosen]
-    sentence = f"It scored {standings[chosen].accuracy:.0%} {LEFT_OUT}"
-    if others:
-        sentence += ", against " + listing(
-            f"{standings[one].accuracy:.0%} for the {one.option.title}" for one in others
+def model_reason(
+    members: Sequence[Member], accuracies: Sequence[float], missing: Sequence[str], scored_on: str
+) -> str:
+    sentences = [f"The {listing(missing)} could not be downloaded, and had no part."] if missing else []
+    if members[1:] and not accuracies:
+        sentences.append(f"Each has the same say, because {CANNOT_TEST}.")
+    elif members[1:]:
+        says = (
+            f"{one.weight:.0%} for the {one.plan.title} (which scored {accuracy:.0%})"
+            for one, accuracy in zip(members, accuracies, strict=True)
         )
-    if any(standings[one].accuracy > standings[chosen].accuracy for one in others):
-        sentence += ", which is no clear lead over the simpler model"
-    missing = f" The {listing(unavailable, 'and the')} could not be downloaded." if unavailable else ""
-    return f"{sentence}.{missing}"
+        sentences.append(f"The shares of the vote are {listing(says)}. They were scored on {scored_on}.")
+    return " ".join(sentences)

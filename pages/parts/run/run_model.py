@@ -141,7 +141,7 @@ def _mistakes(model: stored.Stored, where: str) -> None:
     if finished_trials.lost_its_pictures(model):
         st.markdown("Their pictures were deleted with the data set.")
         return
-    names = model.card.class_names
+    names = model.card.classes
     tiles = [
         gallery.Tile(
             pixels, f"is {names[one.label]}\nsaid {names[one.predicted]}, {one.confidence:.0%}", hint=one.file
@@ -160,7 +160,7 @@ def _new_picture(key: str) -> None:
     if not file:
         return
     with right, st.spinner("Loading the model…"):
-        from ....core.models.predictor import predict
+        from ....core.models.model import predict
 
         pixels, chances = predict(key, file.getvalue())
     with right, st.container(horizontal=True, key="prediction"):

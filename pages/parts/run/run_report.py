@@ -24,6 +24,9 @@ def show(run: Run, report: Report, is_active: bool) -> Fold:
     is_comparison = len(spec.methods) > FEW_METHODS or any(method_of(name).algorithm for name in spec.methods)
     for warning in report.warnings:
         st.warning(plain(warning), icon=":material/warning:")
+    with st.container():
+        if first_answer := next((one.first_answer for one in report.folds if one.first_answer), ""):
+            st.info(plain(first_answer), icon=":material/hourglass_top:")
     if len(report.folds) > 1:
         # This container is always there, so that what follows keeps its place.
         with st.container():
@@ -56,8 +59,14 @@ def show(run: Run, report: Report, is_active: bool) -> Fold:
 
 def _models(fold: Fold) -> None:
     """Methods that got the same model for the same reason share a sentence."""
+    if rows := comparison.members(fold.trainings):
+        first = next(one.members[0].title for one in fold.trainings if one.members)
+        st.markdown(plain(f"Several models vote. The curves are of the {first} alone, which is augmented."))
+        st.table(
+            [{plain(name): plain(text) for name, text in row.items()} for row in rows], border="horizontal"
+        )
     for training in {one.model_reason: one for one in fold.trainings if one.model_reason}.values():
-        st.markdown(plain(comparison.model_sentence(training)))
+        st.caption(plain(comparison.model_sentence(training)))
 
 
 def _summary(table: Table, *, with_verdict: bool) -> None:

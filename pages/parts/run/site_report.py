@@ -2,16 +2,15 @@
 
 import streamlit as st
 
-from ....core.charts import rehearsals
 from ....core.errors import LabError
-from ....core.models.predictions import tally
+from ....core.models.predictions import EXAMPLES, tally
 from ....core.reports import site_pictures
 from ....core.results import trust
 from ....core.results.labelled import ALIKE, LabelledSite
 from ....core.results.report import Report
 from ....core.runs import checks
 from ....core.runs.store import Run
-from .. import chart, gallery, labels, navigation
+from .. import gallery, labels, navigation
 from ..text import plain
 from . import run_model, run_selection, site_checks, site_gallery
 
@@ -23,21 +22,33 @@ def show(run: Run, report: Report, site: LabelledSite) -> None:
     with st.container():
         if site.predictions:
             _labels(run, report, site)
+        elif site.draft:
+            _draft(run, site)
     with st.container():
         _differences(run, report, site)
     st.header("What was tried", anchor=False)
     with st.container():
-        st.markdown(plain(site.method or "Each choice is rehearsed on labelled images before it is used."))
-    with st.container():
-        if site.rehearsed:
-            chart.show(**rehearsals.rehearsals(site, 1 / len(report.class_names)), key="rehearsals")
-            st.caption(rehearsals.CAPTION)
+        st.markdown(plain(site.method or "Each model is tested on labelled images before it gets a say."))
     if selection := report.folds[0].selection:
-        is_choosing = not site.rehearsed and not site.predictions
+        is_choosing = not site.predictions
         if st.toggle("Show how the augmentation was chosen on the labelled sites", is_choosing):
             run_selection.show(run.spec, selection)
     for note in report.notes:
         st.caption(plain(note))
+
+
+def _draft(run: Run, site: LabelledSite) -> None:
+    st.info(
+        plain(f"{site.about_draft} {tally(site.draft, with_flags=False)}"), icon=":material/hourglass_top:"
+    )
+    if (pixels := site_pictures.pixels_of(run)) is None:
+        return
+    tiles: dict[str, list[gallery.Tile]] = {}
+    for row, one in enumerate(site.draft):
+        if len(own := tiles.setdefault(one.label, [])) < EXAMPLES:
+            own.append(gallery.Tile(pixels[row]))
+    rows = [gallery.Row(name, tiles[name]) for name in sorted(tiles)[:EXAMPLES]]
+    gallery.show(rows, key="draft", columns=EXAMPLES)
 
 
 def _labels(run: Run, report: Report, site: LabelledSite) -> None:

@@ -1,10 +1,10 @@
-"""A validation trial trains on some domains, and is scored on each of the others apart."""
+"""A left-out trial trains one model on some domains, and is scored on each of the others apart."""
 
 from collections.abc import Hashable, Iterator
 
-import numpy as np
 from pydantic import Field
 
+from ..data.catalogue import feature_folder
 from ..data.images import Dataset
 from ..data.splits import sample
 from ..training.plan import Diverged
@@ -15,7 +15,7 @@ from .network_trial import NetworkTrial
 from .trial import DomainSizes, Hooks, Result
 
 
-class Validated(Result):
+class Scored(Result):
     """It holds no marks if training diverged, or if the pretrained model could not be had."""
 
     by_domain: dict[str, Marks] = Field(default_factory=dict)
@@ -26,14 +26,14 @@ class Validated(Result):
         return not self.is_unavailable
 
 
-class Validation(NetworkTrial):
-    """No domain's marks depend on another scored domain, so runs that hold out different ones share the
-    trial.
+class LeftOut(NetworkTrial):
+    """No domain's marks depend on another scored domain, so runs that hold out different ones share it.
 
-    Copies of training images are not scored, and nor are classes that the training domains lack.
+    Copies of training images are not scored, and nor are classes that the training domains lack. With no
+    domain to be `scored_on`, its own validation images stand in.
     """
 
-    result_type = Validated
+    result_type = Scored
     needs_validation = False
 
     scored_on: tuple[str, ...]
@@ -45,25 +45,25 @@ class Validation(NetworkTrial):
         for domain, count in zip(self.scored_on, counts, strict=True):
             yield from self.scoring_work(domain, count)
 
-    def perform(self, dataset: Dataset, hooks: Hooks) -> Validated:
-        from .learner import Learner
+    def perform(self, dataset: Dataset, hooks: Hooks) -> Scored:
+        from .learner import learner_for
 
         try:
-            learner = Learner(self, dataset, hooks)
-            # The partner comes first, so that no training is wasted if it cannot be had.
-            learner.validation_exam()
+            learner = learner_for(self, dataset, hooks)
             learner.fit()
         except Diverged:
-            return Validated()
+            return Scored()
         except Unavailable:
-            return Validated(is_unavailable=True)
-        known, by_domain = np.unique(learner.training_images.labels), {}
-        for domain in self.scored_on if len(known) > 1 else ():
+            return Scored(is_unavailable=True)
+        marks, folder = (
+            {self.domains[0]: None if self.scored_on else learner.stand_in()},
+            feature_folder(dataset, False),
+        )
+        for domain in self.scored_on:
             # The sample is the one that training on this domain takes, so cached features serve both.
             images = sample(dataset.training_images([domain]), self.plan.images_per_domain, self.seed)
-            if scored := images[np.isin(images.labels, known)].without(self.copies):
-                by_domain[domain] = learner.answers(learner.exams_among(images, is_test=False)(scored)).marks
-        return Validated(by_domain=by_domain)
+            marks[domain] = learner.marks(images.without(self.copies), folder)
+        return Scored(by_domain={domain: own for domain, own in marks.items() if own})
 
     @property
     def takes_one_core(self) -> bool:

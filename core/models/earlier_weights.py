@@ -1,7 +1,8 @@
-"""Gives the weights in a model's file of version 1 or 2 the names that transformers' checkpoints have.
+"""Migrates the weights of a model before version 3.
 
-Those files hold the names that layers had inside whichever transformers wrote them. That library goes on
-reading its checkpoints' names, but not such inner ones. No later file holds them, so this table is complete.
+Such a file holds whole networks, under the names that layers had inside whichever transformers wrote them.
+That library goes on reading its checkpoints' names, but not such inner ones. No later file holds them, so the
+table here is complete.
 """
 
 import re
@@ -9,6 +10,36 @@ from typing import Any
 
 import torch
 from torch import Tensor
+
+from ..training.backbone import BODY
+from .card import Card
+from .stored import MADE, MISTAKES
+
+# The names of the second network's weights begin with this.
+PARTNER = "partner."
+
+
+def migrated(card: Card, weights: dict[str, Tensor]) -> dict[str, Tensor]:
+    """The networks' last layers become one head, which adds their logits as they were added before."""
+    first = {name: one for name, one in weights.items() if not name.startswith((PARTNER, MISTAKES, MADE))}
+    second = {name.removeprefix(PARTNER): one for name, one in weights.items() if name.startswith(PARTNER)}
+    found, slopes, offsets = dict[str, Tensor](), [], torch.zeros(len(card.classes))
+    for place, (member, own) in enumerate(zip(card.members, (first, second), strict=False)):
+        # Of a frozen network that was stored without its backbone, the head was the whole.
+        own = {f"1.{name}": own[name] for name in own} if member.pretrained else own
+        own = with_lasting_names(own, member.blueprint)
+        if member.experts:
+            slopes.append(torch.eye(len(offsets)))
+        else:
+            slopes.append(own.pop(f"{(last := last_layer(own))}.weight"))
+            offsets += own.pop(f"{last}.bias")
+        found |= {f"members.{place}.{name}": tensor for name, tensor in own.items()}
+    return found | {"head.weight": torch.cat(slopes, dim=1), "head.bias": offsets}
+
+
+def last_layer(weights: dict[str, Tensor]) -> str:
+    layers = [name.removesuffix(".weight") for name in weights if name.endswith(".weight")]
+    return max((one for one in layers if not one.startswith(BODY)), key=lambda one: int(one.split(".")[0]))
 
 
 def _attention(inside: str) -> dict[str, str]:

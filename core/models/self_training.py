@@ -1,0 +1,87 @@
+"""Within one site, pictures of a class look alike, so each can be voted on by the others' labels."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from ..training.discriminant import linear_layer, spreads
+from .voting import NEVER
+
+# A site looks even if its classes, counted by the entropy of their shares, reach this far from one to all.
+EVEN = 2 / 3
+# A class that is rarely named is weighed as if it had this share of an even mix. Otherwise a few mistakes
+# would stand for a class that the site lacks.
+RAREST = 0.2
+ROUNDS = 5
+# The pictures vote through a ridge regression with the first penalty. The head learns to repeat the outcome
+# under the second, which is lighter.
+PENALTY, REPEATING_PENALTY = 1.0, 0.1
+
+
+def looks_even(logits: Tensor) -> bool:
+    """At an uneven site, a large class would outvote the rest, or be shared out among absent ones."""
+    classes = logits.shape[1]
+    shares = logits.argmax(dim=1).bincount(minlength=classes) / len(logits)
+    return bool(torch.special.entr(shares).sum().exp() - 1 > EVEN * (classes - 1))
+
+
+def scales(features: Sequence[Tensor]) -> Tensor:
+    """These give every member's features an equal part, and each picture's together a length of about one."""
+    return torch.cat([1 / spreads(one) / (one.shape[1] * len(features)) ** 0.5 for one in features])
+
+
+def head_for(head: nn.Linear, features: Sequence[Tensor], is_known: Tensor) -> nn.Linear:
+    """`features` holds each member's, for the site's pictures."""
+    joined, scale = torch.cat([*features], dim=1), scales(features)
+    centre, logits = joined.mean(dim=0), head(joined)[:, is_known].double()
+    embedded = ((joined - centre) * scale).double()
+    gram = embedded @ embedded.T
+    # A picture's own label must not vouch for it, or wrong answers would come out sure. So the head repeats
+    # the votes that were taken without each picture.
+    change = voted(logits, gram) - logits / 2
+    duals = torch.linalg.solve(gram + REPEATING_PENALTY * torch.eye(len(gram)), change - change.mean(dim=0))
+    slopes, weight, bias = (duals.T @ embedded).float() * scale, head.weight.clone(), head.bias.clone()
+    weight[is_known] = weight[is_known] / 2 + slopes
+    bias[is_known] = bias[is_known] / 2 + change.mean(dim=0).float() - slopes @ centre
+    return linear_layer(weight, bias)
+
+
+def voted(logits: Tensor, gram: Tensor) -> Tensor:
+    """The mean of the other pictures' vote and the model's, without its leaning at this site."""
+    classes, outcome = logits.shape[1], logits
+    for _ in range(ROUNDS):
+        labels = outcome.argmax(dim=1)
+        # Weighing the classes alike keeps the site's mix of them out of both votes.
+        weights = 1 / (labels.bincount(minlength=classes) / len(labels)).clamp_min(RAREST / classes)[labels]
+        weights = (weights / weights.mean()).double()
+        own, targets = (
+            one - weights @ one / len(one) for one in (logits, torch.eye(classes).double()[labels])
+        )
+        others = by_the_others(gram, targets, weights)
+        outcome = (own + others * own.norm() / others.norm().clamp_min(1e-12)) / 2
+    return outcome
+
+
+def by_the_others(gram: Tensor, targets: Tensor, weights: Tensor) -> Tensor:
+    """Each row's prediction by a weighted ridge regression that leaves that row out."""
+    inverse = torch.cholesky_inverse(torch.linalg.cholesky(gram + (PENALTY / weights).diag()))
+    return targets - inverse @ targets / inverse.diag()[:, None]
+
+
+def corrected(head: nn.Linear, features: Sequence[Tensor], labels: Tensor) -> nn.Linear:
+    """A ridge regression on pictures whose labels a person gave learns what the head's logits lack."""
+    joined, scale = torch.cat([*features], dim=1), scales(features)
+    logits, embedded = head(joined), (joined - joined.mean(dim=0)) * scale
+    shortfall = 2 * (logits.amax(dim=1, keepdim=True) - logits.gather(1, labels[:, None]))
+    lacking = (
+        shortfall.clamp_max(-NEVER / 1e3)
+        * (torch.eye(logits.shape[1])[labels] - logits.softmax(dim=1))
+        * (head.bias > NEVER / 2)
+    )
+    slopes = (
+        torch.linalg.solve(embedded @ embedded.T + PENALTY * torch.eye(len(labels)), lacking).T
+        @ embedded
+        * scale
+    )
+    return linear_layer(head.weight + slopes, head.bias - slopes @ joined.mean(dim=0))
