@@ -66,7 +66,7 @@ def measure(
     # A single group says nothing of the spread between groups, so its images are then taken one by one.
     if not groups.any():
         groups = np.arange(len(values))
-    mean, count = float(weight @ values), int(classes.max()) + 1
+    mean, count = float(np.average(values, weights=weight)), int(classes.max()) + 1
     # A cell is the images of one class in one group, and its share is of that class's weight.
     cells, cell_of = np.unique(groups * count + classes, return_inverse=True)
     cells_group, cells_class = np.divmod(cells, count)

@@ -101,7 +101,7 @@ def _of_cues(dataset: Dataset, entry: Entry | None, images: ImageSet) -> list[Fi
 
 
 def _accuracy(images: ImageSet, said: Indices) -> float:
-    return float(balance.weights(images.labels) @ (said == images.labels))
+    return balance.accuracy(said == images.labels, images.labels)
 
 
 def _verdict(found: list[Finding], dataset: Dataset) -> str:

@@ -110,7 +110,7 @@ def _pictures(link: Link, images: ImageSet, domain: int | None, name: str, where
 
 def of_splits(images: ImageSet, at_random: Indices, by_site: Indices) -> Finding:
     hits = [(one == images.labels).astype(float) for one in (at_random, by_site)]
-    first, second = (balance.weights(images.labels) @ one for one in hits)
+    first, second = (balance.accuracy(one, images.labels) for one in hits)
     gap = balance.measure(hits[0] - hits[1], images.labels, images.groups)
     sentence = (
         f"A simple classifier gets {first:.0%} right on a random split, and {second:.0%} on a split "
@@ -145,7 +145,7 @@ def of_model(dataset: Dataset, images: ImageSet, is_right: np.ndarray, by_group:
     return Finding(
         f"The model in the table is right on {is_right.mean():.0%} of {counted(len(images), 'image')}"
         f"{f' ({unscored:,} more are not scored)' if unscored else ''}, or "
-        f"{balance.weights(images.labels) @ is_right:.0%} in balanced accuracy. Its worst group is "
+        f"{balance.accuracy(is_right, images.labels):.0%} in balanced accuracy. Its worst group is "
         f"“{worst.label}” at "
         f"{dataset.domain_title(worst.domain)}: {worst.accuracy:.0%} of {worst.images:,}.",
         "These figures hold for new pictures only if the model was not trained on these.",

@@ -66,12 +66,12 @@ def _list(options: argparse.Namespace) -> None:
             one["id"],
             one["created"][:16].replace("T", " "),
             "from a bundle" if one["imported"] else one["status"],
-            one["effort"] or "",
             one["title"],
+            one["settings"] or "",
         )
         for one in runs
     ]
-    text = table(("id", "started", "status", "effort", "data"), rows)
+    text = table(("id", "started", "status", "data", "settings"), rows)
     emit(options, {"runs": runs}, text if runs else "No runs yet. Try `sda-lab select rotated-mnist`.")
 
 

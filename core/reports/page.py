@@ -98,7 +98,7 @@ def verdicts(run: Run, report: Report) -> list[str]:
 def _caveats(run: Run) -> Iterator[str]:
     yield f"The effort was “{run.spec.effort}”. {DESCRIPTIONS[run.spec.effort]}"
     yield (
-        "With one seed, there is no telling how much of any figure is luck."
+        "With one seed, intervals cover the luck of the test images, and not that of training."
         if run.spec.seeds == 1
         else "Intervals and standard errors cover the luck of images or seeds, and not the choice of domains."
     )

@@ -12,7 +12,6 @@ from .report import Fold, Training
 
 FEW_IMAGES, FEW_GROUPS = 200, 10
 NAMED_CLASSES = 4
-LUCK = "the luck of the test images and the seeds"
 
 # Figures are kept by method, and None stands for a method that diverged.
 Figures = Mapping[str, Balanced | None]
@@ -128,9 +127,10 @@ def of_several(
 
     best, *rest = sorted(figures, key=lambda key: -figures[key].score.mean)
     tied = [key for key in rest if not figures[best].clearly_differs(figures[key], key)]
+    luck = _luck(*figures.values())
     sentences = [
         f"{where}, {subjects[best]} is best, with a balanced accuracy of {_in_full(figures[best])}.",
-        f"Its lead over {named(tied)} is within {LUCK}." if tied else f"Its lead is more than {LUCK}.",
+        f"Its lead over {named(tied)} is within {luck}." if tied else f"Its lead is more than {luck}.",
     ]
     if baseline in rest:
         level, others = figures[baseline], [key for key in (best, *rest) if key != baseline]
@@ -191,7 +191,14 @@ def _difference(figure: Balanced, level: Balanced, baseline: str) -> str:
         return "there is no difference"
     points = (figure.score.mean - level.score.mean) * 100
     change = f"the {'gain' if points >= 0 else 'loss'} of {abs(points):.1f} points"
-    return f"{change} is {'more than' if figure.clearly_differs(level, baseline) else 'within'} {LUCK}"
+    relation = "more than" if figure.clearly_differs(level, baseline) else "within"
+    return f"{change} is {relation} {_luck(figure, level)}"
+
+
+def _luck(*figures: Balanced) -> str:
+    """The luck that a comparison of these figures can count."""
+    has_seeds = all(len(one.by_seed) > 1 for one in figures)
+    return "the luck of the test images" + (" and the seeds" if has_seeds else "")
 
 
 def _missed(by_method: Figures) -> Iterator[str]:

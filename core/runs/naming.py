@@ -25,9 +25,9 @@ def in_full(run: Run) -> str:
     return f"{run.title} ({of_run(run)})"
 
 
-def file_stem(run: Run) -> str:
-    """The name of a download, without its ending. A bundle's rule and recipe may hold any character."""
-    recipe = next(filter(None, (run.spec.recipe, *_selected(run))), Recipe())
+def file_stem(run: Run, own: Recipe | None = None) -> str:
+    """The name of a download, without its ending. A model gives its `own` recipe in place of the run's."""
+    recipe = next(filter(None, (own, run.spec.recipe, *_selected(run))), Recipe())
     steps = "-".join(step.name for step in recipe.steps)[:LONGEST_RECIPE_IN_FILE_NAME]
     words = f"sda {run.spec.rule} {steps} seed {run.spec.seed} {run.created:%Y %m %d %H%M%S}"
     return re.sub(r"\W+", "-", words)

@@ -10,7 +10,7 @@ from ..results.report import Fold, Report, Training
 from ..results.tallies import accuracy_by_class
 from ..selection.rules import rule_of
 from ..selection.selection import Selection
-from . import checks, finished_trials
+from . import checks, finished_trials, naming
 from .store import Damaged, Run
 
 
@@ -22,6 +22,7 @@ def heading(run: Run | Damaged) -> dict[str, Any]:
             "title": run.title,
             "status": "damaged",
             "effort": None,
+            "settings": None,
             "created": created,
             "seconds": 0,
             "imported": False,
@@ -31,6 +32,7 @@ def heading(run: Run | Damaged) -> dict[str, Any]:
         "title": run.title,
         "status": run.status,
         "effort": run.spec.effort,
+        "settings": naming.of_run(run),
         "created": run.created.isoformat(timespec="seconds"),
         "seconds": round(run.seconds, 1),
         "imported": run.is_imported,

@@ -88,3 +88,18 @@ def test_weights_even_out_classes_and_sites_but_not_for_a_lone_image():
     labels, domains = np.repeat([0, 0, 1, 1], [90, 30, 50, 1]), np.repeat([0, 1, 0, 1], [90, 30, 50, 1])
     shares = np.bincount(2 * labels + domains, balance.weights(labels, domains))
     assert shares == pytest.approx([1 / 4, 1 / 4, 5 / 11, 1 / 22])
+
+
+@pytest.mark.parametrize("seeds", [1, 2])
+def test_a_verdict_counts_the_luck_of_seeds_only_if_there_are_several(seeds):
+    figures = {"erm": of_seeds(*[0.5] * seeds), "sda": of_seeds(*[0.8] * seeds)}
+    for some in (figures, figures | {"irm": figures["erm"]}):
+        verdict = " ".join(verdicts._compare("Here", some))
+        assert ("and the seeds" in verdict, "not counted" in verdict) == (seeds > 1, seeds == 1)
+
+
+def test_a_perfect_score_is_exactly_one():
+    for count in range(6, 60):
+        labels, is_right = np.arange(count) % 3, np.ones(count, bool)
+        assert balance.measure(is_right, labels, np.arange(count)).mean == 1
+        assert balance.accuracy(is_right, labels) == 1

@@ -14,7 +14,8 @@ from ....core.experiments.methods import method_of
 from ....core.models import onnx_file, stored
 from ....core.results import tallies
 from ....core.results.report import Fold, Report
-from ....core.runs import finished_trials
+from ....core.runs import finished_trials, naming
+from ....core.runs.store import Run
 from ....core.words import counted
 from .. import chart, gallery, uploads
 from ..text import plain
@@ -22,7 +23,7 @@ from ..text import plain
 LIKELIEST = 3
 
 
-def show(report: Report, fold: Fold) -> None:
+def show(run: Run, report: Report, fold: Fold) -> None:
     finished = {training.method: training for training in fold.trainings if training.trials}
     if not finished:
         return
@@ -38,7 +39,8 @@ def show(report: Report, fold: Fold) -> None:
         )
         training = finished[method]
         if training.model:
-            downloads(training.model, training.recipe, f"model-{training.method}.zip")
+            name = f"model-{training.method}-{naming.file_stem(run, training.recipe)}.zip"
+            downloads(training.model, training.recipe, name)
     counts = finished_trials.tallies(training.trials)
     held_out = None if fold.held_out is None else report.domain_names.index(fold.held_out)
     where = plain(f"on {fold.held_out_title or 'the validation images'}")
@@ -74,7 +76,7 @@ def downloads(key: str, recipe: Recipe, file_name: str) -> None:
         return pack(key)
 
     about = "Weights as safetensors, the class names, the recipe, and predict.py, which loads them."
-    button = partial(st.download_button, icon=":material/download:", on_click="ignore")
+    button = partial(st.download_button, icon=":material/download:")
     button("Model", pack, file_name, "application/zip", help=about)
     with st.popover("ONNX", icon=":material/download:"):
         _as_onnx(key, file_name.removesuffix(".zip") + ".onnx")

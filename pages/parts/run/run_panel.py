@@ -54,7 +54,7 @@ def _panel(run: store.Run) -> None:
     if run.report:
         fold = run_report.show(run, run.report, is_active)
         if not is_active:
-            run_model.show(run.report, fold)
+            run_model.show(run, run.report, fold)
     if run.status == "finished" and not run.is_imported:
         _lead_on(run)
 

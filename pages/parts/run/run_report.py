@@ -7,6 +7,7 @@ from ....core.experiments.methods import method_of
 from ....core.reports import pictures
 from ....core.results import comparison
 from ....core.results.report import Fold, Report
+from ....core.runs import naming
 from ....core.runs.store import Run
 from ....core.tables import Cell, Table
 from ....core.words import counted
@@ -20,7 +21,7 @@ FEW_METHODS = 2
 
 def show(run: Run, report: Report, is_active: bool) -> Fold:
     """Gives the fold on show."""
-    spec, table = run.spec, comparison.of_run(run.title, report)
+    spec, table = run.spec, comparison.of_run(naming.in_full(run), report)
     is_comparison = len(spec.methods) > FEW_METHODS or any(method_of(name).algorithm for name in spec.methods)
     for warning in report.warnings:
         st.warning(plain(warning), icon=":material/warning:")
@@ -30,14 +31,14 @@ def show(run: Run, report: Report, is_active: bool) -> Fold:
     if len(report.folds) > 1:
         # This container is always there, so that what follows keeps its place.
         with st.container():
-            _summary(table, with_verdict=len(spec.methods) != FEW_METHODS)
+            _summary(run, table, with_verdict=len(spec.methods) != FEW_METHODS)
     fold = _pick_fold(report, is_active) if len(report.folds) > 1 else report.folds[0]
     if is_comparison:
         with st.container():
             _curves(fold)
         with st.container():
             if len(report.folds) == 1:
-                _summary(table, with_verdict=len(spec.methods) != FEW_METHODS)
+                _summary(run, table, with_verdict=len(spec.methods) != FEW_METHODS)
             _details(fold)
     place_of_pictures = run_selection.show(spec, fold.selection) if fold.selection else st.container()
     if spec.methods and not is_comparison:
@@ -48,7 +49,7 @@ def show(run: Run, report: Report, is_active: bool) -> Fold:
             st.subheader(plain(question), anchor=False)
             _training(fold, with_verdict=fold.verdict != report.verdict or len(spec.methods) != FEW_METHODS)
             if len(report.folds) == 1 and fold.verdict:
-                figures_table.show(table, key="comparison", file_name="comparison")
+                figures_table.show(table, key="comparison", file_name=naming.file_stem(run))
     for note in report.notes:
         if note not in report.warnings:
             st.caption(plain(note))
@@ -69,14 +70,14 @@ def _models(fold: Fold) -> None:
         st.caption(plain(comparison.model_sentence(training)))
 
 
-def _summary(table: Table, *, with_verdict: bool) -> None:
+def _summary(run: Run, table: Table, *, with_verdict: bool) -> None:
     if not any(cell != Cell() for row in table.rows for cell in row.cells):
         return
     st.subheader("Which method does best?", anchor=False)
     figures_table.draw(table, key="by_held_out", across="Held-out domain", height=340)
     if with_verdict:
         figures_table.say(table.verdict)
-    figures_table.show(table, key="comparison", file_name="comparison")
+    figures_table.show(table, key="comparison", file_name=naming.file_stem(run))
 
 
 def _curves(fold: Fold) -> None:
