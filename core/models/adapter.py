@@ -37,26 +37,26 @@ def adapted(model: Model, pixels: Pixels, features_of: Callable[[Model], list[Te
     features, is_known = features_of(model), model.head.bias > NEVER / 2
     adaptation: Adaptation = "none"
 
-    def looks_even() -> bool:
+    def looks_even(model: Model, features: list[Tensor]) -> bool:
         return self_training.looks_even(model.head(torch.cat(features, dim=1))[:, is_known])
 
-    # A site of other colours can make a network give one answer to everything, which matching them undoes.
-    if (
-        len(pixels) >= LEAST_FOR_COLOURS
-        and not looks_even()
-        and (recoloured := _with_colours_of(model, pixels))
-    ):
-        model, features, adaptation = recoloured, features_of(recoloured), "colours"
+    # Other colours can make a network give one answer to everything. If matching them does not undo that, the
+    # site is uneven, and its statistics would mislead.
+    recoloured = None if looks_even(model, features) else _with_colours_of(model, pixels)
+    if recoloured and looks_even(recoloured, renewed := features_of(recoloured)):
+        model, features, adaptation = recoloured, renewed, "colours"
     if len(pixels) < LEAST_FOR_SELF_TRAINING:
         count = counted(len(pixels), "picture")
         return Adapted(model, adaptation, f"there {'is' if len(pixels) == 1 else 'are'} only {count}")
-    if not looks_even():
+    if not looks_even(model, features):
         return Adapted(model, adaptation, "the pictures seem to be mostly of one class, or to lack some")
     return Adapted(model.but(head=self_training.head_for(model.head, features, is_known)), "self-training")
 
 
 def _with_colours_of(model: Model, pixels: Pixels) -> Model | None:
     """A network's first batch norm sees little but colours, so it takes a differing site's statistics."""
+    if len(pixels) < LEAST_FOR_COLOURS:
+        return None
     described = familiarity.described(pixels, model.channels)
     # A model of an earlier release has no record of its colours, so they may have changed.
     if model.familiar is not None and not any(familiarity.changed_colours(model.familiar, described)):

@@ -34,7 +34,7 @@ class ModelChoice:
     @property
     def title(self) -> str:
         titles = [one.plan.title for one in self.members if one.weight]
-        return f"vote of {listing(titles)}" if titles[1:] else titles[0]
+        return f"vote of {listing(f'the {one}' for one in titles)}" if titles[1:] else titles[0]
 
 
 class Rule:

@@ -61,7 +61,7 @@ class Pretrained(Value):
     @property
     def title(self) -> str:
         name = self.known.title if self.known else Path(self.source).name
-        return f"start of {name}" if self.stages else name
+        return f"shortened {name}" if self.stages else name
 
     @property
     def is_here(self) -> bool:

@@ -118,7 +118,7 @@ def finals_of(results):
 
 
 def test_left_out_domains_set_each_methods_weights_gently():
-    accuracies = {"none": 0.5, "blur": 0.9, "start of ResNet-18": 0.82, "DINOv2-small": 0.9}
+    accuracies = {"none": 0.5, "blur": 0.9, "shortened ResNet-18": 0.82, "DINOv2-small": 0.9}
     fold, results = scripted(accuracies, methods="erm,sda")
     erm, sda = ([one.weight for one in trial.members] for trial in finals_of(results))
     # Eight points behind is a factor of e, and forty points behind is hopeless.
