@@ -12,6 +12,7 @@ from ..core.experiments.arguments import make_spec
 from ..core.experiments.spec import NewSite
 from ..core.runs import labelling, launch
 from ..core.words import counted
+from .data import add
 from .parts import (
     candidates,
     controls,
@@ -33,7 +34,7 @@ FIELDS = {
     **run_settings.FIELDS,
     **model_settings.FIELDS,
 }
-TRY_OUT = "Try it out"
+TRY_OUT, ADD, CHOOSE = "Try it out", "Add my own", "Added before, or an example"
 TRIED_PICTURES, SHOWN = 400, 6
 
 
@@ -41,26 +42,25 @@ def render() -> None:
     launch.ensure_worker()  # The worker loads torch while the user reads.
     st.title("Label the pictures of a new site")
     st.markdown(
-        "Give labelled images from one or more sites, and unlabelled pictures from a new one. You "
-        "get a label for "
-        "each picture, a list of the doubtful ones, and an honest idea of how many are right."
+        "Give labelled pictures from one or more sites, and unlabelled ones from a new site. You get a label "
+        "for each. Then you answer a few, until the table is proved to be as right as you need."
     )
     link.adopt("label", FIELDS)
     left, right = st.columns(2, gap="large")
     with left:
-        st.header("1. The labelled images", anchor=False)
-        data = datasets.pick()
-        dataset = datasets.opened_or_stop(data, st.session_state["run_seed"])
-        st.page_link(
-            navigation.page("data"),
-            label="Add your own labelled images",
-            icon=":material/add_photo_alternate:",
-        )
+        st.header("1. The labelled pictures", anchor=False)
+        is_chosen = _pick_way() == CHOOSE
+        dataset = _opened(datasets.pick()) if is_chosen else None
     with right:
         st.header("2. The new pictures", anchor=False)
         site, hold_out = _pick_site(dataset)
+    # Adding starts the page again, which would drop the new pictures if their box had not been drawn yet.
     with left:
-        datasets.show_samples(dataset, hold_out, SHOWN)
+        if dataset:
+            datasets.show_samples(dataset, hold_out, SHOWN)
+        elif not is_chosen:
+            add.offer_ways()
+            st.code(add.LAYOUT, language=None)
     start = right.container()
     with st.expander("Candidates, model and other settings"):
         adapts = st.toggle(
@@ -69,8 +69,9 @@ def render() -> None:
         settings: dict[str, Any] = {"effort": run_settings.pick_effort(), "candidates": candidates.pick()}
         settings |= model_settings.pick() | run_settings.pick_others()
     link.publish("label", FIELDS)
-    if site is None:
+    if not (site and dataset):
         return
+    data = st.session_state[datasets.FIELD.key]
     with start:
         try:
             spec = make_spec(data, hold_out=hold_out, new_site=NewSite(id=site.id, adapts=adapts), **settings)
@@ -80,15 +81,37 @@ def render() -> None:
             st.warning(plain(str(error)))
 
 
-def _pick_site(dataset: Dataset) -> tuple[sites.Site | None, str | None]:
+def _pick_way() -> str | None:
+    """The page starts with an upload, unless a data set has been chosen, linked to or just added."""
+    state = st.session_state
+    chosen = (state[datasets.FIELD.key], state.get("added"))
+    if "labelled_way" not in state or chosen != state["labelled_before"]:
+        is_usual = chosen[0] == datasets.FIELD.default and "data" not in st.query_params
+        state["labelled_way"] = ADD if is_usual and "labelled_way" not in state else CHOOSE
+    state["labelled_before"] = chosen
+    return st.segmented_control("They come from", [ADD, CHOOSE], required=True, key="labelled_way")
+
+
+def _opened(name: str) -> Dataset | None:
+    try:
+        return datasets.opened(name, st.session_state["run_seed"])
+    except LabError as error:
+        st.error(plain(str(error)))
+        st.page_link(
+            navigation.page("data"), label="Sort it out on the Data page", query_params={"data": name}
+        )
+        return None
+
+
+def _pick_site(dataset: Dataset | None) -> tuple[sites.Site | None, str | None]:
     """Gives the site and, if a labelled domain plays that part, the domain."""
-    ways = [*loose_pictures.ways(), *([TRY_OUT] if len(dataset.domain_names) > 1 else [])]
-    ways += [controls.OWN_UNLABELLED] if dataset.imported and dataset.imported.unlabelled else []
+    ways = [*loose_pictures.ways(), *([TRY_OUT] if dataset and len(dataset.domain_names) > 1 else [])]
+    ways += [controls.OWN_UNLABELLED] if dataset and dataset.imported and dataset.imported.unlabelled else []
     if st.session_state.get("new_site_way") not in ways:
         st.session_state["new_site_way"] = ways[0]
     way = st.segmented_control("They come from", ways, required=True, key="new_site_way") or ways[0]
     try:
-        if way == TRY_OUT:
+        if dataset and way == TRY_OUT:
             domain = st.selectbox(
                 "Hide the labels of this site, and treat it as new",
                 dataset.domain_names,
@@ -98,11 +121,11 @@ def _pick_site(dataset: Dataset) -> tuple[sites.Site | None, str | None]:
             site = _kept(
                 (dataset.fingerprint, domain), lambda: labelling.keep_domain(dataset, domain, TRIED_PICTURES)
             )
-        elif way == controls.OWN_UNLABELLED:
+        elif dataset and way == controls.OWN_UNLABELLED:
             with datasets.progress_bar() as progress:
                 key = (str(dataset.imported and dataset.imported.folder),)
                 domain, site = None, _kept(key, lambda: labelling.keep_unlabelled(dataset, progress))
-        elif source := loose_pictures.pick(way, "new_site"):
+        elif (source := loose_pictures.pick(way, "new_site")) and dataset:
             domain, site = None, _kept((str(dataset.side), *source.key), lambda: _read(source, dataset))
         else:
             st.caption(

@@ -3,13 +3,13 @@
 import streamlit as st
 
 from ..core import hosting
-from ..core.data.images import Pixels
+from ..core.data import sites
 from ..core.data.unlabelled import open_pictures
 from ..core.errors import LabError
 from ..core.experiments.methods import method_of
-from ..core.models.predictions import EXAMPLES, Predicted, Prediction, tally
-from ..core.runs import models, naming, store
-from .parts import datasets, gallery, labels, link, loose_pictures, navigation
+from ..core.models.predictions import Predicted, tally
+from ..core.runs import labelling, models, naming, new_sites, store
+from .parts import datasets, labels, link, loose_pictures, navigation
 from .parts.text import plain
 
 FIELDS = {"model": link.Field("used_model", None)}
@@ -86,9 +86,11 @@ def _pick_model() -> str | loose_pictures.Source | None:
 
 
 def _predict(model: str | loose_pictures.Source, source: loose_pictures.Source, adapt: bool) -> Predicted:
+    """It goes on to a run with the labels, unless the pictures are too many to keep."""
     with st.spinner("Loading the model…"):
         from ..core.models import batches, downloaded
         from ..core.models.model import load
+        from ..core.runs import predicting
 
         if isinstance(model, str):
             opened = load(model)
@@ -100,25 +102,22 @@ def _predict(model: str | loose_pictures.Source, source: loose_pictures.Source, 
         open_pictures(path, is_upload=not source.path) as pictures,
         datasets.progress_bar() as progress,
     ):
-        return batches.predict_all(opened, pictures, progress, adapt=adapt)
-
-
-def _tile(one: Prediction, pixels: Pixels) -> gallery.Tile:
-    return gallery.Tile(pixels, f"{one.confidence:.0%}", one.flagged, one.file)
+        if len(pictures) > sites.MAX_PICTURES:
+            return batches.predict_all(opened, pictures, progress, adapt=adapt)
+        site = labelling.keep(
+            labelling.title_of(path), pictures, opened.card.stored_side, opened.card.view, progress
+        )
+        trainers = (run for run in store.newest_first() if any(one.key == model for one in models.of(run)))
+        with new_sites.awaiting_run(site.id):
+            run_id = predicting.as_run(opened, next(trainers, None), site, progress, adapt=adapt)
+    st.switch_page(navigation.page("runs"), query_params={"run": run_id})
 
 
 def _show(found: Predicted) -> None:
     st.info(plain(" ".join([tally(found.predictions), *found.notes])))
+    st.caption(
+        f"More than {sites.MAX_PICTURES:,} pictures cannot be kept or reviewed, so download their labels now."
+    )
     with st.container(horizontal=True):
-        labels.downloads(found.predictions, "labels")
+        labels.downloads(lambda: ([one.as_json() for one in found.predictions], {}))
     labels.skipped(found.skipped)
-    rows = [
-        gallery.Row(
-            name,
-            [_tile(found.predictions[place], pixels) for place, pixels in own],
-        )
-        for name, own in found.examples.items()
-    ]
-    gallery.show(rows, key="examples", columns=EXAMPLES)
-    st.caption("These are the first pictures of each class, with the model’s confidence.")
-    labels.table(found.predictions)

@@ -5,9 +5,8 @@ import streamlit as st
 from ..core import hosting
 from ..core.errors import LabError
 from ..core.experiments.methods import method_of
-from ..core.models.predictions import tally
 from ..core.reports import bundle
-from ..core.runs import launch, naming, owners, store
+from ..core.runs import launch, naming, owners, reviews, store
 from ..core.words import counted
 from .parts import navigation, uploads
 from .parts.run import run_panel
@@ -103,6 +102,9 @@ def _outcome(run: store.Run) -> str:
     if run.status != "finished":
         return f"{run.report.progress.share_done:.0%} done."
     if run.report.new_site:
-        return tally(list(run.report.new_site.predictions))
+        try:
+            return reviews.verdict(run)
+        except LabError as error:
+            return str(error)
     selection = run.report.folds[0].selection
     return run.report.verdict or (selection.verdict if selection else "")

@@ -30,6 +30,7 @@ SLOW = (
     "pages/test_causal_pages.py",
     "paper/test_reproduce.py::test_reproduce_runs",
     "results/test_honest_runs.py",
+    "review/",
     "runs/",
     "selection/test_guarded_rule.py",
     "test_installing.py",

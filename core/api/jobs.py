@@ -20,8 +20,9 @@ from ..experiments.arguments import make_spec
 from ..experiments.spec import NewSite, RunSpec
 from ..models.predictions import Predicted
 from ..results.report import Report
-from ..results.trust import Checks
-from ..runs import labelling, models, new_sites, owners, store
+from ..review.answers import Answers
+from ..review.review import Review
+from ..runs import labelling, models, new_sites, owners, reviews, store
 from ..runs.launch import run_here
 from ..runs.store import Run
 from . import own_transforms
@@ -74,9 +75,31 @@ def run_labelling(
         site = labelling.site_at(fspath(place), dataset, progress, encoding=options.get("encoding"))
     with new_sites.awaiting_run(site.id):
         with answers.as_table(given, files, "checked") as table:
-            checked = Checks() if table is None else labelling.read_checks(table, site, dataset.class_names)
+            labels = (
+                labelling.read_answers(table, site.files, dataset.class_names, may_add=False) if table else {}
+            )
         spec = spec.but(new_site=NewSite(id=site.id, adapts=adapts))
-        return run_here(labelling.taught_by(spec, checked) if retrains else spec, on_report, checked)
+        return run_here(spec, on_report, Answers.given_at_first(labels, are_learnt=retrains))
+
+
+def run_review(run_id: str, target: float | None, given: Data) -> Run:
+    owners.check_mine(run_id)
+    run = store.get(run_id)
+    if not (files := [*reviews.of(run).rows]):
+        raise LabError(f"Run {run_id} is {run.status}, and has no labels to review yet.")
+    # Images from memory are named by their places, and others can be given by their places in `predictions`.
+    with answers.as_table(given, sorted(files), "answers") as table:
+
+        def changed(review: Review) -> Review:
+            review = review if target is None else review.aiming_at(target)
+            return (
+                review.answered(labelling.read_answers(table, files, review.classes, may_add=True))
+                if table
+                else review
+            )
+
+        reviews.change(run, changed)
+    return run
 
 
 def run_model(

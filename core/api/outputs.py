@@ -36,8 +36,8 @@ def check_predicting(output: Place | None, model: Place, images: Data, encoding:
     _check(output, chain(of_model, _unlabelled(images, encoding)))
 
 
-def check_saving(output: Place | None, run: store.Run) -> None:
-    _check(output, _of_run(run))
+def check_saving(output: Place | None, run: store.Run, answers: Data = None) -> None:
+    _check(output, chain(_of_run(run), _files_at(answers)))
 
 
 def _check(output: Place | None, inputs: Iterable[Path]) -> None:

@@ -12,7 +12,7 @@ from ..experiments.arguments import read_recipe
 from ..models.label_tables import table_writer
 from ..runs import owners, store
 from . import outputs, recipes
-from .jobs import Data, Place, find_data, run, run_audit, run_labelling, run_model
+from .jobs import Data, Place, find_data, run, run_audit, run_labelling, run_model, run_review
 from .results import Result, RunResult
 
 if TYPE_CHECKING:
@@ -55,7 +55,21 @@ def label(
     result = RunResult.of(
         run_labelling(data, options | {"new": new, "checked": checked, "adapt": adapt, "retrain": retrain})
     )
-    write(result["predictions"])
+    write(result)
+    return result
+
+
+def review(
+    run: str | Mapping[str, Any],
+    *,
+    target: float | None = None,
+    answers: Data = None,
+    output: Place | None = None,
+) -> RunResult:
+    """Add answers to the review of a run of `label`, and get the table, its bound and the next pictures."""
+    write = table_writer(output)
+    outputs.check_saving(output, store.get(_named(run)), answers)
+    write(result := RunResult.of(run_review(_named(run), target, answers)))
     return result
 
 
@@ -73,7 +87,7 @@ def predict(
     write = table_writer(output)
     outputs.check_predicting(output, _named(model), images, encoding)
     found = run_model(_named(model), images, adapt, method, hold_out, encoding=encoding).as_json()
-    write(found["predictions"])
+    write(found)
     return Result(found, "predict")
 
 

@@ -11,8 +11,12 @@ from ..data.images import Pixels
 CRISP_SIDE = 64
 
 
+def image_of(pixels: Pixels) -> Image.Image:
+    return Image.merge("L" if len(pixels) == 1 else "RGB", [Image.fromarray(plane) for plane in pixels])
+
+
 def data_address(pixels: Pixels, longest_side: int | None = None) -> str:
-    image = Image.merge("L" if len(pixels) == 1 else "RGB", [Image.fromarray(plane) for plane in pixels])
+    image = image_of(pixels)
     if longest_side:
         image.thumbnail((longest_side, longest_side))
     # A grid of large pictures is megabytes as PNG, which a slider would have to wait for.

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from ..data.answers import NO_CLASS_WORDS
 from ..words import counted
 from .output import table
 
@@ -27,11 +28,21 @@ def labels_text(found: dict[str, Any], output: Path | None = None) -> str:
         *found["notes"],
         "\n".join(found.get("differences", ())),
         found.get("method", ""),
-        found["verdict"],
+        review_text(found, output),
     ]
-    if found.get("to_check") and (found["estimate"] or {}).get("source") != "checked pictures":
+    return "\n\n".join(filter(None, parts))
+
+
+def review_text(found: dict[str, Any], output: Path | None) -> str:
+    counts = [
+        (one["label"] or NO_CLASS_WORDS, f"{one['count']:,}", "{:,} to {:,}".format(*one["interval"]))
+        for one in found.get("counts", ())
+        if one["interval"]
+    ]
+    parts = [found["verdict"], table(("class", "true count", "95% interval"), counts) if counts else ""]
+    if files := found.get("to_review"):
+        command = f"sda-lab review {found['id']} --answers TABLE"
         parts.append(
-            "To check, put these in a table with their labels, and add --checked: "
-            f"{', '.join(found['to_check'])}"
+            "\n".join([f"Put these in a table with the columns file and label, and run `{command}`:", *files])
         )
     return "\n\n".join(filter(None, [*parts, f"Wrote {output}." if output else ""]))

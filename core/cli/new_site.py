@@ -1,14 +1,15 @@
-"""`sda-lab label`, `sda-lab predict` and `sda-lab audit`."""
+"""`sda-lab label`, `sda-lab review`, `sda-lab predict` and `sda-lab audit`."""
 
 import argparse
 from pathlib import Path
 
-from ..api import DATA_OPTIONS, outputs, run_audit, run_labelling, run_model
+from ..api import DATA_OPTIONS, outputs, run_audit, run_labelling, run_model, run_review
 from ..models.label_tables import table_writer
+from ..runs import store
 from ..runs.summary import summarise
 from .data import add_data_argument, add_encoding
 from .experiments import add_settings, settings_of
-from .label_text import labels_text
+from .label_text import labels_text, review_text
 from .output import Commands, add_command, emit, table
 from .progress import progress_bar
 from .run_text import show_run
@@ -17,9 +18,7 @@ IMAGES = "a folder, an archive or a table of pictures"
 
 
 def register(commands: Commands) -> None:
-    label = add_command(
-        commands, "label", "label a new site's pictures, and say how far to trust that", _label
-    )
+    label = add_command(commands, "label", "label a new site's pictures", _label)
     add_settings(label, "do without this labelled domain (default: use all)")
     add = label.add_argument_group("the new site").add_argument
     add(
@@ -34,8 +33,26 @@ def register(commands: Commands) -> None:
         metavar="TABLE",
         help="the columns file and label, for random pictures that you checked",
     )
-    add("--retrain", action="store_true", help="let the model learn from the checked pictures too")
+    add("--retrain", action="store_true", help="let the table learn from the checked pictures too")
     add("--no-adapt", dest="adapt", action="store_false", help="make no use of the new pictures in training")
+
+    review = add_command(
+        commands, "review", "answer pictures until a run's table is proved right enough", _review
+    )
+    add = review.add_argument
+    add("run", metavar="RUN", help="the id of a run that labelled a site")
+    add(
+        "--target",
+        type=float,
+        metavar="P",
+        help="how right the table must be (default: 0.95, or as last given)",
+    )
+    add(
+        "--answers",
+        type=Path,
+        metavar="TABLE",
+        help="the columns file and label, to add to the earlier answers",
+    )
 
     predict = add_command(commands, "predict", "use a trained model on pictures", _predict)
     add = predict.add_argument
@@ -45,7 +62,7 @@ def register(commands: Commands) -> None:
     add("--method", help="whose model, of a run's (default: the last method)")
     add("--hold-out", metavar="DOMAIN", help="which model, if the run held each domain out in turn")
     add_encoding(add)
-    for parser in (label, predict):
+    for parser in (label, review, predict):
         parser.add_argument(
             "--output", "-o", type=Path, metavar="FILE", help="write the table, as .csv or .xlsx"
         )
@@ -63,8 +80,15 @@ def _label(options: argparse.Namespace) -> None:
     own = {name: getattr(options, name) for name in ("new", "checked", "adapt", "retrain")}
     with progress_bar() as bar:
         finished = run_labelling(options.data, settings_of(options) | own, bar.show, bar.show_report)
-    write(summarise(finished)["predictions"])
+    write(summarise(finished))
     show_run(options, finished, options.output)
+
+
+def _review(options: argparse.Namespace) -> None:
+    write = table_writer(options.output)
+    outputs.check_saving(options.output, store.get(options.run), options.answers)
+    write(found := summarise(run_review(options.run, options.target, options.answers)))
+    emit(options, found, review_text(found, options.output))
 
 
 def _predict(options: argparse.Namespace) -> None:
@@ -80,7 +104,7 @@ def _predict(options: argparse.Namespace) -> None:
             bar.show,
             options.encoding,
         ).as_json()
-    write(found["predictions"])
+    write(found)
     emit(options, found, labels_text(found, options.output))
 
 

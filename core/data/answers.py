@@ -16,8 +16,9 @@ from .imports.trees import folded, open_tree
 # Only a person writes in a column with one of these headings. A model may have filled one of the LABELS.
 CORRECTIONS, LABELS = ("checked", "correct label", "true label"), ("label", "class", "answer")
 PREDICTIONS = ("prediction", "predicted", "predicted label", "predicted class", "pred", "label", "class")
-# This remark marks a label that a person gave.
-CHECKED = "checked"
+# These remarks mark a label that a person gave, and a picture whose class a person could not tell.
+CHECKED, CANNOT_TELL = "checked", "cannot tell"
+NO_CLASS_WORDS = "none of these"
 
 # It gives a row's class, or None to pass the row over.
 Answering = Callable[[Sequence[str]], str | None]
@@ -65,8 +66,9 @@ def read_checks(path: Path, files: Sequence[str]) -> dict[int, str]:
                 return cell(first) or None
             if folded(cell(remark)) == CHECKED:
                 return cell(label)
-            is_changed = predicted is not None and cell(label) != cell(predicted)
-            return cell(label) if is_changed and cell(label) else None
+            if predicted is not None and cell(label) and cell(label) != cell(predicted):
+                return cell(label)
+            return CANNOT_TELL if folded(cell(remark)) == CANNOT_TELL else None
 
         answers = _by_place(sheet, path, files, image, persons_answer)
     if not answers:

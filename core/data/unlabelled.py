@@ -19,7 +19,7 @@ from .images import Dataset, Pixels
 from .imports import library, opening, quota
 from .imports.decoding import Decoder
 from .imports.loose import gathered
-from .imports.rows import Listing
+from .imports.rows import Fetch, Listing
 from .imports.source import Reading
 
 PICTURES_AT_ONCE = 128
@@ -48,6 +48,9 @@ class Pictures:
     def notes(self) -> list[str]:
         """What had to be chosen for the pictures that have been read so far."""
         return [one_line(note) for decoder in self._decoders.values() for note in decoder.findings]
+
+    def contents(self) -> Iterator[tuple[str, Fetch]]:
+        return zip(map(one_line, self._listing.files), self._listing.fetch(range(len(self))), strict=True)
 
     def batches(self, side: int, view: View, places: Sequence[int] | None = None) -> Iterator[Batch]:
         """Decodes the pictures at these rising places, or all, a few at a time so that memory stays flat.

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ..augment.recipe import Recipe, parse_candidates
-from ..errors import LabError
 from ..labelling import bridge
 from ..labelling.final import Labelling
 from ..labelling.survey import Survey
@@ -27,7 +26,6 @@ class SiteSchedule(FoldSchedule):
         self._allowed = (
             {step.name for one in self.brief.candidates for step in one.steps} if is_bounded else None
         )
-        self._taught = self._rows_taught()
         # Each frozen member labels the site by itself, the quickest first, while the rest is worked out.
         self.drafts = [
             self._labelling(ModelChoice((Member(plan=plan),)), is_draft=True)
@@ -65,22 +63,9 @@ class SiteSchedule(FoldSchedule):
             site=self.site.fingerprint,
             pictures=len(self.site.files),
             adapts=self.wanted.adapts,
-            taught=self._taught,
             is_draft=is_draft,
         )
 
     def _selected(self, results: Results) -> Recipe:
         selection = self.selection(results, {})
         return (selection and selection.recipe) or Recipe()
-
-    def _rows_taught(self) -> list[tuple[int, int]]:
-        rows, classes = (
-            {file: row for row, file in enumerate(self.site.files)},
-            self.context.dataset.class_names,
-        )
-        for file, label in self.wanted.taught:
-            if file not in rows or label not in classes:
-                raise LabError(
-                    f"“{file}” as “{label}” cannot be learnt: the picture or the class is not there."
-                )
-        return sorted((rows[file], classes.index(label)) for file, label in self.wanted.taught)

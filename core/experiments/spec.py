@@ -34,8 +34,10 @@ class NewSite(Value):
 
     id: str
     adapts: bool = True
-    # Each pair is a picture's file and the class that a person gave it, for the model to learn from.
+    # An earlier release retrained on these files and classes. A review learns from them now.
     taught: tuple[tuple[str, str], ...] = ()
+    # The labels are from a model that was there already, and the run trained nothing.
+    is_predicted: bool = omitted_by_default(False)
 
 
 class RunSpec(Value):

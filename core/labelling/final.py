@@ -1,16 +1,15 @@
 """The last trial: it trains on every labelled site, adapts to the new one, and labels its pictures."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-from pydantic import Field
 
-from ..data.images import Dataset, ImageSet
+from ..data.images import Dataset, ImageSet, Pixels
 from ..errors import LabError
 from ..models.predictions import MOST_ADAPTED_TO, Adaptation
-from ..models.stored import MISTAKES
+from ..models.stored import MISTAKES, SITE_CHANCES, SITE_FEATURES
 from ..training.plan import Diverged
 from ..training.pretrained import Unavailable
 from ..trials.cost import Work
@@ -23,6 +22,9 @@ if TYPE_CHECKING:
     from ..models.model import Model
     from ..trials.voters import Voters
 
+# A review learns from this many of the main directions in a site's features.
+DIRECTIONS = 192
+
 
 class Labelled(Result):
     """It has a class and a confidence for each row of the new site, or none if its model cannot be had."""
@@ -34,8 +36,6 @@ class Labelled(Result):
     adaptation: Adaptation = "none"
     # If the pictures allowed less adaptation than was wanted, this says why.
     held_back: str = ""
-    # For each taught row, this is the class that the model gave it before it was taught.
-    untaught: dict[int, int] = Field(default_factory=dict)
 
     @property
     def is_lasting(self) -> bool:
@@ -49,8 +49,6 @@ class Labelling(EnsembleTrial):
     site: str
     pictures: int
     adapts: bool
-    # Each pair is a row of the new site, and the class that a person gave it.
-    taught: tuple[tuple[int, int], ...]
     # A draft labels only the pictures that it adapts to, and leaves no model.
     is_draft: bool
 
@@ -62,9 +60,6 @@ class Labelling(EnsembleTrial):
         return not self.is_draft
 
     def perform(self, dataset: Dataset, hooks: Hooks) -> Labelled:
-        import torch
-
-        from ..models import adapter, familiarity, self_training
         from ..trials.voters import Voters
 
         try:
@@ -78,45 +73,61 @@ class Labelling(EnsembleTrial):
             if self.is_draft:
                 return Labelled()
             raise
-        pixels, model = dataset.new_site[: self._count], voters.model()
 
-        def features_of(model: "Model", start: int = 0) -> list["Tensor"]:
+        def features_of(model: "Model", start: int) -> list["Tensor"]:
             hooks.watch((self,), Underway(1))
             return _features(voters, model, dataset, start)
 
-        def logits_of(model: "Model") -> "Tensor":
-            starts = range(0, len(pixels), MOST_ADAPTED_TO)
-            return torch.cat([model.head(torch.cat(features_of(model, start), dim=1)) for start in starts])
-
-        adapted = adapter.Adapted(model, "none", "it was asked not to")
-        if self.adapts:
-            adapted = adapter.adapted(model, pixels[:MOST_ADAPTED_TO], features_of)
-        model, logits = adapted.model, logits_of(adapted.model)
-        if untaught := {row: int(logits[row].argmax()) for row, _ in self.taught if not self.is_draft}:
-            rows, labels = map(list, zip(*self.taught, strict=True))
-            features = [model.features_by(member, pixels[rows]) for member in model.members]
-            model = model.but(head=self_training.corrected(model.head, features, torch.tensor(labels)))
-            logits = logits_of(model)
+        pixels = dataset.new_site[: self._count]
+        labelled, model, tensors = labelled_by(voters.model(), pixels, features_of, adapts=self.adapts)
         if not self.is_draft:
-            hooks.keep(
-                self.digest(), model.as_file(model.card, {MISTAKES: torch.from_numpy(pixels[:0].copy())})
-            )
-        assert model.familiar is not None
-        confidences, answers = logits.softmax(dim=1).max(dim=1)
-        return Labelled(
-            labels=tuple(answers.tolist()),
-            confidences=tuple(round(one, 4) for one in confidences.tolist()),
-            strangers=tuple(
-                familiarity.strangers(model.familiar, familiarity.described(pixels, dataset.channels))
-            ),
-            adaptation=adapted.adaptation,
-            held_back=adapted.held_back,
-            untaught=untaught,
-        )
+            hooks.keep(self.digest(), model.as_file(model.card, tensors))
+        return labelled
 
     @property
     def _count(self) -> int:
         return min(self.pictures, MOST_ADAPTED_TO) if self.is_draft else self.pictures
+
+
+def labelled_by(
+    model: "Model", pixels: Pixels, features_of: Callable[["Model", int], list["Tensor"]], *, adapts: bool
+) -> tuple[Labelled, "Model", dict[str, "Tensor"]]:
+    """Also gives the model as it adapted, and the tensors that its file keeps for a review.
+
+    `features_of` gives each member's features of the MOST_ADAPTED_TO pictures from a row on.
+    """
+    import torch
+
+    from ..models import adapter, familiarity, self_training
+
+    adapted = adapter.Adapted(model, "none", "it was asked not to")
+    if adapts:
+        adapted = adapter.adapted(model, pixels[:MOST_ADAPTED_TO], lambda model: features_of(model, 0))
+    model, reduced, logits = adapted.model, [], []
+    for start in range(0, len(pixels), MOST_ADAPTED_TO):
+        joined = torch.cat(features := features_of(model, start), dim=1)
+        # A site's pictures are in no order, so the first ones stand for all.
+        if not start:
+            centre, scales = joined.mean(dim=0), self_training.scales(features)
+            directions = torch.linalg.svd((joined - centre) * scales, full_matrices=False).Vh[:DIRECTIONS]
+        reduced.append(torch.nn.functional.normalize((joined - centre) * scales @ directions.T).half())
+        logits.append(model.head(joined))
+    chances = torch.cat(logits).softmax(dim=1)
+    confidences, labels = chances.max(dim=1)
+    described = familiarity.described(pixels, model.channels)
+    labelled = Labelled(
+        labels=tuple(labels.tolist()),
+        confidences=tuple(round(one, 4) for one in confidences.tolist()),
+        strangers=() if model.familiar is None else tuple(familiarity.strangers(model.familiar, described)),
+        adaptation=adapted.adaptation,
+        held_back=adapted.held_back,
+    )
+    no_mistakes = torch.from_numpy(pixels[:0].copy())
+    return (
+        labelled,
+        model,
+        {SITE_FEATURES: torch.cat(reduced), SITE_CHANCES: chances.half(), MISTAKES: no_mistakes},
+    )
 
 
 def _features(voters: "Voters", model: "Model", dataset: Dataset, start: int) -> list["Tensor"]:

@@ -5,14 +5,13 @@ import torch
 
 from ..data.imports.source import Progress
 from ..data.unlabelled import Pictures, none_readable
-from ..words import listing
 from . import adapter, familiarity
 from .model import Model
-from .predictions import EXAMPLES, MOST_ADAPTED_TO, UNUSUAL, Predicted, Prediction, how_it_adapted
+from .predictions import MOST_ADAPTED_TO, UNUSUAL, Predicted, Prediction, how_it_adapted
 
 
 def predict_all(model: Model, pictures: Pictures, progress: Progress, *, adapt: bool) -> Predicted:
-    found, card = Predicted([], list(pictures.skipped), [], {}), model.card
+    found, card = Predicted([], list(pictures.skipped), []), model.card
     if adapt:
         model = _adapted(model, pictures, progress, found.notes)
     done, described = 0, []
@@ -24,23 +23,14 @@ def predict_all(model: Model, pictures: Pictures, progress: Progress, *, adapt: 
             continue
         described.append(familiarity.described(batch.pixels, card.channels))
         confidences, labels = model.logits(batch.pixels).softmax(dim=1).max(dim=1)
-        answers = zip(batch.files, labels.tolist(), confidences.tolist(), batch.pixels, strict=True)
-        for file, label, confidence, pixels in answers:
-            found.predictions.append(one := Prediction.of(file, card.classes[label], round(confidence, 4)))
-            is_shown = one.label in found.examples or len(found.examples) < EXAMPLES
-            if is_shown and len(own := found.examples.setdefault(one.label, [])) < EXAMPLES:
-                own.append((len(found.predictions) - 1, pixels.copy()))
+        for file, label, confidence in zip(batch.files, labels.tolist(), confidences.tolist(), strict=True):
+            found.predictions.append(Prediction.of(file, card.classes[label], round(confidence, 4)))
     if not found.predictions:
         raise none_readable(found.skipped)
     if model.familiar is not None:
         for place in familiarity.strangers(model.familiar, torch.cat(described)):
             found.predictions[place] = found.predictions[place]._replace(remark=UNUSUAL)
-        if changes := listing(familiarity.changed_colours(model.familiar, torch.cat(described))):
-            found.notes.append(
-                f"These pictures are {changes} than nearly all that the model learnt from, so check its "
-                "labels."
-            )
-    found.notes.extend(pictures.notes)
+    found.notes.extend([*familiarity.warnings(model.familiar, torch.cat(described)), *pictures.notes])
     return found
 
 

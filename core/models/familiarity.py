@@ -9,6 +9,7 @@ from ..augment.preparation import resized, with_channels
 from ..data.images import Pixels
 from ..preview.descriptors import ASPECTS, describe
 from ..preview.traits import NOTICEABLE, traits
+from ..words import listing
 
 # A model keeps descriptions of this many training images, made at this side.
 IMAGES, SIDE, AT_ONCE = 600, 32, 1024
@@ -49,6 +50,12 @@ def strangers(familiar: Tensor, new: Tensor) -> list[int]:
     usual = distances.median()
     far = usual + DEVIATIONS * (distances - usual).abs().median()
     return (distances > max(float(far), FURTHER * float(among_them.quantile(0.99)))).nonzero()[:, 0].tolist()
+
+
+def warnings(familiar: Tensor | None, new: Tensor) -> tuple[str, ...]:
+    if familiar is None or not (changes := listing(changed_colours(familiar, new))):
+        return ()
+    return (f"These pictures are {changes} than nearly all that the model learnt from, so check its labels.",)
 
 
 def changed_colours(familiar: Tensor, new: Tensor) -> Iterator[str]:

@@ -4,14 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
-from ..data.answers import CHECKED
-from ..data.images import Pixels
+from ..data.answers import CANNOT_TELL, CHECKED
 from ..words import counted, listing
 
 DOUBTFUL, UNUSUAL = "doubtful", "unlike anything seen"
 # Below this confidence, an answer is wrong at least one time in three.
 DOUBTFUL_BELOW = 2 / 3
-NAMED_CLASSES, EXAMPLES = 4, 12
+NAMED_CLASSES = 4
 HEADER = ("file", "label", "confidence", "flagged", "remark", "predicted")
 
 # A model adapts to at most this many of a site's pictures, since more change nothing.
@@ -38,7 +37,7 @@ class Prediction(NamedTuple):
 
     @property
     def flagged(self) -> bool:
-        return self.remark in (DOUBTFUL, UNUSUAL)
+        return self.remark in (DOUBTFUL, UNUSUAL, CANNOT_TELL)
 
     @property
     def predicted(self) -> str:
@@ -54,8 +53,6 @@ class Predicted(NamedTuple):
     # Each pair is a file and the reason why it could not be read.
     skipped: list[tuple[str, str]]
     notes: list[str]
-    # For a few classes, these are their first pictures, each with its place among the predictions.
-    examples: dict[str, list[tuple[int, Pixels]]]
 
     def as_json(self) -> dict[str, Any]:
         return {

@@ -6,7 +6,6 @@ import torch
 from torch import Tensor, nn
 
 from ..training.discriminant import linear_layer, spreads
-from .voting import NEVER
 
 # A site looks even if its classes, counted by the entropy of their shares, reach this far from one to all.
 EVEN = 2 / 3
@@ -67,21 +66,3 @@ def by_the_others(gram: Tensor, targets: Tensor, weights: Tensor) -> Tensor:
     """Each row's prediction by a weighted ridge regression that leaves that row out."""
     inverse = torch.cholesky_inverse(torch.linalg.cholesky(gram + (PENALTY / weights).diag()))
     return targets - inverse @ targets / inverse.diag()[:, None]
-
-
-def corrected(head: nn.Linear, features: Sequence[Tensor], labels: Tensor) -> nn.Linear:
-    """A ridge regression on pictures whose labels a person gave learns what the head's logits lack."""
-    joined, scale = torch.cat([*features], dim=1), scales(features)
-    logits, embedded = head(joined), (joined - joined.mean(dim=0)) * scale
-    shortfall = 2 * (logits.amax(dim=1, keepdim=True) - logits.gather(1, labels[:, None]))
-    lacking = (
-        shortfall.clamp_max(-NEVER / 1e3)
-        * (torch.eye(logits.shape[1])[labels] - logits.softmax(dim=1))
-        * (head.bias > NEVER / 2)
-    )
-    slopes = (
-        torch.linalg.solve(embedded @ embedded.T + PENALTY * torch.eye(len(labels)), lacking).T
-        @ embedded
-        * scale
-    )
-    return linear_layer(head.weight + slopes, head.bias - slopes @ joined.mean(dim=0))

@@ -3,8 +3,10 @@
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
+import numpy as np
 from safetensors import SafetensorError, safe_open
 
 from ..data.images import Pixels
@@ -13,6 +15,8 @@ from ..paths import home, replacing
 from .card import Card
 
 MISTAKES, MADE = "mistakes", "made"
+# A model that labelled a new site keeps these for its review. No download holds them.
+SITE_FEATURES, SITE_CHANCES = "site.features", "site.chances"
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,21 @@ def keep_only(keys: Collection[str]) -> None:
         if path.stem not in keys:
             with suppress(OSError):  # Windows keeps a file that is open, and the next deletion takes it.
                 path.unlink()
+
+
+def basis(key: str) -> tuple[np.ndarray, np.ndarray] | None:
+    """The features and the probabilities of the site that this model labelled, unless it has none."""
+    with suppress(OSError, SafetensorError):
+        return _basis(path_of(key))
+    return None
+
+
+@lru_cache(maxsize=2)
+def _basis(path: Path) -> tuple[np.ndarray, np.ndarray]:
+    with safe_open(path, "numpy") as file:
+        return file.get_tensor(SITE_FEATURES).astype(np.float32), file.get_tensor(SITE_CHANCES).astype(
+            np.float32
+        )
 
 
 def read(key: str) -> Stored:

@@ -11,8 +11,8 @@ from ..errors import LabError
 from ..experiments.methods import ON_PIXELS
 from ..experiments.spec import RunSpec
 from ..results.report import Fold, Report, Training
-from ..results.trust import Checks
-from ..runs import admission, checks, finished_trials, owners, store
+from ..review.answers import Answers
+from ..runs import admission, finished_trials, owners, reviews, store
 from ..runs.summary import summarise
 from ..trials.final import FinalResult
 from ..value import Value, omitted_by_default
@@ -40,7 +40,7 @@ class Bundle(Value):
     report: Report | None
     # Each final trial's tallies are kept under its key.
     tallies: dict[str, tuple[Tally, ...]]
-    checks: Checks | None = omitted_by_default(None)
+    checks: Answers | None = omitted_by_default(None)
 
 
 def of_run(run: store.Run) -> dict[str, Any]:
@@ -50,7 +50,11 @@ def of_run(run: store.Run) -> dict[str, Any]:
         "id": sharing.alias(run.id),
         "spec": (spec := outward.spec_of(run.spec)).model_dump(mode="json"),
         "error": run.error.replace(run.spec.data, spec.data) or None,
-        **({"checks": checks.of(run.id).model_dump()} if run.spec.new_site else {}),
+        **(
+            {"checks": reviews.of(run).answers.model_dump(mode="json")}
+            if run.report and run.report.new_site
+            else {}
+        ),
         "report": run.report and run.report.model_dump(mode="json"),
         "tallies": {
             key: [[*cell, count] for cell, count in finished_trials.tallies([key]).items()] for key in keys
@@ -95,8 +99,7 @@ def open_file(content: bytes) -> str:
         report_json=report.model_dump_json(),
     )
     store.add_finished(run, {own(key): FinalResult(tallies=cells) for key, cells in bundle.tallies.items()})
-    if checked := bundle.checks:
-        checks.change(run_id, lambda _: checked)
+    reviews.begin(run_id, bundle.checks)
     return run_id
 
 
@@ -113,7 +116,9 @@ def _hangs_together(bundle: Bundle, report: Report) -> bool:
         and all(fold.held_out in (None, *report.domain_names) for fold in report.folds)
         and bool(report.new_site) == bool(bundle.spec.new_site)
         and (
-            len(classes) > 1 and len(report.new_site.predictions) == report.new_site.pictures > 0
+            len(classes) > 1
+            and len(report.new_site.predictions) == report.new_site.pictures > 0
+            and (not bundle.checks or len(bundle.checks.relearnt) in (0, report.new_site.pictures))
             if report.new_site
             else all(bool(fold.selection) == bundle.spec.selects for fold in report.folds)
         )

@@ -15,6 +15,8 @@ ALWAYS = {"rule", "effort", "seed"}
 def arguments(spec: RunSpec) -> list[str]:
     words = ["compare" if spec.methods else "select", spec.data]
     if site := spec.new_site:
+        if site.is_predicted:
+            return ["predict", "MODEL", "IMAGES", *(["--adapt"] if site.adapts else [])]
         words = ["label", spec.data, f"--new={site.id}", *([] if site.adapts else ["--no-adapt"])]
         words += ["--checked=checks.csv", "--retrain"] if site.taught else []
     defaults = {name: field.default for name, field in RunSpec.model_fields.items()}

@@ -18,10 +18,11 @@ from ..errors import LabError
 from ..experiments.efforts import DESCRIPTIONS
 from ..experiments.methods import method_of
 from ..paths import ASSETS
-from ..results import comparison, tallies, trust
+from ..results import comparison, tallies
 from ..results.labelled import ALIKE, LabelledSite
 from ..results.report import Fold, Report, Training
-from ..runs import checks, finished_trials, naming, owners
+from ..review.wording import ABOUT_COUNTS
+from ..runs import finished_trials, naming, owners, reviews
 from ..runs.store import Run
 from ..selection.rules import evidence_of
 from ..words import duration, listing
@@ -89,13 +90,15 @@ def _question(run: Run) -> str:
 
 def verdicts(run: Run, report: Report) -> list[str]:
     if report.new_site:
-        return [trust.verdict(report.new_site, checks.of(run.id), len(report.class_names))]
+        return [reviews.verdict(run)]
     selection = report.folds[0].selection if len(report.folds) == 1 else None
     said = [*([selection.verdict, selection.against_truth] if selection else []), report.verdict]
     return [sentence for sentence in said if sentence]
 
 
 def _caveats(run: Run) -> Iterator[str]:
+    if run.spec.new_site and run.spec.new_site.is_predicted:
+        return
     yield f"The effort was “{run.spec.effort}”. {DESCRIPTIONS[run.spec.effort]}"
     yield (
         "With one seed, intervals cover the luck of the test images, and not that of training."
@@ -106,8 +109,10 @@ def _caveats(run: Run) -> Iterator[str]:
 
 
 def _about_site(run: Run, report: Report, site: LabelledSite, with_pictures: bool) -> dict[str, Any]:
-    predictions = trust.corrected(site, checks.of(run.id))
+    review = reviews.of(run)
     return {
+        "counts": review.counts,
+        "about_counts": ABOUT_COUNTS,
         "differences": [
             (
                 one.sentence,
@@ -118,9 +123,9 @@ def _about_site(run: Run, report: Report, site: LabelledSite, with_pictures: boo
             )
             for one in site.differences or ()
         ],
-        "alike": ALIKE,
+        "alike": ALIKE if site.differences == () else "",
         "method": site.method,
-        "rows": sorted(predictions, key=lambda one: not one.flagged)[:LISTED_PREDICTIONS],
+        "rows": sorted(review.table, key=lambda one: not one.flagged)[:LISTED_PREDICTIONS],
         "pictures": site.pictures,
         "skipped": site.skipped[:LISTED_PREDICTIONS],
     }

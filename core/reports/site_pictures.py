@@ -1,6 +1,7 @@
 """Pictures of a run's new site. There are none once the site has expired, or in a run from a bundle."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from ..data import sites
 from ..data.images import Pixels
@@ -11,14 +12,18 @@ from ..runs.store import Run
 from .pictures import dataset_of
 
 
-def pixels_of(run: Run) -> Pixels | None:
-    try:
-        return sites.get(run.spec.new_site.id).pixels if run.spec.new_site and not run.is_imported else None
-    except LabError:
-        return None
+def site_of(run: Run) -> sites.Site | None:
+    with suppress(LabError):
+        if (
+            run.spec.new_site
+            and not run.is_imported
+            and len((site := sites.get(run.spec.new_site.id)).pixels)
+        ):
+            return site
+    return None
 
 
 def pairs(run: Run, report: Report, difference: Difference) -> Iterator[tuple[Pixels, Pixels]]:
     """Each is a labelled image, and the new picture whose shape is most like it."""
-    if (dataset := dataset_of(run, report)) and (new := pixels_of(run)) is not None:
-        yield from ((dataset.pool.store[labelled], new[row]) for labelled, row in difference.pairs)
+    if (dataset := dataset_of(run, report)) and (new := site_of(run)):
+        yield from ((dataset.pool.store[labelled], new.pixels[row]) for labelled, row in difference.pairs)

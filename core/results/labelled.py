@@ -39,7 +39,7 @@ class LabelledSite(Value):
     method: str = ""
     # Only a report of version 2 has an estimate of its own, from left-out sites.
     estimate: Estimate | None = None
-    # For each file that the model was taught, this is the class that it got before that.
+    # A model of version 2 could be retrained on some files. For each, this is its class before that.
     untaught: dict[str, str] = Field(default_factory=dict)
     model: str | None = None
 

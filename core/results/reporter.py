@@ -12,7 +12,7 @@ from ..trials.final import FinalResult
 from ..trials.trial import Results, Trial, Underway
 from ..versions import versions
 from ..words import listing
-from . import balanced, notes, progress, site_reporter, trust, verdicts
+from . import balanced, notes, progress, site_reporter, verdicts
 from .report import Fold, MemberScore, Report, Training
 
 
@@ -37,8 +37,6 @@ class Reporter:
         self._share_done = max(self._share_done, measured.share_done)
         verdict = verdicts.of_all(folds) if all(fold.verdict for fold in folds) else ""
         new_site = site_reporter.report(self.schedule.of_site, results) if self.schedule.of_site else None
-        if new_site and new_site.predictions:
-            verdict = trust.verdict(new_site, trust.Checks(), len(self.dataset.class_names))
         return Report(
             device=device,
             notes=self.notes,

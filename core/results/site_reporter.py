@@ -1,16 +1,18 @@
 """Puts together the part of a report that is about a new site."""
 
+from collections.abc import Sequence
+
 from ..experiments.site_schedule import SiteSchedule
 from ..labelling.final import Labelled
 from ..models.predictions import Prediction, how_it_adapted
 from ..selection.tested.wording import named
 from ..trials.trial import Results
-from ..words import counted
 from .labelled import LabelledSite
 
 
 def report(schedule: SiteSchedule, results: Results) -> LabelledSite:
     site, surveyed, trial = schedule.site, results.get(schedule.survey), schedule.labelling(results)
+    classes = schedule.context.dataset.class_names
     found = LabelledSite(
         title=site.title,
         pictures=len(site.files),
@@ -23,25 +25,27 @@ def report(schedule: SiteSchedule, results: Results) -> LabelledSite:
         says = {one.plan: one.weight for one in trial.members}
         if not (best := max(drafts, key=lambda one: says.get(one.plan, 0), default=None)):
             return found
-        return found.but(draft=_predictions(schedule, results[best]), drafted_by=best.plan.title)
-    classes = schedule.context.dataset.class_names
+        return found.but(draft=predictions_of(results[best], site.files, classes), drafted_by=best.plan.title)
     return found.but(
-        predictions=_predictions(schedule, labelled),
+        predictions=predictions_of(labelled, site.files, classes),
         recipe=trial.recipe,
         adaptation=labelled.adaptation,
         method=_method(schedule, results, labelled),
-        untaught={site.files[row]: classes[label] for row, label in labelled.untaught.items()},
         model=trial.digest(),
     )
 
 
-def _predictions(schedule: SiteSchedule, labelled: Labelled) -> list[Prediction]:
-    classes, strangers = schedule.context.dataset.class_names, set(labelled.strangers)
-    answers = enumerate(zip(schedule.site.files, labelled.labels, labelled.confidences, strict=False))
-    return [
+def predictions_of(
+    labelled: Labelled, files: Sequence[str], classes: Sequence[str]
+) -> tuple[Prediction, ...]:
+    strangers, answers = (
+        set(labelled.strangers),
+        zip(files, labelled.labels, labelled.confidences, strict=False),
+    )
+    return tuple(
         Prediction.of(file, classes[label], confidence, is_unusual=row in strangers)
-        for row, (file, label, confidence) in answers
-    ]
+        for row, (file, label, confidence) in enumerate(answers)
+    )
 
 
 def _method(schedule: SiteSchedule, results: Results, labelled: Labelled) -> str:
@@ -53,8 +57,4 @@ def _method(schedule: SiteSchedule, results: Results, labelled: Labelled) -> str
         if one.recipe.steps
     ]
     sentences.append(how_it_adapted(labelled.adaptation, labelled.held_back))
-    if labelled.untaught:
-        sentences.append(
-            f"Its last layer also learnt from {counted(len(labelled.untaught), 'checked picture')}."
-        )
     return " ".join(filter(None, sentences))

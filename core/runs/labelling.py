@@ -1,17 +1,19 @@
-"""The steps around a run that labels a new site: its pictures, its checks, and its retraining."""
+"""The steps around a run that labels a new site: its pictures, and a table of answers."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
-from ..data import answers, sites
+from ..data import answers, originals, sites
 from ..data.catalogue import existing_path
+from ..data.formats.view import View
 from ..data.images import Dataset
 from ..data.imports.source import Progress
-from ..data.unlabelled import open_pictures, open_unlabelled
+from ..data.unlabelled import Pictures, open_pictures, open_unlabelled
 from ..errors import LabError
-from ..experiments.spec import RunSpec
-from ..results.trust import NO_CLASS, Checks
+from ..review.answers import Labels, label_named
+from ..review.review import MOST_NEW_CLASSES
 from ..words import listing
-from . import checks, new_sites, owners
+from . import new_sites
 
 
 def site_at(text: str, dataset: Dataset, progress: Progress, encoding: str | None = None) -> sites.Site:
@@ -28,21 +30,23 @@ def site_at(text: str, dataset: Dataset, progress: Progress, encoding: str | Non
 def keep_site(
     path: Path, dataset: Dataset, progress: Progress, *, is_upload: bool = False, encoding: str | None = None
 ) -> sites.Site:
-    new_sites.make_room()
     with open_pictures(path, is_upload=is_upload, encoding=encoding) as pictures:
-        return sites.keep(
-            path.name if path.is_dir() else path.name.split(".")[0],
-            pictures,
-            dataset.side,
-            dataset.view,
-            progress,
-        )
+        return keep(title_of(path), pictures, dataset.side, dataset.view, progress)
 
 
 def keep_unlabelled(dataset: Dataset, progress: Progress) -> sites.Site:
-    new_sites.make_room()
     with open_unlabelled(dataset) as pictures:
-        return sites.keep("the unlabelled pictures", pictures, dataset.side, dataset.view, progress)
+        return keep("the unlabelled pictures", pictures, dataset.side, dataset.view, progress)
+
+
+def title_of(path: Path) -> str:
+    return path.name if path.is_dir() else path.name.split(".")[0]
+
+
+def keep(title: str, pictures: Pictures, side: int, view: View, progress: Progress) -> sites.Site:
+    new_sites.make_room()
+    originals.keep(site := sites.keep(title, pictures, side, view, progress), pictures)
+    return site
 
 
 def keep_domain(dataset: Dataset, domain: str, most: int) -> sites.Site:
@@ -50,43 +54,18 @@ def keep_domain(dataset: Dataset, domain: str, most: int) -> sites.Site:
     return sites.keep_domain(dataset, domain, most)
 
 
-def read_checks(table: Path, site: sites.Site, class_names: tuple[str, ...]) -> Checks:
-    given = {}
-    for row, text in answers.read_checks(table, site.files).items():
-        if (label := answers.class_named(text, class_names) if text else NO_CLASS) is None:
-            raise LabError(
-                f"{table.name} calls {site.files[row]} “{text}”, which is not one of the classes: "
-                f"{listing(class_names[:20], 'or')}."
-            )
-        given[site.files[row]] = label
-    return Checks.of_table(given, site.files)
-
-
-def record(run_id: str, file: str, label: str | None, *, is_drawn: bool) -> None:
-    """A label of None takes the check back."""
-
-    def changed(old: Checks) -> Checks:
-        # While a page is redrawn, the last picture's buttons can still hear the key meant for the next.
-        if is_drawn and label is not None and file in old.drawn:
-            return old
-        # Putting right a check of a random picture keeps it among the random ones.
-        part = "drawn" if is_drawn or file in old.drawn else "picked"
-        others = {name: said for name, said in getattr(old, part).items() if name != file}
-        return old.but(**{part: others if label is None else others | {file: label}})
-
-    owners.check_mine(run_id)
-    checks.change(run_id, changed)
-
-
-def taught_by(spec: RunSpec, checked: Checks) -> RunSpec:
-    assert spec.new_site
-    taught = sorted((file, label) for file, label in checked.every.items() if label != NO_CLASS)
-    return spec.but(new_site=spec.new_site.but(taught=taught))
-
-
-def hand_on(run_id: str, checked: Checks | None) -> None:
-    """A new run gets its checks before it is stored, so that no kill can leave it without them."""
-    if checked and checked.every:
-        checks.change(
-            run_id, lambda own: Checks(drawn=checked.drawn | own.drawn, picked=checked.picked | own.picked)
-        )
+def read_answers(table: Path, files: Sequence[str], classes: Sequence[str], *, may_add: bool) -> Labels:
+    """With `may_add`, the table can name classes beyond these."""
+    given, known = Labels(), [*classes]
+    for row, text in answers.read_checks(table, files).items():
+        given[files[row]] = label = label_named(text, known)
+        if label and label not in known:
+            if not may_add:
+                raise LabError(
+                    f"{table.name} calls {files[row]} “{text}”, which is not one of the classes: "
+                    f"{listing(classes[:20], 'or')}. `sda-lab review` takes new ones."
+                )
+            if len(known) - len(classes) > MOST_NEW_CLASSES:
+                break  # The review refuses so many, and looking through them all would be slow.
+            known.append(label)
+    return given

@@ -17,8 +17,8 @@ from ..experiments.spec import RunSpec
 from ..paths import home
 from ..results.report import Report
 from ..results.reporter import Reporter
-from ..results.trust import Checks
-from . import admission, finished_trials, labelling, owners, store
+from ..review.answers import Answers
+from . import admission, finished_trials, owners, reviews, store
 from .worker_process import cannot_load, ensure_worker
 
 # A cancelled run may take this long to let go of its lock.
@@ -54,7 +54,7 @@ def _identical_run(spec: RunSpec) -> str | None:
     return own.id if own and own.status in store.ACTIVE else None
 
 
-def submit(spec: RunSpec, *, reuse: bool = False, checked: Checks | None = None) -> str:
+def submit(spec: RunSpec, *, reuse: bool = False) -> str:
     """With `reuse`, and for every visitor, all who ask for the same run on built-in data get the one run."""
     title, (seconds, _) = _title(spec), foresee(spec, open_dataset(spec.data, spec.seed))
     with _submitting():
@@ -62,11 +62,9 @@ def submit(spec: RunSpec, *, reuse: bool = False, checked: Checks | None = None)
             if store.get(run_id).status in store.ACTIVE and not owners.is_mine(run_id):
                 admission.check_room()
             owners.join(run_id)
-            labelling.hand_on(run_id, checked)
         else:
             admission.check_room()
-            labelling.hand_on(run_id := store.new_id(), checked)
-            store.add(run_id, title, spec, "queued", seconds)
+            store.add(run_id := store.new_id(), title, spec, "queued", seconds)
     ensure_worker()
     return run_id
 
@@ -116,7 +114,7 @@ def _submitting() -> Iterator[None]:
 
 
 def run_here(
-    spec: RunSpec, on_report: Callable[[Report], None] = lambda _: None, checked: Checks | None = None
+    spec: RunSpec, on_report: Callable[[Report], None] = lambda _: None, answers: Answers | None = None
 ) -> store.Run:
     title, run_id = _title(spec), store.new_id()
     _load_torch()  # Torch loads only once the spec has passed its checks.
@@ -125,7 +123,7 @@ def run_here(
     if not spec.scheduler:
         devices.resolve(spec.device)
     with store.lock(run_id, HAND_OVER_SECONDS):
-        labelling.hand_on(run_id, checked)
+        reviews.begin(run_id, answers)
         store.add(run_id, title, spec, "running")
         return _finish(run_id, on_report)
 

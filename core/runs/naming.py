@@ -10,6 +10,8 @@ LONGEST_RECIPE_IN_FILE_NAME = 60
 
 
 def settings(spec: RunSpec, *selected: Recipe) -> str:
+    if spec.new_site and spec.new_site.is_predicted:
+        return "no training"
     recipes = [f"recipe “{spec.recipe.title}”"] if spec.recipe else []
     recipes += [f"selected recipe “{one.short_title}”" for one in selected[:1]]
     if len(selected) > 1:

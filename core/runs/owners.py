@@ -7,7 +7,7 @@ from collections.abc import Collection
 from .. import hosting
 from ..data import sharing
 from ..errors import LabError
-from . import checks, finished_trials, leftovers, new_sites, queue, store
+from . import finished_trials, leftovers, new_sites, queue, reviews, store
 from .database import transaction
 
 _IS_ACTIVE = "status IN ('queued', 'running')"
@@ -93,7 +93,7 @@ def delete(run_id: str) -> None:
         site = new_sites.of_run(database, run_id)
         database.execute("DELETE FROM runs WHERE id = ?", (run_id,))
         finished_trials.forget_unused(database)
-    checks.forget(run_id)
+    reviews.forget(run_id)
     sharing.set_shared(run_id, False)
     if site:
         new_sites.forget(site)

@@ -3,15 +3,17 @@
 from statistics import fmean
 from typing import Any
 
-from ..results import trust
 from ..results.balanced import Balanced
-from ..results.labelled import LabelledSite
 from ..results.report import Fold, Report, Training
 from ..results.tallies import accuracy_by_class
+from ..review import wording
+from ..review.review import Count, Review
 from ..selection.rules import rule_of
 from ..selection.selection import Selection
-from . import checks, finished_trials, naming
+from . import finished_trials, naming, reviews
 from .store import Damaged, Run
+
+OFFERED = 30
 
 
 def heading(run: Run | Damaged) -> dict[str, Any]:
@@ -48,26 +50,38 @@ def summarise(run: Run) -> dict[str, Any]:
         _selection(run.spec.rule, fold.selection, fold.held_out) for fold in report.folds if fold.selection
     ]
     if report.new_site:
-        return summary | _labelled(run, report, report.new_site) | {"selections": selections}
+        return summary | _labelled(reviews.of(run)) | {"selections": selections}
     if not run.spec.methods:
         return summary | selections[0]
     results = [result for fold in report.folds for result in _results(report, fold)]
     return summary | {"verdict": report.verdict, "results": results, "selections": selections}
 
 
-def _labelled(run: Run, report: Report, site: LabelledSite) -> dict[str, Any]:
-    checked = checks.of(run.id)
-    estimate = trust.estimate(site, checked)
+def counts_of(counts: list[Count]) -> list[dict[str, Any]]:
+    return [
+        {"label": one.label, "count": one.count, "interval": one.interval and [*one.interval]}
+        for one in counts
+    ]
+
+
+def _labelled(review: Review) -> dict[str, Any]:
+    site, estimate = review.site, review.estimate
     return {
-        "verdict": trust.verdict(site, checked, len(report.class_names)) if site.predictions else "",
+        "verdict": wording.verdict(review),
         "differences": site.sentences,
         "outside": any(one.is_outside for one in site.differences or ()),
         "estimate": estimate and estimate.model_dump(mode="json"),
         "recipe": site.recipe and site.recipe.text,
         "adaptation": site.adaptation,
         "method": site.method,
-        "predictions": [one.as_json() for one in trust.corrected(site, checked)],
-        "to_check": [site.predictions[row].file for row in trust.in_checking_order(site)[: trust.OFFERED]],
+        "predictions": [one.as_json() for one in review.table],
+        "to_check": [site.predictions[row].file for row in review.first_proof.order[:OFFERED]],
+        "to_review": [site.predictions[row].file for row in review.to_review],
+        "reviewed": len(review.given),
+        "target": review.answers.target,
+        "at_least": review.at_least,
+        "finished": review.is_finished,
+        "counts": counts_of(review.counts),
         "skipped": [{"file": file, "reason": reason} for file, reason in site.skipped],
     }
 

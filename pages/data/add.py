@@ -33,17 +33,22 @@ def show() -> None:
         "Add your own pictures", is_newcomer, icon=":material/add_photo_alternate:", key=f"add_{added}"
     ):
         ways, example = st.columns([3, 2], gap="large")
-        tabs = {"Upload a zip": _file, "Upload a folder": _folder}
-        if not hosting.limits():
-            tabs |= {"On this computer": _typed_path, "PACS": _pacs}
-        for tab, way in zip(ways.tabs(list(tabs)), tabs.values(), strict=True):
-            with tab:
-                way(added)
+        with ways:
+            offer_ways()
         example.code(LAYOUT, language=None)
         example.caption(
             "A table, an export from a labelling tool, or parts of the files’ names can give the sites and "
             f"classes instead. {_terms()}"
         )
+
+
+def offer_ways() -> None:
+    tabs = {"Upload a zip": _file, "Upload a folder": _folder}
+    if not hosting.limits():
+        tabs |= {"On this computer": _typed_path, "PACS": _pacs}
+    for tab, way in zip(st.tabs(list(tabs)), tabs.values(), strict=True):
+        with tab:
+            way(st.session_state.get("added", 0))
 
 
 def _terms() -> str:

@@ -1,23 +1,23 @@
 """Predictions on a page: their table and its downloads."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import streamlit as st
 
-from ...core.models.label_tables import FORMATS
+from ...core.models.label_tables import FORMATS, Counts, Rows
 from ...core.models.predictions import Prediction
 from ...core.words import counted
 
 LISTED_SKIPS = 1000
 
 
-def downloads(predictions: Sequence[Prediction], name: str) -> None:
+def downloads(content: Callable[[], tuple[Rows, Counts]]) -> None:
     for suffix, kind in FORMATS.items():
         st.download_button(
             f"Labels as {kind.title}",
-            partial(lambda kind: kind.write(one.as_json() for one in predictions), kind),
-            name + suffix,
+            partial(lambda kind: kind.write(*content()), kind),
+            f"labels{suffix}",
             icon=":material/download:",
             on_click="ignore",
             type="primary" if suffix == ".xlsx" else "secondary",

@@ -6,11 +6,12 @@ from pathlib import Path
 
 import pytest
 
+import sda_lab
 from sda_lab.core.data import sites
 from sda_lab.core.data.imports.library import Entry
 from sda_lab.core.models.model import predict
 from sda_lab.core.reports import bundle, page
-from sda_lab.core.runs import checks, launch, owners, queue, store
+from sda_lab.core.runs import launch, owners, queue, reviews, store
 from sda_lab.core.runs.summary import summarise
 from tests.files import tinted_files
 from tests.formats import stored
@@ -64,5 +65,7 @@ def test_a_labelled_site_opens_with_its_pictures_and_its_checks(home):
     assert site.pixels.shape == (4, 3, 32, 32)
     labels = {one["file"]: one["label"] for one in summarise(run)["predictions"]}
     assert labels == {"000.png": "bar", "001.png": "bar", "002.png": "bar", "003.png": "corner"}
-    assert checks.of(run.id).every == {"000.png": "bar", "001.png": "bar"}
+    assert reviews.of(run).answers.labels() == {"000.png": "bar", "001.png": "bar"}
     assert "002.png" in page.of_run(run)
+    assert sorted(sda_lab.review(run.id)["to_review"]) == ["002.png", "003.png"]
+    assert sda_lab.review(run.id, answers={"002.png": "corner", "003.png": "bar"})["at_least"] == 1

@@ -4,6 +4,7 @@ import pytest
 
 from sda_lab import LabError
 from sda_lab.core import hosting
+from sda_lab.core.api import run_review
 from sda_lab.core.data import sites
 from sda_lab.core.data.catalogue import open_dataset
 from sda_lab.core.experiments.arguments import make_spec
@@ -34,7 +35,7 @@ def test_a_visitors_new_sites_are_limited_private_to_change_and_expire(be, tmp_p
 
     be("bob")
     with pytest.raises(LabError, match="someone else’s"):
-        labelling.record(run_id, site.files[0], "1", is_drawn=True)
+        run_review(run_id, None, {site.files[0]: "1"})
 
     be(hosting.HOST)
     os.utime(site.folder / "site.json", (0, 0))

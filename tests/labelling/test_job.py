@@ -1,19 +1,25 @@
 """The whole job, on two labelled labs and a new one that is dark and blue. The tests share their trials."""
 
+import io
 import json
 import shutil
 import zipfile
+from collections import Counter
 
 import numpy as np
+import openpyxl
 import pytest
+from safetensors.numpy import load
 
 import sda_lab
 from sda_lab import LabError
 from sda_lab.core.data import sites
+from sda_lab.core.data.catalogue import open_dataset, quietly
 from sda_lab.core.experiments.arguments import make_spec
 from sda_lab.core.experiments.spec import NewSite
+from sda_lab.core.models import model, stored
 from sda_lab.core.reports import bundle, page
-from sda_lab.core.runs import checks, labelling, launch, owners, store
+from sda_lab.core.runs import handing_on, labelling, launch, owners, predicting, reviews, store
 from sda_lab.core.runs.summary import summarise
 from tests.labelling.shapes import CLASSES, scaled, write_site
 
@@ -54,7 +60,7 @@ def test_adapting_rescues_a_dark_site_and_says_so(world, found, cli):
     assert found["outside"] and {"darker", "bluer"} <= {
         one.split()[4].strip(",.") for one in found["differences"]
     }
-    assert found["estimate"] is None and "Sites differ too much" in found["verdict"]
+    assert found["estimate"] is None and "nobody knows how right" in found["verdict"]
     assert [one["file"] for one in found["skipped"]] == ["broken.png"]
 
 
@@ -88,10 +94,9 @@ def test_checks_give_the_estimate_correct_the_table_and_can_be_learnt(world, fou
     for retrain in (False, True):
         again = sda_lab.label(folder / "labs", folder / "new", checked=table, retrain=retrain, **SMALL)
         assert again["estimate"]["source"] == "checked pictures"
-        assert (
-            again["estimate"]["accuracy"] == pytest.approx(share, abs=0.07 if retrain else 0)
-            and again["estimate"]["accuracy"] <= 0.9
-        )
+        assert again["estimate"]["accuracy"] == pytest.approx(share) and again["reviewed"] == 30
+        untouched = [one for one in again["predictions"] if one["file"] not in checked]
+        assert all(one in found["predictions"] for one in untouched) != retrain
         assert checked.items() <= {one["file"]: one["label"] for one in again["predictions"]}.items()
         assert summarise(store.get(again["id"]))["estimate"] == again["estimate"]
 
@@ -99,8 +104,10 @@ def test_checks_give_the_estimate_correct_the_table_and_can_be_learnt(world, fou
 def test_the_stored_and_the_downloaded_model_give_the_runs_answers(world, found, cli, tmp_path):
     assert cli("runs", "model", found["id"], "--output", tmp_path / "model.zip")[0] == 0
     shutil.unpack_archive(tmp_path / "model.zip", tmp_path / "unpacked")
-    for model in (found["id"], tmp_path / "model.zip", tmp_path / "unpacked"):
-        predicted = sda_lab.predict(model, world[0] / "new")
+    (weights,) = (tmp_path / "unpacked").rglob("*.safetensors")
+    assert not any(name.startswith("site.") for name in load(weights.read_bytes()))
+    for given in (found["id"], tmp_path / "model.zip", tmp_path / "unpacked"):
+        predicted = sda_lab.predict(given, world[0] / "new")
         assert [one["file"] for one in predicted["skipped"]] == ["broken.png"]
         for ours, theirs in zip(found["predictions"], predicted["predictions"], strict=True):
             assert (ours["file"], ours["label"]) == (theirs["file"], theirs["label"])
@@ -139,30 +146,70 @@ def test_one_labelled_site_is_enough_and_gives_no_estimate(world):
     folder, truth = world
     found = sda_lab.label(folder / "labs" / "lab 0", folder / "new", **SMALL)
     assert accuracy(found, truth) >= 0.85
-    assert found["estimate"] is None and "no estimate" in found["verdict"]
+    assert found["estimate"] is None and found["at_least"] is None
 
 
-def test_the_report_and_the_bundle_carry_the_checks(found):
-    for name in found["to_check"][:12]:
-        labelling.record(found["id"], name, "bar", is_drawn=True)
+def test_a_review_by_command_ends_with_a_bound_that_every_output_agrees_on(world, found, cli, tmp_path):
+    truth, table, book = world[1], tmp_path / "answers.csv", tmp_path / "labels.xlsx"
+    now = json.loads(cli("review", found["id"], "--target", 0.85, "--json")[1])
+    assert now["predictions"] == found["predictions"] and now["to_review"][0] in cli("review", found["id"])[1]
+    while not now["finished"]:
+        table.write_text("file,label\n" + "".join(f"{file},{truth[file]}\n" for file in now["to_review"]))
+        now = json.loads(cli("review", found["id"], "--answers", table, "--output", book, "--json")[1])
+    assert accuracy(now, truth) >= now["at_least"] >= 0.85 and now["reviewed"] <= 40 and not now["to_review"]
+    assert all(one["interval"][0] <= 20 <= one["interval"][1] for one in now["counts"])
+    counts = [*openpyxl.load_workbook(book)["Counts"].values][2:]
+    assert counts == [(one["label"], one["count"], *one["interval"]) for one in now["counts"]]
     run = store.get(found["id"])
-    opened = store.get(bundle.open_file(json.dumps(bundle.of_run(run)).encode()))
-    assert {key: summarise(opened)[key] for key in ("predictions", "estimate")} == {
-        key: summarise(run)[key] for key in ("predictions", "estimate")
+    for one in (run, store.get(bundle.open_file(json.dumps(bundle.of_run(run)).encode()))):
+        assert all(summarise(one)[key] == now[key] for key in ("predictions", "at_least", "counts"))
+        assert reviews.verdict(one) == now["verdict"] and now["verdict"] in page.of_run(one)
+    for flags, words in [
+        (["--target", 95], "from 0.5 to 1"),
+        (["--answers", table, "-o", table], "one of the inputs"),
+    ]:
+        status, _, error = cli("review", found["id"], *flags)
+        assert status == 2 and words in error
+
+
+def test_a_reviewed_site_is_sorted_into_folders_and_joins_the_labelled_images(world, found):
+    (folder, truth), run = world, store.get(found["id"])
+    odd, untold, *others = truth
+    site, answers = sites.get(run.spec.new_site.id), {odd: "../star", untold: "cannot tell"}
+    sda_lab.review(found, answers=answers | {file: truth[file] for file in others[:20]})
+
+    def added():
+        entry = handing_on.add_to_labelled(run, reviews.of(run), site, quietly)
+        dataset = open_dataset(entry.id)
+        assert dataset.domain_names == ("lab 0", "lab 1", "new") and len(dataset.test_images("lab 0")) == 60
+        return Counter(dataset.imported.files[row].split("/")[1] for row in dataset.test_images("new").rows)
+
+    assert added() == {"labelled by a person": 21}
+    now = sda_lab.review(found, target=0.5)
+    while not now["finished"]:
+        now = sda_lab.review(found, answers={file: truth[file] for file in now["to_review"]})
+    assert added() == {
+        "labelled by a person": now["reviewed"] - 1,
+        "labelled by a model": 60 - now["reviewed"],
     }
-    for one in (run, opened):
-        assert "of 12 checked pictures" in page.of_run(one) and "darker" in page.of_run(one)
+    with zipfile.ZipFile(io.BytesIO(handing_on.class_folders(reviews.of(run), site))) as archive:
+        folders = {archive.read(name): name.split("/")[0] for name in archive.namelist()}
+    labels = {one["file"]: one["label"].removeprefix("../") for one in now["predictions"]} | {
+        untold: "cannot tell"
+    }
+    assert folders == {(folder / "new" / file).read_bytes(): label for file, label in labels.items()}
 
 
-def test_a_late_key_leaves_an_answer_that_can_still_be_put_right_or_taken_back(found):
-    def after(label, is_drawn):
-        labelling.record(found["id"], found["to_check"][-1], label, is_drawn=is_drawn)
-        return checks.of(found["id"]).drawn.get(found["to_check"][-1])
-
-    assert after("bar", is_drawn=True) == "bar"
-    assert after("corner", is_drawn=True) == "bar"
-    assert after("ring", is_drawn=False) == "ring"
-    assert after(None, is_drawn=True) is None
+def test_using_a_model_gives_a_run_that_is_reviewed_and_deleted_like_any_other(world, found):
+    source = store.get(found["id"])
+    site, trained = sites.get(source.spec.new_site.id), model.load(source.report.new_site.model)
+    run = store.get(predicting.as_run(trained, None, site, quietly, adapt=False))
+    now = sda_lab.review(run.id)
+    assert [one["label"] for one in now["predictions"]] == [one["label"] for one in found["predictions"]]
+    assert reviews.of(run).basis()[1].shape == (60, 3) and "sda-lab predict" in page.of_run(run)
+    assert sda_lab.review(run.id, answers=world[1])["at_least"] == 1
+    owners.delete(run.id)
+    assert not stored.path_of(run.id).exists() and site.folder.exists()
 
 
 def test_a_queued_run_is_cancelled_resumed_and_deleted_with_its_pictures(world, found, monkeypatch, tmp_path):
@@ -174,9 +221,9 @@ def test_a_queued_run_is_cancelled_resumed_and_deleted_with_its_pictures(world, 
     owners.cancel(run_id)
     shutil.rmtree(tmp_path / "other")
     assert "only 9 pictures" in summarise(launch.resume_here(run_id))["method"]
-    labelling.record(run_id, site.files[0], "bar", is_drawn=False)
+    assert sda_lab.review(run_id, answers={site.files[0]: "bar"})["reviewed"] == 1
     owners.delete(run_id)
-    assert not site.folder.exists() and not checks.of(run_id).picked
+    assert not site.folder.exists() and not [*(world[0] / "home").rglob(f"{run_id}.json")]
 
 
 @pytest.mark.parametrize(

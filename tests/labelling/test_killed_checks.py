@@ -31,4 +31,4 @@ def test_checks_survive_a_kill(tmp_path, cli, retrain):
     found = json.loads(cli("runs", "resume", run.id, "--json")[1])
     assert {one["file"]: one["label"] for one in found["predictions"] if one["remark"] == "checked"} == truth
     assert (found["estimate"]["source"], found["estimate"]["pictures"]) == ("checked pictures", 12)
-    assert ("learnt from 12 checked pictures" in found["method"]) == bool(retrain)
+    assert found["finished"]

@@ -15,7 +15,7 @@ from sda_lab.core.experiments.arguments import make_spec
 from sda_lab.core.experiments.spec import NewSite
 from sda_lab.core.models import stored
 from sda_lab.core.runs import finished_trials as stored_trials
-from sda_lab.core.runs import labelling, launch, owners, store
+from sda_lab.core.runs import labelling, launch, owners, reviews, store
 from sda_lab.core.runs.cluster import client, remote
 from tests.files import tinted_files, write_folder
 from tests.runs.cluster import Dask
@@ -82,6 +82,7 @@ def test_a_new_site_travels_too_and_gets_the_local_labels(dask, tints, locally):
         return make_spec(tints, new_site=site, scheduler=dask.address, **small)
 
     there = launch.run_here(spec())
+    assert len(reviews.of(there).basis()[0]) == there.report.new_site.pictures
     owners.delete(there.id)
     assert there.report.new_site == locally(spec()).new_site
 

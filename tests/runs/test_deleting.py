@@ -88,7 +88,7 @@ def test_a_refused_labelling_keeps_no_site(labs, holders):
 
 
 @pytest.mark.parametrize("command", [("data", "clear"), ("data", "delete", "labs")])
-@pytest.mark.parametrize("moment", ["sites.Site", "labelling.read_checks"])
+@pytest.mark.parametrize("moment", ["sites.Site", "labelling.read_answers"])
 def test_what_a_killed_labelling_left_goes_with_the_next_deletion(labs, holders, cli, moment, command):
     script = (
         "import os, sys, sda_lab; from sda_lab.core.data import sites;"

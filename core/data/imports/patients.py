@@ -13,11 +13,7 @@ from .source import ARCHIVE_SUFFIXES, stem_of
 
 def remove_from(tree: Tree, upload: Path) -> Path:
     """Gives the path of the upload without them. For an archive that is a new file, beside the old one."""
-    dicoms = {
-        name
-        for name in tree.names
-        if name.lower().endswith(DICOM_SUFFIXES) or is_dicom(tree.start_of(name, DICOM_HEADER_BYTES))
-    }
+    dicoms = {name for name in tree.names if _is_dicom(name, tree.start_of(name, DICOM_HEADER_BYTES))}
     if not dicoms:
         return upload
     if upload.is_dir() or not upload.name.lower().endswith(ARCHIVE_SUFFIXES):
@@ -45,6 +41,14 @@ def remove_from(tree: Tree, upload: Path) -> Path:
             member.size = len(content)
             archive.addfile(member, io.BytesIO(content))
     return packed
+
+
+def without_patient(name: str, content: bytes) -> bytes:
+    return _pixels_alone(name, content) if _is_dicom(name, content[:DICOM_HEADER_BYTES]) else content
+
+
+def _is_dicom(name: str, start: bytes) -> bool:
+    return name.lower().endswith(DICOM_SUFFIXES) or is_dicom(start)
 
 
 def _pixels_alone(name: str, content: bytes) -> bytes:

@@ -42,6 +42,10 @@ def show(run: store.Run) -> None:
 
 def _panel(run: store.Run) -> None:
     is_active = run.status in store.ACTIVE
+    if run.status == "finished" and run.report and run.report.new_site:
+        site_report.show(run, run.report, run.report.new_site)
+        _controls(run)
+        return
     _controls(run)
     # This container is always there, so that the charts below keep their place and do not remount.
     with st.container():
