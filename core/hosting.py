@@ -45,7 +45,7 @@ class Limits(Value):
     max_minutes: float = Field(default=10, gt=0, description="a run’s estimated time")
     max_runs: int = Field(default=3, ge=1, description="runs that wait or train at once")
     max_megabytes: int = Field(default=100, ge=1, description="the size of an upload")
-    max_images: int = Field(default=5000, ge=1, description="images in an upload")
+    max_images: int = Field(default=5000, ge=1, description="pictures in an upload")
     max_uploads: int = Field(default=5, ge=0, description="data sets kept at once")
     keep_days: float = Field(default=7, gt=0, le=36500, description="days until an upload is deleted")
 

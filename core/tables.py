@@ -63,7 +63,7 @@ class Table:
 
     @property
     def caption(self) -> str:
-        spread = "with its 95% interval over the test images" if self.guessing else "± one standard error"
+        spread = "with its 95% interval over the test pictures" if self.guessing else "± one standard error"
         if self.has_deviations:
             spread += " or, where marked s.d., one standard deviation"
         return f"{self.measure}{', in %' if self.is_share else ''}, {spread}."

@@ -20,9 +20,9 @@ FIELDS = {"data": datasets.FIELD}
 def render() -> None:
     st.title("Is it cheating?")
     st.markdown(
-        "A model takes the easiest way to the label: the site, a border, the background, a mark in a "
-        "corner. This "
-        "looks for such shortcuts in labelled images, and shows the pictures that make the case."
+        "A model takes the easiest way to the class: the site, a border, the background, a mark in a "
+        "corner. This looks for such shortcuts in labelled pictures, and shows the pictures that make the "
+        "case."
     )
     link.adopt("audit", FIELDS)
     left, right = st.columns(2, gap="large")
@@ -30,7 +30,7 @@ def render() -> None:
         data = datasets.pick()
         st.page_link(
             navigation.page("data"),
-            label="Add your own labelled images",
+            label="Add your own labelled pictures",
             icon=":material/add_photo_alternate:",
         )
     link.publish("audit", FIELDS)
@@ -70,7 +70,7 @@ def _show(found: Audit) -> None:
         st.header("Accuracy by site and class", anchor=False)
         _groups(found)
         st.caption(
-            f"These are the answers of {found.groups_of}. Each cell also says how many images it holds."
+            f"These are the answers of {found.groups_of}. Each cell also says how many pictures it holds."
         )
 
 

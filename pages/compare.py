@@ -45,8 +45,8 @@ def render() -> None:
     launch.ensure_worker()
     st.title("Does SDA beat the other methods?")
     st.markdown(
-        "Each method gets the same images and the same choice of model, and is then tested on a domain that "
-        "it has never seen. Each rests on an assumption: see which holds for your images."
+        "Each method gets the same pictures and the same choice of model, and is then tested on a site that "
+        "it has never seen. Each rests on an assumption: see which holds for your pictures."
     )
     link.adopt("compare", FIELDS)
     opened = "Past runs side by side" if st.query_params.get("runs") else None
@@ -161,7 +161,7 @@ def _side_by_side() -> None:
     )
     if chosen:
         table = table_of([runs[one] for one in chosen])
-        figures_table.draw(table, key="side_by_side_bars", across="Held-out domain")
+        figures_table.draw(table, key="side_by_side_bars", across="Left-out site")
         figures_table.say(table.verdict)
         figures_table.show(table, key="side_by_side_table", file_name="comparison")
         for note in table.notes:

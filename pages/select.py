@@ -22,11 +22,11 @@ FIELDS = {
 
 def render() -> None:
     launch.ensure_worker()  # The worker loads torch while the user reads.
-    st.title("Which augmentation helps at a new domain?")
+    st.title("Which augmentation helps at a new site?")
     st.markdown(
-        "A model that learns what marks the **domain** (the hospital, the camera, the angle) fails on a new "
-        "one. SDA proposes augmentations that make the domains hard to tell apart, and a training domain "
-        "that is left out decides among them. Then we check the winner on a domain that had no say at all."
+        "A model that learns what marks the **site** (the hospital, the camera, the angle) fails on a new "
+        "one. SDA proposes augmentations that make the sites hard to tell apart, and a training site that "
+        "is left out decides among them. Then we check the winner on a site that had no say at all."
     )
     link.adopt("select", FIELDS)
     controls, preview = st.columns([2, 3], gap="large")
@@ -41,7 +41,7 @@ def render() -> None:
         if benchmark := BENCHMARKS.get(family(data)):
             st.markdown(plain(benchmark.description))
         datasets.show_samples(dataset, hold_out)
-        label = "Use your own images" if benchmark else "Counts, colours and warnings"
+        label = "Use your own pictures" if benchmark else "Counts, colours and warnings"
         st.page_link(navigation.page("data"), label=label, icon=":material/photo_library:")
     with st.expander("Candidates, model and other settings"):
         chosen = candidates.pick()

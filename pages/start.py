@@ -14,8 +14,8 @@ from .parts import link, navigation
 from .parts.component import component
 
 IDEA = (
-    "A model that is trained at one hospital often fails at the next. It has learnt what marks the "
-    "**domain** (the scanner, the stain, the grass under a cow), and not only the **label**. The right "
+    "A model that is trained at one hospital often fails at the next. It has learnt what marks the **site** "
+    "(the scanner, the stain, the grass under a cow), and not only the **class**. The right "
     "**augmentation** scrambles those marks, so that the model has to look at what matters. **SDA** finds "
     "that augmentation for you."
 )
@@ -27,11 +27,11 @@ WAYS = {
         "Train on the pictures that have labels, and label those from a new lab or camera.",
     ),
     "augmentations": (
-        "See it on real images",
+        "See it on real pictures",
         "leaderboard",
         "Try an augmentation on blood cells or handwriting, and watch a model get better or worse.",
     ),
-    "data": ("Use my images", "photo_library", "Bring pictures from two or more labs, sites or cameras."),
+    "data": ("Use my pictures", "photo_library", "Bring pictures from two or more labs, sites or cameras."),
 }
 ADDRESSES = {"augmentations": {"data": BLOOD, "recipe": "colour-jitter"}}
 FIELDS = {

@@ -107,11 +107,10 @@ def _accuracy(images: ImageSet, said: Indices) -> float:
 def _verdict(found: list[Finding], dataset: Dataset) -> str:
     if shortcuts := [one for one in found if one.shortcut]:
         return (
-            "A model could cheat here: the label can be had from "
-            f"{listing(one.shortcut for one in shortcuts)}. "
-            f"{shortcuts[0].advice}"
+            "A model could cheat here: the class can be had from "
+            f"{listing(one.shortcut for one in shortcuts)}. {shortcuts[0].advice}"
         )
-    sentence = "No shortcut was found in the site, the border, the background, the corners or the files."
+    sentence = "No shortcut was found at the site, the border, the background, the corners or the files."
     if any(one.pictures for one in found):
         sentence += " The classes do differ in a simple way, and the data cannot tell whether that is real."
     if len(dataset.domain_names) < 2:

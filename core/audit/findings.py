@@ -50,12 +50,10 @@ def of_sites(dataset: Dataset) -> Iterator[Finding]:
         title = f"{dataset.domain_title(name)}: {share:.0%} “{dataset.class_names[label]}”"
         pictures[title] = showcase(images[images.labels == label], SHOWN, 0)
     yield Finding(
-        "The site gives the label away: knowing only the site, one gets "
-        f"{shares.max(axis=1).sum() / counts.shape[1]:.0%} "
-        f"right in balanced accuracy, where guessing gives {1 / counts.shape[1]:.0%}. A model can "
-        "learn each site’s "
-        "look in place of the classes.",
-        "Collect the rarer classes at each site, and always test on a site that was held out.",
+        "The site gives the class away: knowing only the site, one gets "
+        f"{shares.max(axis=1).sum() / counts.shape[1]:.0%} right in balanced accuracy, where guessing gives "
+        f"{1 / counts.shape[1]:.0%}. A model can learn each site’s look in place of the classes.",
+        "Collect the rarer classes at each site, and always test on a site that was left out.",
         "the site",
         pictures,
     )
@@ -122,7 +120,7 @@ def of_splits(images: ImageSet, at_random: Indices, by_site: Indices) -> Finding
     return Finding(
         f"{sentence} A random split would therefore flatter a model, though sites can differ without "
         "any shortcut.",
-        "Report accuracy on sites that were held out.",
+        "Report accuracy on sites that were left out.",
     )
 
 
@@ -143,7 +141,7 @@ def of_model(dataset: Dataset, images: ImageSet, is_right: np.ndarray, by_group:
     )
     unscored = len(dataset.pool) - len(images)
     return Finding(
-        f"The model in the table is right on {is_right.mean():.0%} of {counted(len(images), 'image')}"
+        f"The model in the table is right on {is_right.mean():.0%} of {counted(len(images), 'picture')}"
         f"{f' ({unscored:,} more are not scored)' if unscored else ''}, or "
         f"{balance.accuracy(is_right, images.labels):.0%} in balanced accuracy. Its worst group is "
         f"“{worst.label}” at "

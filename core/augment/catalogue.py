@@ -169,7 +169,7 @@ FURTHER = (
         "random-convolution",
         "Random convolution",
         "Other textures and colours on the same shapes.",
-        Strength("share of the filtered image", (0, 1), (0, 1), 0.05, reach=1),
+        Strength("share of the filtered picture", (0, 1), (0, 1), 0.05, reach=1),
     ),
     Augmentation(
         "fourier",
@@ -197,18 +197,18 @@ PRACTICAL = (
     Augmentation(
         "colour-transfer",
         "Borrowed colours",
-        "The stain and light of another training image: its channels’ means and spreads (Reinhard et "
-        "al. 2001).",
-        Strength("share of the way to the other image’s colours", (1, 1), (0, 1), 0.05, reach=1),
+        "The stain and light of another training picture: its channels’ means and spreads (Reinhard et al. "
+        "2001).",
+        Strength("share of the way to the other picture’s colours", (1, 1), (0, 1), 0.05, reach=1),
         is_fitted=True,
         references=("reinhard2001color",),
     ),
     Augmentation(
         "fourier-mix",
         "Borrowed style",
-        "The style of another training image: its Fourier amplitudes, on this image’s edges (Xu et "
-        "al. 2021).",
-        Strength("share of the other image’s style", (0, 1), (0, 1), 0.05, reach=1),
+        "The style of another training picture: its Fourier amplitudes, on this picture’s edges (Xu et al. "
+        "2021).",
+        Strength("share of the other picture’s style", (0, 1), (0, 1), 0.05, reach=1),
         is_fitted=True,
         references=("xu2021fourier",),
     ),

@@ -97,7 +97,7 @@ class Step(Value):
         title, strength = self.augmentation.title, self.augmentation.strength
         if span and strength:
             title += f" {strength.words(span[0])} to {strength.words(span[1])}"
-        return title if probability is None else f"{title} ({probability:.0%} of images)"
+        return title if probability is None else f"{title} ({probability:.0%} of pictures)"
 
 
 class Recipe(Value):

@@ -109,23 +109,23 @@ def _in_words(
     treating = treating[:1].upper() + treating[1:]
 
     if status == "open":
-        verdict = f"A model can take a shortcut: the domain’s features are tied to the label by {count}."
+        verdict = f"A model can take a shortcut: the site’s features are tied to the class by {count}."
         if treating:
             verdict += f" {treating} {'closes only some paths' if some_closed else 'does not close it'}."
         return verdict, f"Augment {_few(graph, augment)}."
     if status == "closed":
-        verdict = f"The shortcut is closed. {treating} shuts {count} from the domain’s features to the label."
+        verdict = f"The shortcut is closed. {treating} shuts {count} from the site’s features to the class."
         caveat = (
             " This holds if the augmentation is strong enough to drown the feature." if seen.augmented else ""
         )
         return verdict, f"Nothing is left to augment.{caveat}"
     if seen.of_domain:
-        return "There is no shortcut: no open path ties the domain’s features to the label.", (
+        return "There is no shortcut: no open path ties the site’s features to the class.", (
             "Nothing needs augmenting."
         )
     return (
-        "There is no shortcut: the model sees no feature caused by the domain, except through the label.",
-        ("Nothing needs augmenting. If the domain does change the data, draw an arrow from it to a feature."),
+        "There is no shortcut: the model sees no feature caused by the site, except through the class.",
+        ("Nothing needs augmenting. If the site does change the data, draw an arrow from it to a feature."),
     )
 
 
@@ -133,7 +133,7 @@ def _warnings(graph: Graph, seen: Features, carry_label: list[str]) -> list[str]
     warnings = []
     if carry_label:
         warnings.append(
-            f"The label also shows in {_few(graph, carry_label)}, by a path that avoids the domain. "
+            f"The class also shows in {_few(graph, carry_label)}, by a path that avoids the site. "
             "Augmenting or intervening there throws that signal away too."
         )
     if graph.selected:

@@ -65,9 +65,9 @@ def what_to_add(graph: Graph) -> list[str]:
     seen = features(graph)
     steps = []
     if not graph.with_role("domain"):
-        steps.append("Give a node the role “domain”: where the data comes from, such as the hospital.")
+        steps.append("Give a node the role “site”: where the data comes from, such as the hospital.")
     if not graph.with_role("label"):
-        steps.append("Give a node the role “label”: what the model should predict, such as the diagnosis.")
+        steps.append("Give a node the role “class”: what the model should predict, such as the diagnosis.")
     if not seen.gains and seen.bundles:
         steps.append(
             "Give an arrow into the input a strength other than 0, so that the model sees something."

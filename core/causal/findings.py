@@ -48,10 +48,10 @@ def about_grid(simulation: Simulation, most_damaged: float = math.inf) -> str:
     if observed := simulation.without_interventions:
         sentences.append(f"Intervening {_change(erm, observed)}.")
     if not simulation.chosen:
-        return " ".join([*sentences, "The domain causes no feature here, so there is nothing to augment."])
+        return " ".join([*sentences, "The site causes no feature here, so there is nothing to augment."])
     what = _chosen(simulation) + (" as well" if observed else "")
     sentences.append(f"Augmenting all of {what} {_change(simulation.augmented, erm)}.")
-    rival = f"a model given only the label’s features ({label_only.test.mean:#.3g})"
+    rival = f"a model given only the class’s features ({label_only.test.mean:#.3g})"
     if sign := _compare(simulation.augmented, label_only):
         sentences.append(f"That is {'worse' if sign > 0 else 'better'} than {rival}.")
     elif _is_alike(simulation.augmented, label_only):
@@ -67,14 +67,14 @@ def about_grid(simulation: Simulation, most_damaged: float = math.inf) -> str:
     ]
     if damaged := max(helping, default=0):
         sentences.append(
-            f"Augmenting the domain still pays with {damaged} of the label’s dimensions damaged too."
+            f"Augmenting the site still pays with {damaged} of the class’s dimensions damaged too."
         )
     dag = simulation.graph.digraph()
     uncaused = not any(dag.in_degree(name) for name in simulation.graph.with_role("domain"))
     if uncaused and simulation.settings.new_domain_spread == 1:
         sentences.append(
-            "Nothing causes the domain in this graph, so the new domain looks just like the old one. "
-            "Raise the spread of the new domain to make them differ."
+            "Nothing causes the site in this graph, so the new site looks just like the old one. Raise the "
+            "spread of the new site to make them differ."
         )
     return " ".join(sentences)
 
@@ -99,6 +99,6 @@ def about_reliance(simulation: Simulation) -> str:
         return sum(pulls[name] for name in simulation.features.of_domain) / (sum(pulls.values()) or 1)
 
     return (
-        f"The domain’s features supply {share(simulation.erm):.0%} of the pull on the prediction without "
+        f"The site’s features supply {share(simulation.erm):.0%} of the pull on the prediction without "
         f"augmentation, and {share(simulation.augmented):.0%} with {_chosen(simulation)} augmented."
     )

@@ -144,7 +144,6 @@ def sentences(chosen: dict[str, Chosen]) -> Iterator[str]:
         yield f"{TITLES[name]}: {kept}{how_often}, for an error of {one.score.test.mean:.3g}."
     if chosen and chosen["icp"].usual[0] == ():
         yield (
-            "An empty answer can be right. Invariant causal prediction keeps only what it can show "
-            "to cause the label, "
-            "and features that the label causes, as in a picture, are no such thing."
+            "An empty answer can be right. Invariant causal prediction keeps only what it can show to cause "
+            "the class, and features that the class causes, as in a picture, are no such thing."
         )

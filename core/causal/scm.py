@@ -20,7 +20,7 @@ from .graph import Graph
 
 Array = NDArray[np.floating]
 # Only the "intervened" world has the graph's interventions. The "new domain" world draws the domain afresh.
-World = Literal["observed", "intervened", "new domain"]
+World = Literal["observed", "intervened", "new site"]
 
 MAX_NUMBERS = 15_000_000  # No array may hold more numbers than this.
 MAX_SIGNAL_TO_NOISE = 1e5  # Beyond this ratio, rounding would erase the noise from the covariances.
@@ -87,7 +87,7 @@ class LinearSCM:
         nodes = {node.name: node for node in self.graph.nodes}
         for name, rows in self._rows.items():
             node, spread = nodes[name], 1.0
-            if world == "new domain" and node.role == "domain":
+            if world == "new site" and node.role == "domain":
                 spread = self.settings.new_domain_spread
             elif world == "intervened" and node.treatment == "fixed":
                 table[:, rows, -1], spread = node.value, 0.0

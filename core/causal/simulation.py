@@ -76,7 +76,7 @@ class Simulation:
         self._check_size()
         self._scm = LinearSCM(graph, self.settings, self.settings.repeats)
         self._training = self._draw_training("intervened")
-        self._population = regression.exact(self._columns("new domain")).data
+        self._population = regression.exact(self._columns("new site")).data
         self._test = regression.draw_test(self._population, self.settings.samples, self._random("test"))
 
     @cached_property

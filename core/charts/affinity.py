@@ -17,7 +17,7 @@ def affinity_and_diversity(selection: Selection) -> go.Figure:
         shades = {
             "color": [hiding.get(one.recipe) for one in own],
             "colorscale": [[0, palette.faded(palette.DOMAIN, 0.1)], [1, palette.DOMAIN]],
-            "colorbar": {"title": "Domain<br>accuracy", "tickformat": ".0%"},
+            "colorbar": {"title": "Site<br>accuracy", "tickformat": ".0%"},
         }
         figure.add_scatter(
             x=[one.affinity for one in own],

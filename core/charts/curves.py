@@ -17,11 +17,11 @@ def learning_curves(trainings: Sequence[Training], *, unseen: bool = True, seen:
     """Means over seeds, on the unseen domain, the training domains, or both, with their standard error."""
     lengths = {point.epochs for training in trainings for curve in training.curves for point in curve}
     in_epochs = len(lengths) == 1
-    across = "Epoch (one pass over the training images)" if in_epochs else "Share of the training done"
+    across = "Epoch (one pass over the training pictures)" if in_epochs else "Share of the training done"
     is_balanced = all(
         point.balanced for training in trainings for curve in training.curves for point in curve
     )
-    figure = blank(across, "Balanced accuracy" if is_balanced else "Accuracy on the label")
+    figure = blank(across, "Balanced accuracy" if is_balanced else "Accuracy")
 
     def accuracy(point: CurvePoint, on_unseen: bool) -> float:
         both = point.balanced if is_balanced and point.balanced else (point.validation, point.held_out)
@@ -59,7 +59,7 @@ def learning_curves(trainings: Sequence[Training], *, unseen: bool = True, seen:
                 **line,
                 x=steps,
                 y=[fmean(accuracy(point, False) for point in points) for points in at.values()],
-                name="on the training domains",
+                name="on the training sites",
                 line={"color": colour, "width": 2, "dash": "dot"},
                 showlegend=False,
             )

@@ -18,7 +18,10 @@ class Bar(NamedTuple):
 
 
 def ranking(title: str, bars: Sequence[Bar], guessing: float | None) -> go.Figure:
-    figure, places = blank(title, "", "Whiskers are one standard error over images."), list(range(len(bars)))
+    figure, places = (
+        blank(title, "", "Whiskers are one standard error over pictures."),
+        list(range(len(bars))),
+    )
     figure.add_bar(
         x=[one.accuracy for one in bars],
         y=places,

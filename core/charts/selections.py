@@ -25,7 +25,7 @@ def _bars(scores: Sequence[Score | None]) -> tuple[list[float | None], dict[str,
 
 def domain_accuracy(selection: Selection) -> go.Figure:
     figure = blank(
-        "Domain accuracy (lower hides the domain better)",
+        "Site accuracy (lower hides the site better)",
         "Candidate",
         "Whiskers are one standard error over seeds.",
     )
@@ -71,9 +71,9 @@ def domain_accuracy(selection: Selection) -> go.Figure:
 def trade_off(selection: Selection) -> go.Figure:
     findings = selection.findings
     figure = blank(
-        "Label signal lost",
-        "Domain signal removed",
-        "Whiskers are one standard error, over seeds and images.",
+        "Class signal lost",
+        "Site signal removed",
+        "Whiskers are one standard error, over seeds and pictures.",
     )
     alone, tried = (findings.alone, findings.tried) if findings else ((), ())
     chosen = [findings.chosen] if findings and findings.chosen else []
@@ -137,7 +137,7 @@ def shortlist(selection: Selection) -> go.Figure:
         )
         for one in listed.contenders
     ]
-    return ranking("Balanced accuracy on images that were left out", bars, listed.guessing)
+    return ranking("Balanced accuracy on pictures that were left out", bars, listed.guessing)
 
 
 def _colour(contender: Contender) -> str:
@@ -166,12 +166,12 @@ class Chart(NamedTuple):
 
 # A rule's evidence names its chart by one of these keys.
 CHARTS = {
-    "domain_accuracy": Chart(domain_accuracy, "Domain accuracy under each candidate augmentation"),
+    "domain_accuracy": Chart(domain_accuracy, "Site accuracy under each candidate augmentation"),
     "shortlist": Chart(
         shortlist,
-        "Accuracy of each remedy on left-out domains",
+        "Accuracy of each remedy on left-out sites",
         lambda selection: 36 * len(selection.shortlist.contenders) if selection.shortlist else 0,
     ),
-    "affinity": Chart(affinity_and_diversity, "Each candidate’s affinity, diversity and domain accuracy"),
-    "trade_off": Chart(trade_off, "Domain signal removed against label signal lost"),
+    "affinity": Chart(affinity_and_diversity, "Each candidate’s affinity, diversity and site accuracy"),
+    "trade_off": Chart(trade_off, "Site signal removed against class signal lost"),
 }

@@ -33,7 +33,7 @@ def figure_of(table: Table, across: str) -> go.Figure:
     is_lone = len(table.columns) == 1
     figure = blank(
         f"{across}: {chart_text(table.columns[0])}" if is_lone else across,
-        table.measure.removesuffix(" on the held-out domain"),
+        table.measure.removesuffix(" on the left-out site"),
         chart_text(table.caption),
     )
     drawn = [row for row in table.rows if any(cell.value is not None for cell in row.cells)]

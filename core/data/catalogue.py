@@ -27,12 +27,12 @@ class Benchmark:
 BENCHMARKS = {
     ROTATED: Benchmark(
         "Rotated MNIST",
-        "Handwritten digits. Each domain turns them by its own angle and has its own mix of digits.",
+        "Handwritten digits. Each site turns them by its own angle and has its own mix of digits.",
         lambda seed, _: rotated_mnist(seed),
     ),
     COLORED: Benchmark(
         "Colored MNIST",
-        "Is the digit below five? Its colour follows the label in training, and goes against it in the test.",
+        "Is the digit below five? Its colour follows the class in training, and goes against it in the test.",
         lambda seed, settings: colored_mnist(seed, Colouring.parse(settings)),
     ),
     DIGITS: Benchmark(

@@ -24,7 +24,7 @@ SUFFIXES = (
 )
 # A stack may take this many bytes for each pixel that a single picture may have.
 STACK_BYTES = 8
-TOO_LARGE = f"The image is larger than the limit of {MAX_MEGAPIXELS} megapixels."
+TOO_LARGE = f"The picture is larger than the limit of {MAX_MEGAPIXELS} megapixels."
 
 # Pillow warns at its limit and refuses at twice that, before it decodes anything.
 Image.MAX_IMAGE_PIXELS = MAX_MEGAPIXELS * 1_000_000 // 2
@@ -53,7 +53,7 @@ def opened(content: bytes, side: int, owner: str | None = None) -> Iterator[Pict
 def _check_size(picture: Picture, is_hosts: bool) -> None:
     most, whose = (MAX_MEGAPIXELS, "the") if is_hosts else (MAX_SHARED_MEGAPIXELS, "this server’s")
     if picture.size[0] * picture.size[1] > most * 10**6:
-        raise Unreadable(f"The image is larger than {whose} limit of {most} megapixels.")
+        raise Unreadable(f"The picture is larger than {whose} limit of {most} megapixels.")
     if picture.bytes_needed > STACK_BYTES * most * 10**6:
         raise Unreadable(
             f"Its slices and channels take more than {whose} limit of {STACK_BYTES * most:,} MB. "

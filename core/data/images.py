@@ -116,7 +116,7 @@ class Dataset:
     def domain_index(self, name: str) -> int:
         if name not in self.domain_names:
             known = listing(self.domain_names)
-            raise LabError(f"{self.title} has no domain called “{name}”. Its domains are {known}.")
+            raise LabError(f"{self.title} has no site called “{name}”. Its sites are {known}.")
         return self.domain_names.index(name)
 
     def training_images(self, domains: Sequence[str]) -> ImageSet:

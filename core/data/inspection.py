@@ -184,19 +184,18 @@ def inspect(dataset: Dataset) -> Inspection:
 
 def why_nothing_is_left(dataset: Dataset, domains: Sequence[str]) -> str:
     """The refusal for when no image of these domains may be scored."""
-    start = f"Every image of {_some(domains)}"
+    start = f"Every picture of {_some(domains)}"
     if not (dataset.imported and dataset.shared_groups):
         return (
-            f"{start} is a copy of an image in another domain, so nothing new is left to test on. Remove "
-            "that domain, or hold out another."
+            f"{start} is a copy of a picture at another site, so nothing new is left to test on. Remove "
+            "that site, or leave out another."
         )
     heading = dataset.imported.group_heading
     return (
-        f"{start} is of a group that another domain has too, or is a copy. One such group is "
+        f"{start} is of a group that another site has too, or is a copy. One such group is "
         f"“{dataset.shared_groups[0]}”{f' in the column “{heading}”' if heading else ''}. A model would "
-        "recognise what it was trained on, so nothing new is left to test on. Each domain needs some "
-        "groups of its own. If one name means different groups in different domains, rename them. "
-        f"{TO_UNGROUP}"
+        "recognise what it was trained on, so nothing new is left to test on. Each site needs some groups "
+        f"of its own. If one name means different groups at different sites, rename them. {TO_UNGROUP}"
     )
 
 

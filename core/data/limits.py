@@ -18,7 +18,7 @@ MAX_CLASSES = 2000
 def check_size(images: int, unpacked_bytes: int = 0) -> None:
     if images > MAX_IMAGES:
         raise Unusable(
-            f"There are more than {MAX_IMAGES:,} images, which is the limit. Use a sample of them."
+            f"There are more than {MAX_IMAGES:,} pictures, which is the limit. Use a sample of them."
         )
     if unpacked_bytes > MAX_BYTES:
         raise Unusable(

@@ -21,8 +21,8 @@ def entry(progress: Progress) -> library.Entry:
             download_tables(REPOSITORY, wanted.location, lambda share: progress("Downloading PACS", share))
         except LabError as error:
             raise LabError(
-                f"{error} To supply a copy, fetch the Parquet file of the Hugging Face data set {REPOSITORY} "
-                "on another computer, or any zip or folder of PACS laid out as domain/class/image. "
-                "Then add it on the Data page, or give its path in place of “pacs”."
+                f"{error} To supply a copy, fetch the Parquet file of the Hugging Face data set "
+                f"{REPOSITORY} on another computer, or any zip or folder of PACS laid out as "
+                "site/class/picture. Then add it on the Data page, or give its path in place of “pacs”."
             ) from error
         return library.save(wanted)

@@ -95,10 +95,10 @@ def _is_last_of_some(kinds: Indices, group_of: Indices, is_picked: Mask) -> Mask
 
 def _why_one_group(images: ImageSet) -> str:
     if len(images) < 2:
-        return "There are fewer than two training images"
+        return "There are fewer than two training pictures"
     if images.are_groups_copies:
-        return "The training images are all copies of one picture, pixel for pixel"
-    return "The training images are all of one group"
+        return "The training pictures are all copies of one picture, pixel for pixel"
+    return "The training pictures are all of one group"
 
 
 def sample(images: ImageSet, per_domain: int | None, seed: int) -> ImageSet:

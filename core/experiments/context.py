@@ -106,22 +106,19 @@ class RunContext:
         if self.selects and left < 2 and not (left and self.rule.tests and (spec.methods or self.site)):
             who = self.rule.subject if left and spec.methods else "SDA"
             raise LabError(
-                f"{who} needs at least two domains to train on, because it works by telling them apart. "
-                f"{dataset.title} has {counted(len(self.domains(None)), 'training domain')}"
-                + (", and one is held out." if left < len(self.domains(None)) else ".")
+                f"{who} needs at least two sites to train on, because it works by telling them apart. "
+                f"{dataset.title} has {counted(len(self.domains(None)), 'training site')}"
+                + (", and one is left out." if left < len(self.domains(None)) else ".")
             )
         if not left:
-            raise LabError(f"{dataset.title} has one domain, so holding it out leaves nothing to train on.")
+            raise LabError(f"{dataset.title} has one site, so leaving it out leaves nothing to train on.")
         if self.selects and spec.folds and left < 3:
-            raise LabError(
-                "Selecting across folds leaves out one more domain, so it needs three to train on."
-            )
+            raise LabError("Selecting across folds leaves out one more site, so it needs three to train on.")
         if left < 2 and (
             needy := [method.title for method in self.methods.values() if method.compares_domains]
         ):
             raise LabError(
-                f"Only one domain is left to train on, and comparing domains is how {listing(needy)} would "
-                "learn."
+                f"Only one site is left to train on, and comparing sites is how {listing(needy)} would learn."
             )
         for method in self.methods.values():
             plan = self.unfrozen(self.plans.training) if method.needs_pixels else self.plans.training
@@ -139,8 +136,8 @@ class RunContext:
         for name in sorted({name for held_out in self.held_outs for name in self.domains(held_out)}):
             if self.sizes.training[name] < MIN_IMAGES_PER_DOMAIN:
                 raise LabError(
-                    f"The domain “{name}” has only {counted(self.sizes.training[name], 'image')}. "
-                    f"Training needs at least {MIN_IMAGES_PER_DOMAIN} in each."
+                    f"The site “{name}” has only {counted(self.sizes.training[name], 'picture')}. Training "
+                    f"needs at least {MIN_IMAGES_PER_DOMAIN} in each."
                 )
         for held_out in filter(None, self.held_outs if spec.methods else ()):
             if len(self.copies(held_out)) == self.sizes.test[held_out]:
@@ -152,6 +149,6 @@ class RunContext:
         probes = len(spec.candidates) * brief.selection_seeds * len(brief.folds) if self.selects else 0
         if (trials := len(self.held_outs) * (probes + len(spec.methods) * brief.training_seeds)) > MAX_TRIALS:
             raise LabError(
-                f"That would be {trials:,} trainings, and the limit is {MAX_TRIALS:,}. "
-                "Hold out one domain, or use fewer candidates or seeds."
+                f"That would be {trials:,} trainings, and the limit is {MAX_TRIALS:,}. Leave out one site, "
+                "or use fewer candidates or seeds."
             )

@@ -19,8 +19,8 @@ PUBLISHED_STEPS, PUBLISHED_SIDE = 501, 14
 QUICK_PUBLISHED_IMAGES = 5000
 
 # The Compare page lists the methods under these ideas.
-CHANGES_IMAGES, MAKES_IMAGES = "Augment the images", "Learn to make images"
-ALIGNS, HOLDS_EVERYWHERE = "Make the domains look alike", "Keep what holds in every domain"
+CHANGES_IMAGES, MAKES_IMAGES = "Augment the pictures", "Learn to make pictures"
+ALIGNS, HOLDS_EVERYWHERE = "Make the sites look alike", "Keep what holds at every site"
 LEARNS_DIFFERENTLY = "Train in another way"
 
 
@@ -144,9 +144,8 @@ class Projecting(Method):
         if plan.batch_size > classes:
             return ""
         return (
-            f"{self.title} projects over a batch, which must hold more images than there are classes. "
-            "Here a batch "
-            f"has {plan.batch_size}, and there are {classes:,} classes."
+            f"{self.title} projects over a batch, which must hold more pictures than there are classes. "
+            f"Here a batch has {plan.batch_size}, and there are {classes:,} classes."
         )
 
 
@@ -184,13 +183,13 @@ class Published(Method):
     def note(self, assignment: Assignment) -> str:
         plan = self.plan(assignment, self.weight)
         sentences = [
-            "The published settings were tuned on Colored MNIST’s test domain, which a real user never has.",
+            "The published settings were tuned on Colored MNIST’s test site, which a real user never has.",
             "Here only their penalty is used."
             if plan.backbone
             else "They bring their own network and schedule.",
         ]
         if plan.images_per_domain:
             sentences.append(
-                f"At this effort they see at most {plan.images_per_domain:,} images of each domain."
+                f"At this effort they see at most {plan.images_per_domain:,} pictures of each site."
             )
         return " ".join(sentences)

@@ -39,7 +39,7 @@ METHODS: dict[str, Method] = {
     "erm": Method(
         title="No augmentation (ERM)",
         subject="no augmentation",
-        assumes="Assumes that the new domain is like the old ones.",
+        assumes="Assumes that the new site is like the old ones.",
         colour=palette.BASELINE,
         is_baseline=True,
         references=("vapnik1992principles",),
@@ -55,7 +55,7 @@ METHODS: dict[str, Method] = {
     "sda": Method(
         title="SDA’s selection",
         subject="SDA’s selection",
-        assumes="Assumes that some augmentation imitates how domains differ, and spares the label.",
+        assumes="Assumes that some augmentation imitates how sites differ, and spares the class.",
         colour=palette.SELECTED,
         recipe=_selected,
         selects=True,
@@ -63,7 +63,7 @@ METHODS: dict[str, Method] = {
     "sda-paper": Method(
         title="SDA by the paper’s rule",
         subject="SDA by the paper’s rule",
-        assumes="Assumes that whatever hides the domain best is also harmless to the label.",
+        assumes="Assumes that whatever hides the site best is also harmless to the class.",
         colour="#7FCDBB",
         recipe=_selected_by_the_paper,
         selects=True,
@@ -72,7 +72,7 @@ METHODS: dict[str, Method] = {
     "recipe": Method(
         title="Your recipe",
         subject="your recipe",
-        assumes="Assumes that you know how a new domain will differ.",
+        assumes="Assumes that you know how a new site will differ.",
         colour=palette.LABEL,
         recipe=lambda assignment: assignment.users_recipe or Recipe(),
         takes_users_recipe=True,
@@ -87,7 +87,7 @@ METHODS: dict[str, Method] = {
     "mixup": Method(
         title="Mixup",
         subject="mixup",
-        assumes="Trains on blends of two images. Assumes that a new domain lies between the old ones.",
+        assumes="Trains on blends of two pictures. Assumes that a new site lies between the old ones.",
         colour="#A0714F",
         algorithm="mixup",
         weights=(0.2, 1),
@@ -97,7 +97,7 @@ METHODS: dict[str, Method] = {
         title="RandAugment",
         subject="RandAugment",
         assumes=(
-            "Gives each image two of fourteen changes. Assumes that broad, random changes cover a new domain."
+            "Gives each picture two of fourteen changes. Assumes that broad, random changes cover a new site."
         ),
         colour="#8FAF3A",
         needs_pixels=True,
@@ -109,8 +109,8 @@ METHODS: dict[str, Method] = {
         title="TrivialAugment",
         subject="TrivialAugment",
         assumes=(
-            "Gives each image one change of any strength. Assumes that no tuning beats luck, and "
-            "that none of the changes harms the label."
+            "Gives each picture one change of any strength. Assumes that no tuning beats luck, and that "
+            "none of the changes harms the class."
         ),
         colour="#C9C25A",
         needs_pixels=True,
@@ -122,13 +122,13 @@ METHODS: dict[str, Method] = {
         title="Neural augmentation",
         subject="neural augmentation",
         assumes=(
-            "Learns to merge two images of a class. Assumes that what is easy to classify is also "
-            "good to learn from."
+            "Learns to merge two pictures of a class. Assumes that what is easy to classify is also good to "
+            "learn from."
         ),
         colour="#D9A066",
         group=MAKES_IMAGES,
         needs_pixels=True,
-        pictures="two images of one class, and their merger",
+        pictures="two pictures of one class, and their merger",
         algorithm="neural-augmentation",
         weights=(1, 10),
         references=("perez2017effectiveness",),
@@ -137,13 +137,13 @@ METHODS: dict[str, Method] = {
         title="Adversarial mixing",
         subject="adversarial mixing",
         assumes=(
-            "Redraws images in the hardest styles of others. Assumes that a new domain is a new "
-            "style, and that style never holds the label."
+            "Redraws pictures in the hardest styles of others. Assumes that a new site is a new style, and "
+            "that style never holds the class."
         ),
         colour="#B5651D",
         group=MAKES_IMAGES,
         needs_pixels=True,
-        pictures="an image, another that lends its style, and the first as it was redrawn",
+        pictures="a picture, another that lends its style, and the first as it was redrawn",
         algorithm="adversarial-mixing",
         weights=(0.5, 1),
         references=("gowal2019achieving",),
@@ -152,8 +152,8 @@ METHODS: dict[str, Method] = {
         title="MixStyle",
         subject="MixStyle",
         assumes=(
-            "Blends two images’ styles in early layers. Assumes that a domain shows in those layers’ "
-            "means and spreads."
+            "Blends two pictures’ styles in early layers. Assumes that a site shows in those layers’ means "
+            "and spreads."
         ),
         colour="#C98B8B",
         group=MAKES_IMAGES,
@@ -165,8 +165,10 @@ METHODS: dict[str, Method] = {
     "dann": Method(
         title="DANN",
         subject="DANN",
-        assumes="Learns features that fool a domain classifier. Assumes that every domain has the same mix "
-        "of classes.",
+        assumes=(
+            "Learns features that fool a site classifier. Assumes that every site has the same mix of "
+            "classes."
+        ),
         colour="#56B4E9",
         group=ALIGNS,
         compares_domains=True,
@@ -177,7 +179,7 @@ METHODS: dict[str, Method] = {
     "cdann": Method(
         title="CDANN",
         subject="CDANN",
-        assumes="DANN within each class. Assumes that a class can be made to look the same in every domain.",
+        assumes="DANN within each class. Assumes that a class can be made to look the same at every site.",
         colour="#7A7FE0",
         group=ALIGNS,
         compares_domains=True,
@@ -188,8 +190,10 @@ METHODS: dict[str, Method] = {
     "coral": Method(
         title="CORAL",
         subject="CORAL",
-        assumes="Matches the means and covariances of the domains’ features. Assumes that every domain has "
-        "the same mix of classes.",
+        assumes=(
+            "Matches the means and covariances of the sites’ features. Assumes that every site has the same "
+            "mix of classes."
+        ),
         colour="#2FB5C4",
         group=ALIGNS,
         compares_domains=True,
@@ -200,8 +204,10 @@ METHODS: dict[str, Method] = {
     "groupdro": Method(
         title="GroupDRO",
         subject="GroupDRO",
-        assumes="Trains hardest on the domain that does worst. Assumes that a new domain is a mixture of "
-        "the old ones.",
+        assumes=(
+            "Trains hardest on the site that does worst. Assumes that a new site is a mixture of the old "
+            "ones."
+        ),
         colour="#E8735A",
         group=HOLDS_EVERYWHERE,
         compares_domains=True,
@@ -212,8 +218,9 @@ METHODS: dict[str, Method] = {
     "irm": Method(
         title="IRM",
         subject="IRM",
-        assumes="Seeks features on which one classifier is best everywhere. Assumes that shortcuts vary by "
-        "domain.",
+        assumes=(
+            "Seeks features on which one classifier is best everywhere. Assumes that shortcuts vary by site."
+        ),
         colour="#E69F00",
         group=HOLDS_EVERYWHERE,
         compares_domains=True,
@@ -224,8 +231,9 @@ METHODS: dict[str, Method] = {
     "rex": Method(
         title="REx",
         subject="REx",
-        assumes="Evens out the domains’ errors. Assumes that a shortcut works better in some domains than "
-        "in others.",
+        assumes=(
+            "Evens out the sites’ errors. Assumes that a shortcut works better at some sites than in others."
+        ),
         colour="#CC79A7",
         group=HOLDS_EVERYWHERE,
         compares_domains=True,
@@ -237,8 +245,8 @@ METHODS: dict[str, Method] = {
         title="CoRe",
         subject="CoRe",
         assumes=(
-            "Gives pictures of one thing the same answer. Assumes that what varies within a group, "
-            "or under augmentation, is no part of the label."
+            "Gives pictures of one thing the same answer. Assumes that what varies within a group, or under "
+            "augmentation, is no part of the class."
         ),
         colour="#F0B860",
         group=HOLDS_EVERYWHERE,
@@ -248,9 +256,9 @@ METHODS: dict[str, Method] = {
         references=("heinzedeml2019conditional",),
     ),
     "irm-published": Published(
-        title="IRM, tuned on the test domain",
+        title="IRM, tuned on the test site",
         subject="test-tuned IRM",
-        assumes="IRM with the settings that its authors found by looking at Colored MNIST’s test domain.",
+        assumes="IRM with the settings that its authors found by looking at Colored MNIST’s test site.",
         colour=palette.WARNING,
         group=HOLDS_EVERYWHERE,
         compares_domains=True,
@@ -263,9 +271,9 @@ METHODS: dict[str, Method] = {
         references=("arjovsky2019invariant",),
     ),
     "rex-published": Published(
-        title="REx, tuned on the test domain",
+        title="REx, tuned on the test site",
         subject="test-tuned REx",
-        assumes="REx with the settings that its authors found by looking at Colored MNIST’s test domain.",
+        assumes="REx with the settings that its authors found by looking at Colored MNIST’s test site.",
         colour="#8E44E8",
         group=HOLDS_EVERYWHERE,
         compares_domains=True,
@@ -282,8 +290,8 @@ METHODS: dict[str, Method] = {
         title="L2G",
         subject="L2G",
         assumes=(
-            "Takes steps on some domains that also help on another. Assumes that a new domain "
-            "differs as the old ones do."
+            "Takes steps on some sites that also help on another. Assumes that a new site differs as the "
+            "old ones do."
         ),
         colour="#6A9BD1",
         group=LEARNS_DIFFERENTLY,
@@ -296,8 +304,8 @@ METHODS: dict[str, Method] = {
         title="MetaReg",
         subject="MetaReg",
         assumes=(
-            "Learns which weights to keep small. Assumes that features which fail between the old "
-            "domains fail at a new one."
+            "Learns which weights to keep small. Assumes that features which fail between the old sites "
+            "fail at a new one."
         ),
         colour="#9A8FD0",
         group=LEARNS_DIFFERENTLY,
@@ -310,8 +318,8 @@ METHODS: dict[str, Method] = {
         title="JigSaw",
         subject="JigSaw",
         assumes=(
-            "Also solves puzzles of the images. Assumes that shapes carry over to a new domain "
-            "better than textures."
+            "Also solves puzzles of the pictures. Assumes that shapes carry over to a new site better than "
+            "textures."
         ),
         colour="#5FA8A0",
         group=LEARNS_DIFFERENTLY,
@@ -323,9 +331,7 @@ METHODS: dict[str, Method] = {
     "ssn": WithExperts(
         title="SSN",
         subject="SSN",
-        assumes=(
-            "Mixes a classifier for each domain. Assumes that a new domain resembles some of the old ones."
-        ),
+        assumes=("Mixes a classifier for each site. Assumes that a new site resembles some of the old ones."),
         colour="#B07AA1",
         group=LEARNS_DIFFERENTLY,
         compares_domains=True,
@@ -337,8 +343,7 @@ METHODS: dict[str, Method] = {
         title="GLCM",
         subject="GLCM",
         assumes=(
-            "Discounts what texture alone explains. Assumes that texture marks the domain, and never "
-            "the label."
+            "Discounts what texture alone explains. Assumes that texture marks the site, and never the class."
         ),
         colour="#9C9C6B",
         group=LEARNS_DIFFERENTLY,

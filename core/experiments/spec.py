@@ -119,11 +119,11 @@ class RunSpec(Value):
         if self.size is not None and (self.size % 2 or not SIZES[0] <= self.size <= SIZES[1]):
             raise LabError(f"The size must be an even number from {SIZES[0]} to {SIZES[1]}, not {self.size}.")
         if self.images_per_domain is not None and self.images_per_domain < MIN_IMAGES_PER_DOMAIN:
-            raise LabError(f"Training needs at least {MIN_IMAGES_PER_DOMAIN} images of each domain.")
+            raise LabError(f"Training needs at least {MIN_IMAGES_PER_DOMAIN} pictures of each site.")
         if self.scheduler is not None and not SCHEDULER_ADDRESS.fullmatch(self.scheduler):
             raise LabError(f"“{self.scheduler}” is not a scheduler’s address, such as tcp://node1:8786.")
         if self.new_site and self.methods:
             raise LabError("A run that labels a new site compares no methods.")
         if self.all_domains and self.hold_out is not None:
-            raise LabError("A run that trains on all domains cannot hold one out.")
+            raise LabError("A run that trains on all sites cannot leave one out.")
         return self

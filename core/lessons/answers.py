@@ -86,8 +86,8 @@ def _unseen_domain(report: Report) -> Answer:
     unseen = Score.of(np.mean([training.accuracies for training in trainings], axis=0).tolist())
     gap = seen.mean - unseen.mean
     sentence = (
-        f"On fresh images from the training domains, the model is right {seen.mean:.0%} of the time. "
-        f"In the unseen domain, it is right {unseen.mean:.0%} of the time."
+        f"On fresh pictures from the training sites, the model is right {seen.mean:.0%} of the time. At the "
+        f"left-out site, it is right {unseen.mean:.0%} of the time."
     )
     is_clear = abs(gap) >= CLEAR_GAP and clearly_differ(seen, unseen)
     return Answer((CHANGES[int(np.sign(gap)) if is_clear else 0],), sentence)
@@ -121,10 +121,10 @@ def _independence(graph: Graph, first: str, second: str, given: tuple[str, ...])
 def _new_domain(graph: Graph, settings: Settings) -> Answer:
     score = Simulation(graph, settings).erm
     sentence = (
-        f"The error is {score.training.mean:.2f} where the model was trained, and {score.test.mean:.2f} "
-        "in a new domain."
+        f"The error is {score.training.mean:.2f} where the model was trained, and {score.test.mean:.2f} at "
+        "a new site."
     )
-    errors = (("Where it was trained", score.training), ("In a new domain", score.test))
+    errors = (("Where it was trained", score.training), ("At a new site", score.test))
     return Answer((CHANGES[direction(score.tests, score.trainings)],), sentence, errors=errors)
 
 
@@ -132,6 +132,6 @@ def _new_domain(graph: Graph, settings: Settings) -> Answer:
 def _treatment(untreated: Graph, treated: Graph, settings: Settings) -> Answer:
     before, simulation = Simulation(untreated, settings).erm, Simulation(treated, settings)
     after = simulation.augmented if simulation.features.augmented else simulation.erm
-    sentence = f"In a new domain, the error goes from {before.test.mean:.2f} to {after.test.mean:.2f}."
-    errors = (("Before, in a new domain", before.test), ("After, in a new domain", after.test))
+    sentence = f"At a new site, the error goes from {before.test.mean:.2f} to {after.test.mean:.2f}."
+    errors = (("Before, at a new site", before.test), ("After, at a new site", after.test))
     return Answer((CHANGES[direction(after.tests, before.tests)],), sentence, errors=errors)

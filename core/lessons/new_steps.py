@@ -16,8 +16,8 @@ from .lesson import ALWAYS, OUTCOMES, Ask, GraphAsk, RunSettings, Step
 QUESTIONS: dict[GraphAsk, str] = {
     "independence": "Do {} and {} go together?",
     "shortcut": "Can a model take a shortcut here?",
-    "new-domain": "What will a model’s errors be like in a new domain?",
-    "treatment": "In a new domain, what does this treatment do to the errors?",
+    "new-domain": "What will a model’s errors be like at a new site?",
+    "treatment": "At a new site, what does this treatment do to the errors?",
 }
 
 
@@ -86,8 +86,8 @@ def from_recipe(recipe: Recipe, data: str, hold_out: str | None) -> Step:
     )
     return Step.checked(
         title=recipe.short_title,
-        text="We train two models: one on the images as they are, and one with this augmentation.",
-        question="In the unseen domain, how will the model with the augmentation do, beside the other?",
+        text="We train two models: one on the pictures as they are, and one with this augmentation.",
+        question="At the left-out site, how will the model with the augmentation do, beside the other?",
         ask="comparison",
         run=RunSettings(data=data, hold_out=domain, methods=("erm", "recipe"), recipe=recipe.text),
     )
@@ -113,7 +113,7 @@ def from_run(title: str, spec: RunSpec) -> list[Step]:
         for other in others:
             question = f"How will a model with {method_of(other).subject} do, beside one with {baseline}?"
             steps.append(step("comparison", question, first, other))
-        question = f"With {baseline}, how will a model do in the unseen domain, beside its training domains?"
+        question = f"With {baseline}, how will a model do at the left-out site, beside its training sites?"
         steps.append(step("unseen-domain", question, first))
     if spec.selects:
         steps.append(step("selection", "Which augmentation will SDA choose?"))

@@ -156,6 +156,6 @@ def glossary() -> dict[str, str]:
 
 def terms_in(text: str) -> dict[str, str]:
     """The glossary's terms that occur in the text, with their meanings, in the order in which they occur."""
-    found = {term: re.search(rf"\b{re.escape(term)}s?\b", text, re.IGNORECASE) for term in glossary()}
+    found = {term: re.search(rf"\b{re.escape(term)}(e?s)?\b", text, re.IGNORECASE) for term in glossary()}
     places = {term: match.start() for term, match in found.items() if match}
     return {term: glossary()[term] for term in sorted(places, key=places.__getitem__)}

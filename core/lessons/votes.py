@@ -3,6 +3,7 @@
 import csv
 import hashlib
 import io
+import json
 import secrets
 from collections import Counter
 from collections.abc import Iterator
@@ -15,7 +16,7 @@ from pydantic import Field
 
 from .. import hosting
 from ..errors import LabError
-from ..paths import home, replacing
+from ..paths import ASSETS, home, replacing
 from ..value import Value
 from ..words import spreadsheet_text
 from . import projector
@@ -24,6 +25,9 @@ from .projector import Place
 
 # A step may be reworded, and keeps its votes.
 WORDS = {"title", "text", "question", "explain", "spare_explain"}
+# Votes of version 1 know a step only by the hash of all of it. For the built-in steps that have been reworded
+# since, this gives the hash of what they ask.
+REWORDED: dict[str, str] = json.loads((ASSETS / "reworded_steps.json").read_bytes())
 
 
 class Marks(Value):
@@ -119,7 +123,7 @@ def _tallies(votes: Votes, lesson: Draft) -> list[tuple[str, dict[str, str]]]:
     A step that is unchanged and has no double keeps its own. The others take, in their order, the tallies
     of steps that asked the engine the same.
     """
-    free = {key: votes.marks.get(key, Marks(whole=key)) for key in votes.steps}
+    free = {key: votes.marks.get(key, Marks(whole=key, asks=REWORDED.get(key, ""))) for key in votes.steps}
     steps, keys = [*map(_marks, lesson.step)], {}
     for place, marks in enumerate(steps):
         same = [key for key, one in free.items() if one == marks]

@@ -82,7 +82,7 @@ def _check_is_pacs(data: str) -> None:
     dataset = open_dataset(data)
     if [name[0].upper() for name in dataset.domain_names] != list("ACPS"):
         raise LabError(
-            f"{dataset.title} is not PACS: its domains are {listing(dataset.domain_names[:6])}, and those of "
+            f"{dataset.title} is not PACS: its sites are {listing(dataset.domain_names[:6])}, and those of "
             "PACS are art painting, cartoon, photo and sketch."
         )
 

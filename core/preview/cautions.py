@@ -47,9 +47,9 @@ def _why_idle(step: Step, images: Tensor) -> str:
         return "alongside the other steps"
     is_for_colour = spares(colourful[:, :1].repeat(1, images.shape[1], 1, 1))
     return (
-        "to these images: they are grey"
+        "to these pictures: they are grey"
         if is_for_colour and _look_alike(images, images[:, :1])
-        else "to these images"
+        else "to these pictures"
     )
 
 
@@ -62,7 +62,7 @@ def _wipe_warning(subject: str, lost: Tensor) -> list[str]:
     if share < WORTH_A_WARNING:
         return []
     return [
-        f"{subject} wipes out {share:.0%} of these images: little is left to learn from. Narrow the range."
+        f"{subject} wipes out {share:.0%} of these pictures: little is left to learn from. Narrow the range."
     ]
 
 

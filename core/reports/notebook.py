@@ -99,7 +99,7 @@ def _selected(run: Run, report: Report) -> View:
         recipes=_recipes(report),
         chart=for_browser(**CHARTS[drawn.chart].of(selection)) if drawn else None,
         caption=drawn.caption if drawn else "",
-        rows=[("Candidate", "Domain accuracy", "Outcome"), *rows],
+        rows=[("Candidate", "Site accuracy", "Outcome"), *rows],
         **_of_report(report),
     )
 
@@ -109,7 +109,7 @@ def _compared(run: Run, report: Report) -> View:
     return View(
         verdicts=verdicts(run, report),
         recipes=_recipes(report),
-        chart=for_browser(figure_of(table, "Held-out domain"), table.measure, 360),
+        chart=for_browser(figure_of(table, "Left-out site"), table.measure, 360),
         caption=table.caption,
         rows=[*table.lines()],
         **_of_report(report),
@@ -156,9 +156,9 @@ def _audited(fields: Fields) -> View:
     return View(
         verdicts=[fields["verdict"]],
         sentences=fields["findings"],
-        chart=_grid(cells, "Accuracy by domain and class", top=1) if cells else None,
+        chart=_grid(cells, "Accuracy by site and class", top=1) if cells else None,
         caption=f"The accuracy of {fields['groups_of']}." if cells else "",
-        rows=[("Domain", "Class", "Images", "Accuracy"), *rows] if rows else [],
+        rows=[("Site", "Class", "Pictures", "Accuracy"), *rows] if rows else [],
     )
 
 
@@ -169,15 +169,16 @@ def _inspected(fields: Fields) -> View:
         for name in classes
         for domain, own in counts.items()
     }
-    sizes = f"{counted(len(counts), 'domain')} and {counted(len(classes), 'class', 'classes')}"
+    sizes = f"{counted(len(counts), 'site')} and {counted(len(classes), 'class', 'classes')}"
     rows = [(domain, f"{sum(own.values()):,}", f"{len(own):,}") for domain, own in counts.items()]
     return View(
         verdicts=[
-            f"{fields['title']}: {counted(fields['images'], 'image')} of {fields['side']} pixels, in {sizes}."
+            f"{fields['title']}: {counted(fields['images'], 'picture')} of {fields['side']} pixels, in "
+            f"{sizes}."
         ],
         warnings=[*fields["warnings"], *_skipped(fields)],
-        chart=_grid(cells, "Images by domain and class"),
-        rows=[("Domain", "Images", "Classes"), *rows],
+        chart=_grid(cells, "Pictures by site and class"),
+        rows=[("Site", "Pictures", "Classes"), *rows],
     )
 
 
@@ -191,7 +192,7 @@ def _grid(
         np.array([[shade for shade, _ in line] for line in lines], float),
         [[text for _, text in line] for line in lines],
         rows=("Class", classes),
-        columns=("Domain", domains),
+        columns=("Site", domains),
         colour=palette.DOMAIN,
         top=top,
     )

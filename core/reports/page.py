@@ -59,7 +59,7 @@ def of_run(run: Run, *, with_pictures: bool = True) -> str:
         pictures=_pictures(run, report) if with_pictures else {},
         table=table,
         table_html=table and as_html(table),
-        table_chart=table and for_browser(figure_of(table, "Held-out domain"), table.measure, 360),
+        table_chart=table and for_browser(figure_of(table, "Left-out site"), table.measure, 360),
         folds=[
             _about_fold(run, report, fold, with_pictures)
             for fold in report.folds
@@ -78,11 +78,11 @@ def _question(run: Run) -> str:
     if run.spec.new_site:
         return "What do the new site’s pictures show, and how far can their labels be trusted?"
     if not run.spec.methods:
-        return "Which augmentation should a model be trained with, to cope with a new domain?"
+        return "Which augmentation should a model be trained with, to cope with a new site?"
     where = (
-        "images set aside from the training domains"
+        "pictures set aside from the training sites"
         if run.spec.all_domains
-        else "a domain that it has never seen"
+        else "a site that it has never seen"
     )
     methods = listing((method_of(name).subject for name in run.spec.methods), "or")
     return f"How well does a model do on {where}, when it is trained with {methods}?"
@@ -101,11 +101,11 @@ def _caveats(run: Run) -> Iterator[str]:
         return
     yield f"The effort was “{run.spec.effort}”. {DESCRIPTIONS[run.spec.effort]}"
     yield (
-        "With one seed, intervals cover the luck of the test images, and not that of training."
+        "With one seed, intervals cover the luck of the test pictures, and not that of training."
         if run.spec.seeds == 1
-        else "Intervals and standard errors cover the luck of images or seeds, and not the choice of domains."
+        else "Intervals and standard errors cover the luck of pictures or seeds, and not the choice of sites."
     )
-    yield "A new domain can differ in ways that none of these domains shows."
+    yield "A new site can differ in ways that none of these sites shows."
 
 
 def _about_site(run: Run, report: Report, site: LabelledSite, with_pictures: bool) -> dict[str, Any]:

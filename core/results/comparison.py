@@ -11,8 +11,8 @@ from . import verdicts
 from .balanced import Balanced
 from .report import Report, Training
 
-AVERAGE, WORST = "Average", "Worst domain"
-NO_DOMAIN = "Validation images"
+AVERAGE, WORST = "Average", "Worst site"
+NO_DOMAIN = "Pictures set aside"
 DIVERGED = "diverged"
 DIFFERENT_DATA = "These runs are on different data, so none is named as the best."
 
@@ -102,7 +102,7 @@ def _table(
 ) -> Table:
     domains, is_balanced = _domains(reports), all(report.is_balanced for report in reports)
     noun = "Balanced accuracy" if is_balanced else "Accuracy"
-    where = "images set aside from the training domains" if domains == [NO_DOMAIN] else "the held-out domain"
+    where = "pictures set aside from the training sites" if domains == [NO_DOMAIN] else "the left-out site"
     found = {
         (fold.held_out_title or NO_DOMAIN, one.balanced.guessing)
         for report in reports
@@ -155,7 +155,7 @@ def side_by_side(reports: Mapping[str, Report], notes: Sequence[str], *, is_same
         where = "On average" if len(domains) > 1 else f"On {domains[0]}"
         verdict = verdicts.of_several(where, figures, {subject: subject for subject in figures})
     elif any(_domains([report]) != domains for report in every):
-        verdict = "These runs hold out different domains, so they have no average in common."
+        verdict = "These runs leave out different sites, so they have no average in common."
     elif not is_balanced:
         verdict = "An earlier release made one of these runs, and kept too little to tell luck from a lead."
     return _table("Runs side by side", every, rows, verdict, notes)
@@ -175,8 +175,8 @@ def details(training: Training) -> dict[str, str]:
         "What it assumes": method_of(training.method).assumes,
         "Setting": setting_of(training),
         "Model": f"{training.model_title[:1].upper()}{training.model_title[1:]}",
-        "On the training domains": _on_training_domains(training),
-        "Domain read from its features": f"{fmean(training.domain_readouts):.0%}"
+        "On the training sites": _on_training_domains(training),
+        "Site read from its features": f"{fmean(training.domain_readouts):.0%}"
         if training.domain_readouts
         else "",
     }

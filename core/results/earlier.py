@@ -14,7 +14,7 @@ def from_version_2(report: dict[str, Any]) -> dict[str, Any]:
                 if not one.pop("is_finalist", True):
                     one["model"] += ", after the shortest training"
         if rehearsed := (report.get("new_site") or {}).pop("rehearsed", ()):
-            note = f"Labelled images that were left out gave {'; '.join(map(_rehearsal, rehearsed))}."
+            note = f"Labelled pictures that were left out gave {'; '.join(map(_rehearsal, rehearsed))}."
             report["notes"] = [*report.get("notes", ()), note]
     return report
 

@@ -43,12 +43,12 @@ def warnings_of(context: RunContext) -> Iterator[str]:
         yield f"{counted(len(found.skipped), 'file')} could not be used. The Data page says why."
     copies = [f"{len(rows):,} of “{name}”" for name in context.held_outs if (rows := context.copies(name))]
     if copies and context.methods:
-        groups = ", and images of groups that were trained on," if dataset.shared_groups else ""
-        yield f"Copies of training images{groups} are left out of every score: {listing(copies)}."
+        groups = ", and pictures of groups that were trained on," if dataset.shared_groups else ""
+        yield f"Copies of training pictures{groups} are left out of every score: {listing(copies)}."
     if any(map(context.has_no_left_out_images, context.held_outs)):
         yield (
-            "No training domain could be left out for a test, because the others hold a copy or the group of "
-            "each of its images."
+            "No training site could be left out for a test, because the others hold a copy or the group of "
+            "each of its pictures."
         )
 
 
@@ -60,7 +60,7 @@ def _model(context: RunContext, used: list[tuple[str, Plan]]) -> Iterator[str]:
         uses = listing(f"{plan.network} at {plan.side} pixels to {purpose}" for purpose, plan in used)
         yield f"The model is the pretrained {backbone.title}, {uses}."
     elif (side := used[-1][1].side) < context.dataset.side:
-        yield f"The model is a small network trained from scratch, on images reduced to {side} pixels."
+        yield f"The model is a small network trained from scratch, on pictures reduced to {side} pixels."
 
 
 def _sampling(context: RunContext, used: list[tuple[str, Plan]]) -> Iterator[str]:
@@ -74,7 +74,7 @@ def _sampling(context: RunContext, used: list[tuple[str, Plan]]) -> Iterator[str
         tested = max(size for name, size in context.sizes.test.items() if name in context.held_outs)
         limits.append((context.plans.training.test_images, tested, "test"))
     if samples := [f"{limit:,} to {purpose}" for limit, size, purpose in limits if limit and limit < size]:
-        yield f"To save time, it takes a random sample of each domain’s images: at most {listing(samples)}."
+        yield f"To save time, it takes a random sample of each site’s pictures: at most {listing(samples)}."
 
 
 def _few_groups(context: RunContext) -> Iterator[str]:
@@ -84,8 +84,8 @@ def _few_groups(context: RunContext) -> Iterator[str]:
         fewest = min(len(np.unique(dataset.training_images([name]).groups)) for name in names)
         if fewest < FEW_GROUPS:
             yield (
-                f"One domain has only {counted(fewest, 'group')}, and a group is never split, so the "
-                "validation images are a poor sample. Do not trust the domain accuracies."
+                f"One site has only {counted(fewest, 'group')}, and a group is never split, so the pictures "
+                "set aside are a poor sample. Do not trust the site accuracies."
             )
 
 
@@ -94,8 +94,8 @@ def _methods(schedule: Schedule) -> Iterator[str]:
     methods = context.methods.values()
     if tuned := [method.title for method in methods if method.weights]:
         yield (
-            f"The strength of {listing(tuned)} is chosen by short trainings, on images set aside from the "
-            "training domains."
+            f"The strength of {listing(tuned)} is chosen by short trainings, on pictures set aside from the "
+            "training sites."
         )
     assigned = zip(methods, schedule.folds[0].assignments({}).values(), strict=True)
     yield from dict.fromkeys(note for method, assignment in assigned if (note := method.note(assignment)))

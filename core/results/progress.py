@@ -20,7 +20,7 @@ def measure(
             if trial in underway and not activity:
                 activity = _activity(trial, doing, results, underway)
                 if fold.held_out and len(schedule.folds) > 1:
-                    activity += f", {schedule.context.dataset.domain_title(fold.held_out)} held out"
+                    activity += f", {schedule.context.dataset.domain_title(fold.held_out)} left out"
             for key, work in trial.work(schedule.context.sizes):
                 if key not in counted:
                     counted.add(key)

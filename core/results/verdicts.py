@@ -19,14 +19,16 @@ Figures = Mapping[str, Balanced | None]
 
 def of_fold(title: str, trainings: Sequence[Training]) -> str:
     figures = {training.method: training.balanced for training in trainings}
-    where = f"On the unseen domain {title}" if title else "On images set aside from the training domains"
+    where = f"On the left-out site {title}" if title else "On pictures set aside from the training sites"
     sentences = [*_compare(where, figures), *_first_member([trainings]), *_missed(figures)]
     if not title:
-        sentences.append("No domain was held out, so this says nothing about a new one.")
+        sentences.append("No site was left out, so this says nothing about a new one.")
     if (images := min((one.images for one in figures.values() if one), default=FEW_IMAGES)) < FEW_IMAGES:
-        sentences.append(f"With only {counted(images, 'image')} to test on, go by the intervals.")
+        sentences.append(f"With only {counted(images, 'picture')} to test on, go by the intervals.")
     if any(_rests_on_few_groups(one) for one in figures.values() if one):
-        sentences.append("The test images come from few groups, such as patients, so the intervals are wide.")
+        sentences.append(
+            "The test pictures come from few groups, such as patients, so the intervals are wide."
+        )
     return " ".join(sentences)
 
 
@@ -55,7 +57,7 @@ def of_all(folds: Sequence[Fold]) -> str:
         return folds[0].verdict
     figures = averages(folds)
     sentences = [
-        *_compare(f"Averaged over the {len(folds)} unseen domains", figures),
+        *_compare(f"Averaged over the {len(folds)} left-out sites", figures),
         *_first_member([one.trainings for one in folds]),
     ]
     if finished := {method: one for method, one in figures.items() if one}:
@@ -76,7 +78,7 @@ def of_all(folds: Sequence[Fold]) -> str:
             more = "; and more" if len(missed) > NAMED_CLASSES else ""
             listed = "; ".join(missed[:NAMED_CLASSES])
             sentences.append(
-                f"With {method_of(best).subject}, the model misses most images of {listed}{more}."
+                f"With {method_of(best).subject}, the model misses most pictures of {listed}{more}."
             )
     return " ".join(sentences)
 
@@ -86,9 +88,9 @@ def against_truth(
 ) -> str:
     listed = {step.name for candidate in candidates for step in candidate.steps}
     parts = [
-        f"In this world, the domain’s marks are undone by {listing(planted)}."
+        f"In this world, the site’s marks are undone by {listing(planted)}."
         if planted
-        else "In this world, nothing marks the domain once the label is known."
+        else "In this world, nothing marks the site once the class is known."
     ]
     for rule, selected in picks.items():
         found = dict.fromkeys(step.name for recipe in selected for step in recipe.steps)
@@ -198,7 +200,7 @@ def _difference(figure: Balanced, level: Balanced, baseline: str) -> str:
 def _luck(*figures: Balanced) -> str:
     """The luck that a comparison of these figures can count."""
     has_seeds = all(len(one.by_seed) > 1 for one in figures)
-    return "the luck of the test images" + (" and the seeds" if has_seeds else "")
+    return "the luck of the test pictures" + (" and the seeds" if has_seeds else "")
 
 
 def _missed(by_method: Figures) -> Iterator[str]:
@@ -211,7 +213,7 @@ def _missed(by_method: Figures) -> Iterator[str]:
         if figure.missed:
             said.setdefault(_classes(figure), []).append(method_of(method).subject)
     for classes, subjects in said.items():
-        yield f"With {listing(subjects, 'or')}, the model misses most images of {classes}."
+        yield f"With {listing(subjects, 'or')}, the model misses most pictures of {classes}."
 
 
 def _classes(figure: Balanced) -> str:

@@ -30,10 +30,10 @@ def shares() -> list[Share]:
     left_over = leftovers.folders()
     sites = [folder for folder in home("sites").iterdir() if folder not in left_over]
     named = [
-        Share("Decoded images and their features", _size(*caches), can_go=True),
+        Share("Decoded pictures and their features", _size(*caches), can_go=True),
         Share("Features of benchmarks and worlds", _size(*_features()), can_go=True),
         Share("Pictures that no data set or run uses", _size(*left_over), can_go=True),
-        Share("Decoded images whose files are gone", _size(*only_copies)),
+        Share("Decoded pictures whose files are gone", _size(*only_copies)),
         Share(
             "Uploads and downloaded data sets", _size(*(one.folder / library.OWN_FILES for one in entries))
         ),

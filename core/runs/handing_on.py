@@ -46,7 +46,7 @@ def add_to_labelled(run: Run, review: Review, site: sites.Site, progress: Progre
     dataset = open_dataset(run.spec.data, run.spec.seed, progress)
     if dataset.view != View():
         raise LabError(
-            "These labelled images are read with a scale, slice or bands of their own, which a copy would "
+            "These labelled pictures are read with a scale, slice or bands of their own, which a copy would "
             "lose. Download the pictures in class folders, and put them beside the other sites’ folders."
         )
     names, lines = _Names(), []

@@ -167,9 +167,9 @@ def _title(spec: RunSpec) -> str:
         return f"{context.site.title}, labelled from {dataset.title}"
     first, *others = context.held_outs
     if others:
-        return f"{dataset.title}, each domain held out in turn"
+        return f"{dataset.title}, each site left out in turn"
     if first == dataset.test_domain is not None:
         return dataset.title
     return f"{dataset.title}, " + (
-        f"{dataset.domain_title(first)} held out" if first else "all training domains"
+        f"{dataset.domain_title(first)} left out" if first else "all training sites"
     )

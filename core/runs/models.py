@@ -32,5 +32,5 @@ def key_of(run: Run, method: str | None, hold_out: str | None) -> str:
     if not models:
         raise LabError(f"Run {run.id} has no such trained model. `sda-lab compare` and `label` train some.")
     if len({one.held_out for one in models}) > 1:
-        raise LabError(f"Run {run.id} has a model for each held-out domain. Choose one with --hold-out.")
+        raise LabError(f"Run {run.id} has a model for each left-out site. Choose one with --hold-out.")
     return models[-1].key

@@ -33,9 +33,10 @@ ASPECTS: dict[Name, Aspect] = {
 SITE, LABEL, CONFOUNDER, CONTENT, PICTURE = "site", "label", "confounder", "content", "picture"
 ROW_HEIGHT = 110
 CAPTION = (
-    "The weights are measured, and the arrows’ directions are assumed. An aspect’s figure is how much of the "
-    "site it explains within a class, and the content’s how much of the label within a site. Both come from "
-    "a quick probe, and a network can read more. The confounder’s is how closely site and label go together."
+    "The weights are measured, and the arrows’ directions are assumed. An aspect’s figure is how much of "
+    "the site it explains within a class, and the content’s how much of the class within a site. Both come "
+    "from a quick probe, and a network can read more. The confounder’s is how closely site and label go "
+    "together."
 )
 
 
@@ -67,7 +68,7 @@ class MeasuredGraph(Value):
         cut = [name for name, one in self.aspects.items() if one.left < one.signal / 2]
         kept = min(self.content.left / self.content.signal, 1) if self.content.signal else 1
         hides = f"mostly hides {listing(cut)}" if cut else "hides none of these"
-        return f"{said} The recipe {hides}, and keeps {kept:.0%} of the label’s signal."
+        return f"{said} The recipe {hides}, and keeps {kept:.0%} of the class’s signal."
 
     def examples(self, dataset: Dataset | None) -> dict[Name, list[tuple[str, Pixels]]]:
         """Each aspect's pictures with their sites' titles. There are none without the data set."""

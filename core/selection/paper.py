@@ -60,14 +60,14 @@ class PaperRule(Rule):
     @classmethod
     def evidence(cls, selection: Selection) -> list[Evidence]:
         caption = (
-            "Each bar is a classifier that learns to name the domain from augmented images and is tested on "
-            "untouched ones. Chance is always guessing the largest domain."
+            "Each bar is a classifier that learns to name the site from augmented pictures and is tested on "
+            "untouched ones. Chance is always guessing the largest site."
         )
         if selection.seeds > 1:
             caption += f" Whiskers are one standard error over {selection.seeds} seeds."
         if selection.folds > 1:
-            caption += f" Each bar is a mean over {selection.folds} folds, each without one training domain."
-        heading = "The paper’s rule: what hides the domain?"
+            caption += f" Each bar is a mean over {selection.folds} folds, each without one training site."
+        heading = "The paper’s rule: what hides the site?"
         return [Evidence(heading, "domain_accuracy", selection.paper_verdict, caption)]
 
     @classmethod
@@ -142,19 +142,19 @@ def verdict(scores: Mapping[Recipe, Score], unaugmented: Score, chance: float) -
     names = listing(recipe.title.lower() for recipe in (best, *tied))
     one = best.title.lower() if tied else "it"
     sentence = (
-        f"The paper’s rule selected {names}: trained with {one}, a classifier names "
-        f"the domain of {lowest.mean:.0%} of images, against {unaugmented.mean:.0%} with no augmentation and "
+        f"The paper’s rule selected {names}: trained with {one}, a classifier names the site of "
+        f"{lowest.mean:.0%} of pictures, against {unaugmented.mean:.0%} with no augmentation and "
         f"{chance:.0%} by guessing."
     )
     if tied:
         ties = listing(recipe.title.lower() for recipe in tied)
         sentence += f" Within one standard error of that, and so kept too: {ties}."
     if unaugmented.mean - chance < LITTLE_SIGNAL:
-        return f"{sentence} It can barely tell these domains apart anyway, so this pick means little."
+        return f"{sentence} It can barely tell these sites apart anyway, so this pick means little."
     if lowest.mean >= unaugmented.mean or not clearly_differ(lowest, unaugmented):
         return f"{sentence} That is no clear drop, but this rule always picks something."
     if lowest.mean - chance > (unaugmented.mean - chance) / 2:
-        return f"{sentence} Most of what marks the domain is still there, so the pick may not help."
+        return f"{sentence} Most of what marks the site is still there, so the pick may not help."
     if lowest.standard_error is None:
         return f"{sentence} With one seed there is no telling how much of that is luck."
     return sentence

@@ -31,12 +31,11 @@ def evidence_of(rule: str, selection: Selection) -> list[Evidence]:
     )
     verdict = (
         f"Of the half of the candidates with most affinity, {favourite.recipe.title.lower()} has most "
-        "diversity, "
-        f"{agreement}. That view "
-        "asks what looks familiar and is still hard to learn. SDA asks what hides the domain."
+        f"diversity, {agreement}. That view asks what looks familiar and is still hard to learn. SDA asks "
+        "what hides the site."
     )
     caption = (
-        "Top right is good by this view (Gontijo-Lopes et al. 2020), and a faint point hides the domain. "
-        "Diamonds have no domain accuracy. Each point comes from one short training, and decided nothing."
+        "Top right is good by this view (Gontijo-Lopes et al. 2020), and a faint point hides the site. "
+        "Diamonds have no site accuracy. Each point comes from one short training, and decided nothing."
     )
     return [*found, Evidence("Another view: affinity and diversity", "affinity", verdict, caption)]

@@ -37,7 +37,7 @@ class Shortlist(Value):
     outcome: str = ""
     model: str = ""
     # This says what the contenders were scored on.
-    scored_on: str = "training domains that they had not seen"
+    scored_on: str = "training sites that they had not seen"
 
 
 class Character(Value):

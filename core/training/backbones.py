@@ -29,7 +29,7 @@ def load(pretrained: Pretrained, side: int) -> Backbone:
         raise
     except Exception as error:  # Each architecture fails in its own way.
         reason = str(error).strip().splitlines()[0][:300].rstrip(".") if str(error).strip() else repr(error)
-        raise LabError(f"Cannot use {pretrained.source} on images of {side} pixels: {reason}.") from error
+        raise LabError(f"Cannot use {pretrained.source} on pictures of {side} pixels: {reason}.") from error
 
 
 def shared(pretrained: Pretrained, side: int, device: torch.device) -> Backbone:

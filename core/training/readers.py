@@ -94,7 +94,7 @@ def _by_family(pretrained: Pretrained, kind: str | None) -> Read:
     if kind not in (*FAMILIES, *WITH_A_TOWER):
         raise LabError(
             f"{pretrained.source} is a “{str(kind)[:60]}” model, and SDA Lab does not know how that family "
-            "sums up an image. Choose a model of timm’s, or one of a family such as BEiT, CLIP, ConvNeXt, "
+            "sums up a picture. Choose a model of timm’s, or one of a family such as BEiT, CLIP, ConvNeXt, "
             "DINOv2, ResNet, SigLIP, Swin or ViT."
         )
     config = AutoConfig.from_pretrained(_folder(pretrained), trust_remote_code=False, local_files_only=True)

@@ -34,7 +34,7 @@ class Probe(NetworkTrial):
                 scores = stacked_probes.accuracies(tuple(stack), dataset, hooks)
         except Diverged:
             raise LabError(
-                "A domain classifier diverged: its loss is no longer a number. Try another seed or model."
+                "A site classifier diverged: its loss is no longer a number. Try another seed or model."
             ) from None
         return [Accuracy(validation=score) for score in scores]
 

@@ -22,11 +22,11 @@ HOW_TO = """
 | delete | select, then “Delete” | **Delete** |
 | undo, redo | the buttons | **Ctrl+Z**, **Ctrl+Shift+Z** |
 
-The **domain** is where data comes from, and the **label** is what a model should predict. A **confounder**
+The **site** is where data comes from, and the **class** is what a model should predict. A **confounder**
 causes both. **Features** are the parts of the **input** that the model sees.
 
 Adjustment sets are for the effect of an **exposure** on an **outcome**. Until you mark other nodes, those are
-the domain and the label.
+the site and the class.
 """
 QUESTIONS = {"shortcut": "Shortcuts", "adjustment": "Adjustment sets"}
 FIELDS = world.FIELDS | {"question": link.Field("graph_question", "shortcut", link.one_of(*QUESTIONS))}
@@ -51,7 +51,7 @@ def render() -> None:
         st.page_link(
             navigation.page("simulator"), label="Simulate this graph", icon=":material/arrow_forward:"
         )
-        st.markdown("[Generate images ↓](#images)", width="content")
+        st.markdown("[Generate pictures ↓](#pictures)", width="content")
     with problems:
         shared.show_problem()
         shared.show_set_aside(drawing)

@@ -22,11 +22,11 @@ SLIDERS: dict[str, tuple[str, Any, Any, Any]] = {
     "confounding": ("Confounding", 0.0, 1.0, 0.01),
     "effect": ("How different the looks are", 0.1, 1.5, 0.05),
     "classes": ("Kinds of digit", 2, 10, 1),
-    "images_per_domain": ("Images in each domain", 10, 2000, 10),
+    "images_per_domain": ("Pictures at each site", 10, 2000, 10),
 }
 HELP = {
     "confounding": (
-        "How closely the domain and the label follow their causes. At 0, every domain has the same digits."
+        "How closely the site and the class follow their causes. At 0, every site has the same digits."
     )
 }
 FIELDS = {
@@ -36,7 +36,7 @@ FIELDS = {
 
 
 def show(graph: Graph) -> None:
-    st.subheader("What would its images look like?", anchor="images")
+    st.subheader("What would its pictures look like?", anchor="images")
     box = st.expander(
         "Let this graph generate a data set",
         expanded=st.session_state.setdefault(
@@ -51,7 +51,7 @@ def show(graph: Graph) -> None:
     with box:
         controls, pictures = st.columns([2, 3], gap="large")
         with controls:
-            st.markdown("The label chooses a handwritten digit. Say what else each feature looks like.")
+            st.markdown("The class chooses a handwritten digit. Say what else each feature looks like.")
             _bindings(graph)
             settings = _settings()
         try:
@@ -62,7 +62,7 @@ def show(graph: Graph) -> None:
         with pictures:
             datasets.show_samples(generate.of_digits(world, 0), "test")
             st.caption(
-                "The last row is the test: there the domain’s looks are drawn afresh, whatever the digit."
+                "The last row is the test: there the site’s looks are drawn afresh, whatever the digit."
             )
             st.info(plain(_truth(world)))
             _hand_over(world)
@@ -104,13 +104,13 @@ def _settings() -> dict[str, Any]:
 
 def _truth(world: World) -> str:
     if not world.looks:
-        return "No feature has a look yet, so all domains look alike. Give one to a feature of the domain."
+        return "No feature has a look yet, so all sites look alike. Give one to a feature of the site."
     if world.planted:
         return (
             f"The planted answer is {listing(CATALOGUE[name].title.lower() for name in world.planted)}. Will "
             "SDA find it?"
         )
-    return "The planted answer is to augment nothing: no look tells of the domain, once the digit is known."
+    return "The planted answer is to augment nothing: no look tells of the site, once the digit is known."
 
 
 def _hand_over(world: World) -> None:

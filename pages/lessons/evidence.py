@@ -122,7 +122,7 @@ def _draw_run(step: Step, report: Report) -> None:
     if any(training.curves for training in fold.trainings):
         figure = learning_curves(fold.trainings)
         chart.show(figure, key="lesson_curves", description="Accuracy as each model trains")
-        st.caption("Solid: the unseen domain. Dotted: the training domains.")
+        st.caption("Solid: the left-out site. Dotted: the training sites.")
     elif selection and step.run:
         rule = PaperRule if step.ask == "paper-selection" else rule_of(step.run.rule)
         if shown := next((one for one in rule.evidence(selection) if one.chart), None):

@@ -79,7 +79,7 @@ def _after(name: str, lesson: Draft, is_answered: bool) -> None:
 def onward_link(lesson: Draft) -> None:
     target = lesson.onward or "data"
     if entry := navigation.PAGES.get(target):
-        label = f"Now try it yourself: {entry.title}" if lesson.onward else "Now try your own images"
+        label = f"Now try it yourself: {entry.title}" if lesson.onward else "Now try your own pictures"
         st.page_link(navigation.page(target), label=label, icon=f":material/{entry.icon}:")
     else:
         pages = ", ".join(navigation.PAGES)

@@ -18,8 +18,8 @@ def offer(name: str, lesson: Lesson) -> None:
     try:
         query = urlencode({"shared": files.to_link(lesson)})
         st.caption(
-            "This link holds the whole lesson, but none of your own images. "
-            "It opens on any computer where SDA Lab runs at this address."
+            "This link holds the whole lesson, but none of your own pictures. It opens on any computer "
+            "where SDA Lab runs at this address."
         )
         st.code(f"{st.context.url or ''}?{query}", language=None)
     except LabError as error:

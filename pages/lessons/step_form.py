@@ -17,7 +17,7 @@ from .step import problems_shown
 KINDS: dict[GraphAsk, str] = {
     "independence": "Whether two nodes go together",
     "shortcut": "Whether a model can take a shortcut",
-    "new-domain": "A model’s errors in a new domain",
+    "new-domain": "A model’s errors at a new site",
     "treatment": "What augmenting or intervening does to those errors",
 }
 SIMULATED = ("new-domain", "treatment")

@@ -63,7 +63,7 @@ def _from_run() -> Step | None:
     run = runs[st.selectbox("Run", titles, format_func=titles.__getitem__)]
     steps = {step.question: step for step in new_steps.from_run(run.title, run.spec)}
     if not steps:
-        st.markdown("This run holds no domain out and selects nothing, so it answers no question.")
+        st.markdown("This run leaves no site out and selects nothing, so it answers no question.")
         return None
     question = st.radio("What to ask", steps, format_func=plain)
     return steps[question] if st.button("Add this step", type="primary") else None

@@ -48,7 +48,7 @@ def pick() -> str:
     st.session_state["data_family"] = catalogue.family(name)
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
         st.selectbox(
-            "Images", titles, format_func=titles.__getitem__, key="data_family", on_change=_adopt_family
+            "Pictures", titles, format_func=titles.__getitem__, key="data_family", on_change=_adopt_family
         )
         if catalogue.family(name) == catalogue.COLORED:
             with st.popover("Adjust", icon=":material/tune:"), st.container(width=340):
@@ -81,7 +81,7 @@ def _adopt_family() -> None:
 def _adjust(colouring: Colouring) -> None:
     labels = [
         "Labels that are wrong",
-        *(f"Colours flipped in the {name} domain" for name in ("first", "second", "test")),
+        *(f"Colours flipped in the {name} site" for name in ("first", "second", "test")),
     ]
 
     def adopt() -> None:
@@ -148,8 +148,8 @@ def show_samples(dataset: Dataset, held_out: str | None = None, most: int = 10) 
             gallery.Tile(pixels, dataset.class_names[label] if has_captions else "", is_unseen)
             for pixels, label in zip(shown.pixels(), shown.labels, strict=True)
         ]
-        note = "held out: only for the test" if is_unseen else counted(len(images), "image")
+        note = "left out: only for the test" if is_unseen else counted(len(images), "picture")
         rows.append(gallery.Row(dataset.domain_title(name), tiles, note))
     gallery.show(rows, key="samples", columns=columns)
     if len(dataset.domain_names) > SHOWN_DOMAINS:
-        st.caption(f"The first {SHOWN_DOMAINS} of {len(dataset.domain_names)} domains.")
+        st.caption(f"The first {SHOWN_DOMAINS} of {len(dataset.domain_names)} sites.")

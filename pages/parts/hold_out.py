@@ -22,11 +22,11 @@ def pick_hold_out(dataset: Dataset, others: Sequence[str], *, key: str, rather: 
     options += [one for one in others if one == NO_TEST or not dataset.test_domain]
     if (wanted := st.session_state[key]) not in options:
         if wanted and st.query_params.get("hold_out") == wanted and f"{key}_offered" not in st.session_state:
-            st.warning(plain(f"Part of this link was left out: {dataset.title} cannot hold out “{wanted}”."))
+            st.warning(plain(f"Part of this link was left out: {dataset.title} cannot leave out “{wanted}”."))
         st.session_state[key] = rather if rather in options else options[0]
     st.session_state[f"{key}_offered"] = True
     return st.selectbox(
-        "Domain to hold out",
+        "Site to leave out",
         options,
         format_func=lambda name: WITHOUT_ONE_DOMAIN.get(name) or dataset.domain_title(name),
         key=key,

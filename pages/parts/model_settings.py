@@ -67,7 +67,7 @@ def pick(*, with_folds: bool = True) -> dict[str, Any]:
         persist_state="session",
     )
     images = fourth.number_input(
-        "Images of each domain",
+        "Pictures of each site",
         MIN_IMAGES_PER_DOMAIN,
         MOST_IMAGES,
         value=None,
@@ -88,6 +88,6 @@ def pick(*, with_folds: bool = True) -> dict[str, Any]:
         FOLDS,
         key="folds",
         persist_state="session",
-        help="Leave each training domain out in turn and select on the mean, as the paper does for PACS.",
+        help="Leave each training site out in turn and select on the mean, as the paper does for PACS.",
     )
     return settings | {"folds": FOLDS[folds]}

@@ -23,18 +23,18 @@ GROUPS = {
     "Learn": {
         "lessons": Entry("Lessons", "school"),
         "graph": Entry("Causal graph", "account_tree", ("simulator", "simulate this graph")),
-        "simulator": Entry("Simulator", "show_chart", ("data", "leave the graph for real images")),
+        "simulator": Entry("Simulator", "show_chart", ("data", "leave the graph for real pictures")),
     },
-    "Use my images": {
+    "Use my pictures": {
         "label": Entry("Label a new site", "label"),
-        "audit": Entry("Is it cheating?", "policy", ("label", "label a new site with these images")),
+        "audit": Entry("Is it cheating?", "policy", ("label", "label a new site with these pictures")),
         "predict": Entry("Use a model", "batch_prediction"),
-        "data": Entry("Data", "photo_library", ("augmentations", "try augmentations on these images")),
+        "data": Entry("Data", "photo_library", ("augmentations", "try augmentations on these pictures")),
         "augmentations": Entry(
-            "Augmentations", "auto_fix_high", ("select", "let SDA choose for these images")
+            "Augmentations", "auto_fix_high", ("select", "let SDA choose for these pictures")
         ),
         "select": Entry(
-            "Run SDA", "play_circle", ("compare", "compare SDA with other methods on these images")
+            "Run SDA", "play_circle", ("compare", "compare SDA with other methods on these pictures")
         ),
         "runs": Entry("Runs", "history"),
     },

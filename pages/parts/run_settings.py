@@ -54,8 +54,8 @@ def pick_others(rule_key: str = "rule") -> dict[str, Any]:
             key=rule_key,
             persist_state="session",
             help=(
-                "The paper’s rule always picks what hides the domain best. The guarded rule weighs what the "
-                "label loses. The tested rule also checks each remedy on a left-out training domain."
+                "The paper’s rule always picks what hides the site best. The guarded rule weighs what the "
+                "class loses. The tested rule also checks each remedy on a left-out training site."
             ),
         ),
         "seed": left.number_input(
@@ -87,6 +87,6 @@ def _pick_machine(place: DeltaGenerator) -> dict[str, str | None]:
         placeholder="Empty for this computer, or a Dask scheduler as in tcp://node1:8786",
         key="scheduler",
         persist_state="session",
-        help="Your images are sent to its workers. Name only a cluster that you trust.",
+        help="Your pictures are sent to its workers. Name only a cluster that you trust.",
     )
     return {"device": device, "scheduler": address.strip() or None}

@@ -29,7 +29,7 @@ FIELDS = controls.LINKED | {
 
 
 def render() -> None:
-    st.title("Does augmenting help in a new domain?", anchor=False)
+    st.title("Does augmenting help at a new site?", anchor=False)
     with st.container():
         if linked := graph_files.follow_link():
             controls.use(linked)

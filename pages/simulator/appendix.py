@@ -16,12 +16,12 @@ ORDERS = {" ".join(str(pixel + 1) for pixel in order): order for order in permut
 
 def equivariance(seed: int) -> None:
     st.markdown(
-        "**When does augmenting equal intervening?** A picture of four pixels is the sum of what the domain "
-        "and the label add: $x = C h_d + D h_y + e$. We can shuffle its pixels, or change the domain’s "
+        "**When does augmenting equal intervening?** A picture of four pixels is the sum of what the site "
+        "and the class add: $x = C h_d + D h_y + e$. We can shuffle its pixels, or change the site’s "
         "features (h_d) to match and make the picture again."
     )
     order = ORDERS[st.select_slider("New order of the pixels", list(ORDERS), list(ORDERS)[-1])]
-    cases = (("The label brightens all pixels alike", True), ("The label draws a pattern", False))
+    cases = (("The class brightens all pixels alike", True), ("The class draws a pattern", False))
     for column, (title, label_is_even) in zip(st.columns(2), cases, strict=True):
         routes = appendix.permutation_routes(order, label_is_even=label_is_even, seed=seed)
         figure = blank("Pixel", "Brightness").update_layout(xaxis_dtick=1, legend={"orientation": "v"})
@@ -44,21 +44,19 @@ def equivariance(seed: int) -> None:
             else:
                 st.warning(f"Equivariance fails: the routes differ by {routes.gap:.2f}.")
             chart.show(figure, key=f"routes_{label_is_even}", description=title, height=320)
-    st.caption(
-        "A shuffle imitates an intervention on the domain only if it leaves what the label adds alone."
-    )
+    st.caption("A shuffle imitates an intervention on the site only if it leaves what the class adds alone.")
 
 
 def invariance_bound() -> None:
     st.markdown(
-        "**What does hiding the domain cost?** Features that look the same in every domain make a model "
-        "predict each class equally often everywhere. If the true shares differ, it must be wrong somewhere."
+        "**What does hiding the site cost?** Features that look the same at every site make a model predict "
+        "each class equally often everywhere. If the true shares differ, it must be wrong somewhere."
     )
     left, right = st.columns(2)
-    gap = left.slider("Gap between the domains’ label shares", 0, 100, 60, 2, "%d points") / 100
-    domains = right.slider("Domains", 2, 6, 2)
+    gap = left.slider("Gap between the sites’ class shares", 0, 100, 60, 2, "%d points") / 100
+    domains = right.slider("Sites", 2, 6, 2)
     gaps = np.linspace(0, 1, 51).tolist()
-    figure = blank("Gap between the highest and lowest share of one class", "Mean error over the domains")
+    figure = blank("Gap between the highest and lowest share of one class", "Mean error over the sites")
     for name, error, colour, more in (
         (
             "Lower bound",
@@ -76,9 +74,9 @@ def invariance_bound() -> None:
 
     shares = appendix.spread_shares(gap, domains)
     sentence = (
-        f"With shares from {shares[0]:.0%} to {shares[-1]:.0%} in {domains} domains, the bound says "
-        f"that invariant features are wrong at least {appendix.error_bound(shares):.1%} of the time. "
-        f"The best of them are wrong {appendix.least_error(shares):.1%} of the time."
+        f"With shares from {shares[0]:.0%} to {shares[-1]:.0%} in {domains} sites, the bound says that "
+        f"invariant features are wrong at least {appendix.error_bound(shares):.1%} of the time. The best of "
+        f"them are wrong {appendix.least_error(shares):.1%} of the time."
     )
     chart.show(figure, key="bound", description=sentence, height=340)
     st.container(key="finding").markdown(sentence)

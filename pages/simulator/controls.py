@@ -31,9 +31,9 @@ FIELDS: dict[str, tuple[str, float, str]] = {
     "noise": ("Noise", 0.01, "The standard deviation of what a node adds to the effect of its causes."),
     "dimensions": ("Dimensions of each node", 1, "Every node is a vector of this many numbers."),
     "new_domain_spread": (
-        "Spread of the new domain",
+        "Spread of the new site",
         0.1,
-        "The domain’s standard deviation in the test data.",
+        "The site’s standard deviation in the test data.",
     ),
     "samples": ("Sample size", 100, "Training rows. There are as many test rows."),
     "repeats": ("Repeats", 50, "Each repeat draws new matrices and new data."),

@@ -24,7 +24,7 @@ def _simulation(graph: Graph, settings: Settings, *, needs_augmentation: bool = 
     """The graph's simulation. If the graph lacks something, this says what to add and gives None."""
     steps = what_to_add(graph)
     if not steps and needs_augmentation and not _simulate(graph, settings).chosen:
-        steps = ["Draw an arrow from the domain to a feature, or mark a feature as augmented."]
+        steps = ["Draw an arrow from the site to a feature, or mark a feature as augmented."]
     if not steps:
         return _simulate(graph, settings)
     listed = "\n".join(f"- {plain(step)}" for step in steps)
@@ -108,8 +108,8 @@ def reliance(graph: Graph, settings: Settings) -> None:
     chart.show(charts.reliance(simulation), key="reliance", description=sentence, height=420)
     _say(sentence)
     st.caption(
-        "A feature’s pull is how much it makes the prediction vary in the new domain. "
-        f"Whiskers are one standard error over {settings.repeats:,} repeats."
+        "A feature’s pull is how much it makes the prediction vary at the new site. Whiskers are one "
+        f"standard error over {settings.repeats:,} repeats."
     )
 
 

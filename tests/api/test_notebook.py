@@ -65,7 +65,7 @@ def test_the_example_runs(tmp_path, monkeypatch):
     shown = [output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", ())]
     looked, selected, compared = (one["text/html"] for one in shown if "text/html" in one)
     assert (
-        "120 images" in looked
+        "120 pictures" in looked
         and "selected your shuffled colours" in selected.lower()
         and "Your recipe" in compared
     )

@@ -21,7 +21,7 @@ from tests.labelling.shapes import CLASSES, shape, write_site
         ("border", "the border"),
         ("background", "the background (its colour)"),
         ("colour", "A real difference between the classes would hold at both"),
-        ("site", "The site gives the label away"),
+        ("site", "The site gives the class away"),
         ("quality", "JPEG quality"),
     ],
 )

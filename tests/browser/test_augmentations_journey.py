@@ -59,7 +59,7 @@ def test_dropped_pictures_are_previewed_and_travel_in_the_link(page):
     expect(page.locator(".st-key-draws img")).to_have_count(8)
     page.reload()
     expect(page.locator(".st-key-draws img")).to_have_count(8)
-    expect(page.get_by_text("Hue does nothing to these images: they are grey")).to_be_visible()
+    expect(page.get_by_text("Hue does nothing to these pictures: they are grey")).to_be_visible()
     page.get_by_text("Sweep one picture").click()
     expect(page.locator(".st-key-sweep figcaption").last).to_have_text("50%")
 

@@ -41,7 +41,7 @@ def test_from_the_start_page_through_lessons_to_a_real_run(page):
     predict(page, "Rotation")
     expect(page.locator(".st-key-lesson_answer")).to_contain_text("As you predicted", timeout=300_000)
     page.get_by_role("link", name="Open the whole run").click()
-    expect(page.get_by_role("heading", name="Rotated MNIST, 0° held out")).to_be_visible()
+    expect(page.get_by_role("heading", name="Rotated MNIST, 0° left out")).to_be_visible()
 
 
 def test_the_pages_lead_on_to_each_other_and_carry_what_was_chosen(page, no_worker):
@@ -54,11 +54,11 @@ def test_the_pages_lead_on_to_each_other_and_carry_what_was_chosen(page, no_work
     lead_on("What is in your pictures")
     page.goto("/data?data=colored-mnist")
     lead_on("Which augmentation helps at a new site")
-    lead_on("Which augmentation helps at a new domain")
-    expect(page.get_by_role("combobox", name="Images")).to_have_value("Colored MNIST")
+    lead_on("Which augmentation helps at a new site")
+    expect(page.get_by_role("combobox", name="Pictures")).to_have_value("Colored MNIST")
     page.goto("/select?hold_out=60&effort=standard&seed=3&rule=paper")
     lead_on("Does SDA beat")
-    expect(page.get_by_role("combobox", name="Domain to hold out")).to_have_value("60°")
+    expect(page.get_by_role("combobox", name="Site to leave out")).to_have_value("60°")
     lead_on("Does the paper hold up")
     expect(page).to_have_url(re.compile(r"/paper\?rule=paper&seed=3$"))
     expect(page.get_by_role("table")).to_be_visible()

@@ -9,11 +9,11 @@ def test_compare_methods_export_the_table_and_lay_two_runs_side_by_side(page):
     small = {"hold_out": 0, "images_per_domain": 60, "size": 16, "seeds": 1, "rule": "paper"}
     runs = [compare("rotated-mnist", methods="erm", **small)["id"]]
     page.goto("/compare?methods=erm&images=60&size=16&seeds=1&rule=paper")
-    page.get_by_role("tab", name="Make the domains look alike").click()
+    page.get_by_role("tab", name="Make the sites look alike").click()
     page.get_by_text("CORAL", exact=True).click()
     expect(page).to_have_url(re.compile("erm%2Ccoral"))
     page.get_by_role("button", name="Compare").last.click()
-    expect(page.get_by_text("In short. On the unseen domain 0°")).to_be_visible(timeout=120_000)
+    expect(page.get_by_text("In short. On the left-out site 0°")).to_be_visible(timeout=120_000)
     runs.append(page.url.rpartition("=")[2])
     expect(page.locator(".st-key-learning_curves .legendtext")).to_have_text(
         ["No augmentation (ERM)", "CORAL"]

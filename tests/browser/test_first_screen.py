@@ -83,7 +83,7 @@ def choose(page, group, title):
 def test_the_keyboard_reaches_every_page_and_axe_finds_nothing_serious(no_worker, page):
     page.goto(f"/runs?run={launch.submit(make_spec('rotated-mnist'))}")
     expect(page.get_by_role("link", name="All runs")).to_be_visible()
-    choose(page, "Use my images", "Runs")
+    choose(page, "Use my pictures", "Runs")
     expect(page.get_by_role("heading", name="Runs", exact=True)).to_be_visible()
     page.wait_for_url("**/runs")
 

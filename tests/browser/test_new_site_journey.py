@@ -86,5 +86,5 @@ def test_label_a_site_review_it_by_key_and_use_its_model(server, visit, tmp_path
     write_world(tmp_path / "marked", 0, "corner", each=25)
     page.goto(f"/audit?data={sda_lab.inspect(tmp_path / 'marked')['id']}")
     page.get_by_role("button", name="Look for shortcuts").click()
-    expect(page.get_by_text("the label can be had from a corner")).to_be_visible()
+    expect(page.get_by_text("the class can be had from a corner")).to_be_visible()
     expect(page.locator(".st-key-finding_0 img")).to_have_count(16)

@@ -30,7 +30,7 @@ def test_from_a_zip_to_a_recipe_a_model_and_a_prediction(page, tmp_path):
     expect(page.get_by_text("blue/one/broken.jpg")).to_be_visible()
 
     page.get_by_role("button", name="Run SDA on these").click()
-    expect(page.locator(".st-key-samples .row").first).to_contain_text("<b>red*!held out")
+    expect(page.locator(".st-key-samples .row").first).to_contain_text("<b>red*!left out")
     page.goto(f"{page.url}&seeds=1&candidates=hue,vflip&rule=guarded")
     page.get_by_role("button", name="Run SDA").click()
     expect(page.get_by_text("The trained model, up close")).to_be_visible(timeout=TRAINING)
@@ -63,10 +63,10 @@ def test_columns_are_chosen_and_the_data_set_is_renamed_and_deleted(page, tmp_pa
     page.get_by_role("button", name="Rename").click()
     page.get_by_role("textbox", name="Name").fill("Pets")
     page.get_by_role("button", name="Save the name").click()
-    expect(page.get_by_role("combobox", name="Images")).to_have_value("Pets")
+    expect(page.get_by_role("combobox", name="Pictures")).to_have_value("Pets")
     page.get_by_role("button", name="Delete").click()
     page.get_by_role("button", name="Delete this data set").click()
-    expect(page.get_by_role("combobox", name="Images")).to_have_value("Rotated MNIST")
+    expect(page.get_by_role("combobox", name="Pictures")).to_have_value("Rotated MNIST")
     assert len(list((tmp_path / "scans").iterdir())) == len(files)
 
 
@@ -107,7 +107,7 @@ def test_names_slices_merging_space_and_damage(page, tmp_path, home):
     expect(page.get_by_text("Delete it, and add its files again")).to_be_visible()
     page.get_by_role("button", name="Delete").click()
     page.get_by_role("button", name="Delete this data set").click()
-    expect(page.get_by_role("combobox", name="Images")).to_have_value("Rotated MNIST")
+    expect(page.get_by_role("combobox", name="Pictures")).to_have_value("Rotated MNIST")
     assert not entry.parent.exists()
 
 

@@ -12,9 +12,9 @@ def traces(page, key):
 def test_from_one_button_to_accuracy_on_the_unseen_angle(page, server):
     page.goto("/select?seeds=2&images=400&candidates=rotation,hue,vflip")
     expect(page.locator(".st-key-samples img")).to_have_count(40)
-    page.get_by_role("combobox", name="Domain to hold out").click()
+    page.get_by_role("combobox", name="Site to leave out").click()
     page.get_by_role("option", name="90°").click()
-    expect(page.locator(".st-key-samples .row").last).to_contain_text("held out")
+    expect(page.locator(".st-key-samples .row").last).to_contain_text("left out")
     expect(page.get_by_text("Takes about")).to_be_visible()
     page.get_by_role("button", name="Run SDA").click()
 
@@ -30,21 +30,21 @@ def test_from_one_button_to_accuracy_on_the_unseen_angle(page, server):
     expect(page.locator(".st-key-selected_pictures img")).to_have_count(3 * 8, timeout=TRAINING)
 
     expect(page.locator(".st-key-domain_accuracy")).to_have_count(0)
-    page.get_by_text("The paper’s rule: what hides the domain?").click()
+    page.get_by_text("The paper’s rule: what hides the site?").click()
     expect(page.get_by_text("The paper’s rule selected rotation:")).to_be_visible()
     expect(page.locator(".st-key-domain_accuracy")).to_contain_text("chance")
     (drawn,) = traces(page, "domain_accuracy")
     assert drawn["y"][0] == "No augmentation" and len(drawn["x"]) == 4 and all(drawn["error_x"]["array"])
-    page.get_by_text("The guarded rule: what hides the domain").click()
+    page.get_by_text("The guarded rule: what hides the site").click()
     expect(page.locator(".st-key-trade_off")).to_contain_text("Rotation")
     page.get_by_text("Why each candidate was kept or dropped").click()
-    expect(page.locator(".st-key-reasons")).to_contain_text("Hue. Dropped: it does nothing to these images")
+    expect(page.locator(".st-key-reasons")).to_contain_text("Hue. Dropped: it does nothing to these pictures")
 
     server.restart()
     page.reload()
     expect(
         page.get_by_text(
-            re.compile(r"In short. On the unseen domain 90°, balanced accuracy .* is [89]\d.*the gain")
+            re.compile(r"In short. On the left-out site 90°, balanced accuracy .* is [89]\d.*the gain")
         )
     ).to_be_visible(timeout=TRAINING)
     expect(page.locator(".st-key-learning_curves .legendtext")).to_have_text(

@@ -42,7 +42,7 @@ def test_two_visitors_behind_a_passcode(visit, home, tmp_path, no_worker):
         bob.goto(f"/select?model={home}&effort=paper")
         expect(bob.get_by_text("Part of this link (model) was left out")).to_be_visible()
         expect(bob.get_by_text("effort was lowered")).to_be_visible()
-        bob.get_by_role("combobox", name="Images").click()
+        bob.get_by_role("combobox", name="Pictures").click()
         expect(bob.get_by_role("option")).to_have_text(
             ["Rotated MNIST", "Colored MNIST", "Digit collections", "Blood cells"]
         )

@@ -13,7 +13,7 @@ def test_a_drawn_graph_generates_images_and_sda_finds_what_was_planted(page):
     expect(page.get_by_text("the two ways round differ by 0%")).to_be_visible()
 
     page.get_by_role("button", name="Run SDA on this world").click()
-    expect(page.get_by_role("combobox", name="Images")).to_have_value("World of mirror image")
+    expect(page.get_by_role("combobox", name="Pictures")).to_have_value("World of mirror image")
     page.goto(f"{page.url}&seeds=1&hold_out=+none&rule=guarded&candidates=hflip,rotation,shear")
     page.get_by_role("button", name="Run SDA").click()
     expect(page.locator(".st-key-against_truth")).to_contain_text(

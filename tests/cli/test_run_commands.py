@@ -88,7 +88,7 @@ def test_a_run_is_listed_shown_exported_and_deleted(cli, as_json, tmp_path):
         ("select rotated-mnist --label-noise 0.1", "colored-mnist alone"),
         ("select colored-mnist --label-noise 2", "label noise"),
         ("select colored-mnist:0.1", "three flip rates"),
-        ("select colored-mnist --hold-out first", "at least two domains"),
+        ("select colored-mnist --hold-out first", "at least two sites"),
         ("runs show", "Name the run"),
         ("runs resume 123", "no run “123”"),
         ("--max-runs 2", "Add --shared"),

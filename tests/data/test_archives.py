@@ -168,8 +168,8 @@ def test_a_file_of_arrays_for_each_site_in_a_zip(tmp_path):
         ({"images": IMAGES, "labels": LABELS.astype(object)}, r"“labels”.*pickle.*astype\(str\)"),
         ({"images": np.array([IMAGES[0], None], object), "labels": [0, 1]}, "“images”.*pickle"),
         ({"images": IMAGES, "labels": np.ones((10, 3))}, "several values"),
-        ({"images": IMAGES.reshape(10, -1), "labels": LABELS}, "no array of images"),
-        ({"images": IMAGES, "labels": LABELS[:4]}, "“labels” .* 4 values for 10 images"),
+        ({"images": IMAGES.reshape(10, -1), "labels": LABELS}, "no array of pictures"),
+        ({"images": IMAGES, "labels": LABELS[:4]}, "“labels” .* 4 values for 10 pictures"),
     ],
     ids=range(5),
 )

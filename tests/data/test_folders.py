@@ -128,7 +128,7 @@ def test_a_link_in_a_circle_ends(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("limit", "value", "words"), [("MAX_IMAGES", 9, "more than 9 images"), ("MAX_BYTES", 500, "unpacked")]
+    ("limit", "value", "words"), [("MAX_IMAGES", 9, "more than 9 pictures"), ("MAX_BYTES", 500, "unpacked")]
 )
 def test_past_a_limit_nothing_is_decoded_or_kept(limit, value, words, save, monkeypatch, home):
     monkeypatch.setattr(limits, limit, value)

@@ -71,7 +71,7 @@ def test_archives_that_all_fail_give_the_reason(folder):
 
 
 @pytest.mark.parametrize(
-    ("limit", "cause"), [({"max_images": 3}, "There are 4 images"), ({"max_megabytes": 1}, "Unpacked")]
+    ("limit", "cause"), [({"max_images": 3}, "There are 4 pictures"), ({"max_megabytes": 1}, "Unpacked")]
 )
 def test_a_visitors_limits_hold_for_all_archives_together(limit, cause, folder, monkeypatch):
     monkeypatch.setenv(hosting.SHARED_VARIABLE, hosting.Limits(**limit).model_dump_json())

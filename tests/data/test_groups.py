@@ -104,13 +104,13 @@ def test_a_patient_who_was_trained_on_is_never_scored(tmp_path):
 def test_with_the_same_patients_everywhere_nothing_can_be_tested_at_another_site(tmp_path):
     table = saved(tmp_path / "data", everywhere)
     with pytest.raises(
-        LabError, match=r"Every image of “west” is of a group.*“p0” in the column “patient_id”"
+        LabError, match=r"Every picture of “west” is of a group.*“p0” in the column “patient_id”"
     ):
         compare(table, hold_out="west", **QUICK)
-    with pytest.raises(LabError, match="Every image of “north”, “south” and “west” is of a group"):
+    with pytest.raises(LabError, match="Every picture of “north”, “south” and “west” is of a group"):
         select(table, model="scratch")
     assert compare(table, hold_out="west", group_column="none", **QUICK)["results"][0]["test_images"] == 24
     new = [*map(scene, range(100, 110))]
     labelled = label(table, new, model="scratch", seeds=1, candidates=["hue"])
     assert len(labelled["predictions"]) == 10
-    assert "No training domain could be left out" in " ".join(labelled["notes"])
+    assert "No training site could be left out" in " ".join(labelled["notes"])

@@ -174,7 +174,7 @@ def test_too_many_rows_are_refused_before_any_file_is_looked_for(name, tmp_path,
     with monkeypatch.context() as patched:
         patched.setattr(limits, "MAX_IMAGES", 9)
         patched.setattr("sda_lab.core.data.imports.tables.of_parts", None)
-        with pytest.raises(LabError, match="more than 9 images"):
+        with pytest.raises(LabError, match="more than 9 pictures"):
             inspect(path)
     monkeypatch.setattr(limits, "MAX_IMAGES", 10)
     assert inspect(path)["images"] == 10

@@ -90,7 +90,7 @@ def test_near_copies_are_reported_grouped_and_never_scored(tmp_path):
     assert run["results"][0]["test_images"] == 20
     assert "left out of every score: 10 of “west”" in " ".join(run["notes"])
     only_copies = site("north", range(20)) | site("west", range(20), CHANGES["compressed"])
-    with pytest.raises(LabError, match="Every image of “west” is a copy"):
+    with pytest.raises(LabError, match="Every picture of “west” is a copy"):
         compare(write_folder(tmp_path / "copies", only_copies), hold_out="west", **QUICK)
 
 

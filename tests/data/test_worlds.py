@@ -72,7 +72,7 @@ def test_a_saved_world_is_a_data_set_and_the_run_is_held_against_its_truth(tmp_p
     [
         ('{"nodes": []}', "not a world"),
         ("{", "not JSON"),
-        ('{"graph": {}}', "role domain"),
+        ('{"graph": {}}', "role site"),
         ('{"version": 2, "graph": {}}', "newer"),
     ],
 )

@@ -81,7 +81,7 @@ def test_a_diverged_method_is_reported_and_the_others_go_on(monkeypatch):
 def test_methods_that_compare_domains_need_two():
     three = tinted_digits(20)
     two = replace(three, domain_names=three.domain_names[:2], pool=three.pool[:40], test=three.pool[:40])
-    with pytest.raises(LabError, match=r"Only one domain.*IRM"):
+    with pytest.raises(LabError, match=r"Only one site.*IRM"):
         RunContext(make_spec("tinted", hold_out="red", methods="erm,mixup,irm"), two, "cpu")
 
 

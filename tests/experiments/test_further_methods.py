@@ -40,7 +40,7 @@ def test_a_method_that_needs_pixels_gets_a_fine_tuned_backbone_and_erm_beside_it
 
 def test_glcm_is_refused_where_a_batch_is_too_small_for_the_classes():
     plan = RunContext(make_spec("tinted", methods="glcm"), tinted_digits(20), "cpu").plans.training
-    assert "must hold more images" in METHODS["glcm"].refusal(plan, plan.batch_size)
+    assert "must hold more pictures" in METHODS["glcm"].refusal(plan, plan.batch_size)
     assert not METHODS["glcm"].refusal(plan, plan.batch_size - 1)
 
 

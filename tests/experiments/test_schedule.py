@@ -59,14 +59,14 @@ def test_each_domain_is_held_out_in_turn():
     report = carry_out(tinted_digits(60), methods="erm")
     assert [fold.held_out for fold in report.folds] == ["red", "green", "blue"]
     average = np.mean([fold.trainings[0].balanced.by_seed for fold in report.folds])
-    assert "3 unseen domains" in report.verdict and f"no augmentation is {average:.1%}" in report.verdict
+    assert "3 left-out sites" in report.verdict and f"no augmentation is {average:.1%}" in report.verdict
     assert report.progress.share_done == 1
 
 
 def test_two_domains_leave_nothing_to_tell_apart_once_one_is_held_out():
     three = tinted_digits(20)
     two = replace(three, domain_names=three.domain_names[:2], pool=three.pool[:40], test=three.pool[:40])
-    with pytest.raises(LabError, match=r"at least two domains.*one is held out"):
+    with pytest.raises(LabError, match=r"at least two sites.*one is left out"):
         RunContext(make_spec("tinted", hold_out="red"), two, "cpu")
 
 

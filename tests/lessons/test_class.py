@@ -1,4 +1,5 @@
 import csv
+import json
 import shutil
 import socket
 from types import SimpleNamespace
@@ -87,6 +88,18 @@ def test_stored_votes_of_version_1_are_counted(home):
     reworded = STEP.but(title="A fork.")
     assert votes.left_behind(NAME, LESSON, LESSON.but(step=[reworded])) == {}
     assert counts(reworded) == [3]
+
+
+def test_votes_of_version_1_follow_a_built_in_lesson_that_was_reworded(home):
+    name, released = "cows-and-camels", ["865556ba8de3c2e3", "fffe1e30c120fd77", "4cdd8f5a27de7dfb"]
+    steps = {
+        key: dict.fromkeys("abc"[:number], "yes" if number < 3 else "worse")
+        for number, key in enumerate(released, 1)
+    }
+    (home / "votes").mkdir(parents=True)
+    (home / f"votes/{name}.json").write_text(json.dumps({"version": 1, "steps": steps}))
+    lesson = shelf.shelf().lessons[name]
+    assert [sum(votes.tally(Place(name, lesson, number)).values()) for number in (1, 2, 3)] == [1, 2, 3]
 
 
 def test_votes_stay_with_their_step_until_it_asks_something_else(be):

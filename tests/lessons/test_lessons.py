@@ -133,3 +133,4 @@ def test_a_class_that_asks_for_one_run_gets_one(monkeypatch):
 
 def test_terms_are_found_as_whole_words_in_their_order():
     assert [*shelf.terms_in("Confounders mark a Domain; forklifts do not.")] == ["confounder", "domain"]
+    assert [*shelf.terms_in("Two classes at a site")] == ["class", "site"]

@@ -68,7 +68,7 @@ def test_two_sites_are_compared_and_no_feature_is_computed_twice(tmp_path, monke
         assert one["balanced_accuracy"] > 0.8 and sum(
             member["weight"] for member in one["members"]
         ) == pytest.approx(1, abs=0.02)
-    with pytest.raises(sda_lab.LabError, match="The paper’s rule needs at least two domains"):
+    with pytest.raises(sda_lab.LabError, match="The paper’s rule needs at least two sites"):
         sda_lab.compare(tmp_path / "labs", rule="paper")
 
 

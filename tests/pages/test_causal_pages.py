@@ -47,7 +47,7 @@ def test_a_newcomer_sees_figure_1_answered_and_can_open_every_example():
 def test_the_independence_question():
     store.set_current(files.presets()["figure-8-collider"])
     app = visit("graph")
-    assert "role “domain”" in words(app.info)
+    assert "role “site”" in words(app.info)
     assert "Yes: x and z are independent." in words(app.markdown)
     app.multiselect[0].select("y").run()
     assert "No: x and z are dependent given y." in words(app.markdown)
@@ -154,4 +154,4 @@ def test_too_large_a_simulation_is_refused_with_the_controls_still_there():
 def test_figure_5_keeps_its_effort_to_itself_and_speaks_only_of_what_it_draws():
     app = visit("paper", {"effort": "standard"}, effort="quick")
     assert "500 repeats" in words(app.caption) and app.session_state["effort"] == "quick"
-    assert "4 of the label’s dimensions" in words(visit("paper").info)
+    assert "4 of the class’s dimensions" in words(visit("paper").info)

@@ -31,7 +31,7 @@ def test_a_sweep_runs_from_end_to_end_and_says_where_it_is():
 @pytest.mark.parametrize(
     ("recipe", "channels", "words"),
     [
-        ("hue", 1, "Hue does nothing to these images: they are grey."),
+        ("hue", 1, "Hue does nothing to these pictures: they are grey."),
         ("greyscale@1+saturation", 3, "Saturation does nothing alongside the other steps."),
         ("scale:1..1", 3, "at this range and probability"),
         ("invert@0", 3, "at this range and probability"),

@@ -103,7 +103,7 @@ def test_a_new_runs_report_has_its_images_versions_and_command(cli, tmp_path):
     found = json.loads(output)
     assert cli("runs", "report", found["id"], "-o", tmp_path / "report.html")[0] == 0
     text = (tmp_path / "report.html").read_text(encoding="utf-8")
-    assert text.count('alt="An image of') == 4 * page.PICTURES_EACH
+    assert text.count('alt="A picture of') == 4 * page.PICTURES_EACH
     for words in (
         found["verdict"],
         f"PyTorch {torch.__version__.split('+')[0]}",

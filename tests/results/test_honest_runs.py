@@ -47,5 +47,5 @@ def test_copies_of_training_images_are_not_scored_and_the_result_says_so(tmp_pat
 
     shutil.rmtree(leaky / "red")
     shutil.copytree(leaky / "green", leaky / "red")
-    with pytest.raises(LabError, match="Every image of “red” is a copy"):
+    with pytest.raises(LabError, match="Every picture of “red” is a copy"):
         compare(leaky, hold_out="red", **PLAIN)

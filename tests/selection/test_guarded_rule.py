@@ -119,7 +119,7 @@ def test_few_images_few_groups_or_no_shared_class_are_too_few_to_tell():
         planted(same, skew=1),
     ):
         findings = find(images)
-        assert findings.outcome == "too-few" and "too few images" in wording.verdict(findings)
+        assert findings.outcome == "too-few" and "too few pictures" in wording.verdict(findings)
 
 
 def test_the_signal_is_the_share_of_variance_that_a_closed_form_gives():

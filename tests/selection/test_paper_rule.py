@@ -28,7 +28,7 @@ def test_standard_error_of_a_known_sample():
         (
             Score(0.35, 0.01),
             Score(0.9, 0.01),
-            "35% of images, against 90% with no augmentation and 33% by guessing.",
+            "35% of pictures, against 90% with no augmentation and 33% by guessing.",
         ),
         (Score(0.33, 0.01), Score(0.35, 0.01), "this pick means little."),
         (Score(0.89, 0.01), Score(0.9, 0.01), "always picks something."),

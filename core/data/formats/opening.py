@@ -31,12 +31,12 @@ def explained() -> Iterator[None]:
     except (Unreadable, Image.DecompressionBombError):
         raise
     except UnidentifiedImageError:
-        raise Unreadable(f"The file is not a {KINDS} image, or is damaged, or an unusual kind.") from None
+        raise Unreadable(f"The file is not a {KINDS} picture, or is damaged, or an unusual kind.") from None
     except ModuleNotFoundError as error:
         package = PACKAGES.get(error.name or "", error.name)
         raise Unreadable(f"This kind of picture needs another package: pip install {package}") from None
     except Exception as error:  # Each reader fails in its own way.
-        raise Unreadable(f"The image is damaged: {str(error).rstrip('.')}.") from None
+        raise Unreadable(f"The picture is damaged: {str(error).rstrip('.')}.") from None
 
 
 def open_picture(content: bytes, side: int) -> Picture:

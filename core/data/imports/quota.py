@@ -30,8 +30,8 @@ def check_upload(limits: Limits, size: int, kept: int, *, is_world: bool) -> Non
     most, kind = (MAX_WORLDS, "world") if is_world else (limits.max_uploads, "data set")
     if kept >= most:
         raise LabError(
-            f"This server keeps {counted(most, kind)} for each visitor. "
-            "Delete one: choose it under Images, on the Data page."
+            f"This server keeps {counted(most, kind)} for each visitor. Delete one: choose it under "
+            "Pictures, on the Data page."
             if most
             else "This server takes no data sets from visitors."
         )
@@ -47,8 +47,8 @@ def check_unpacked(limits: Limits, size: int) -> None:
 def check_count(limits: Limits, images: int) -> None:
     if images > limits.max_images:
         raise Unusable(
-            f"There are {images:,} images, and the limit on this server is {limits.max_images:,}. "
-            "Upload fewer."
+            f"There are {images:,} pictures, and the limit on this server is {limits.max_images:,}. Upload "
+            "fewer."
         )
 
 

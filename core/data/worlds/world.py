@@ -34,9 +34,11 @@ class World(Value):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        for role in ("domain", "label"):
+        for role, word in (("domain", "site"), ("label", "class")):
             if len(self.graph.with_role(role)) != 1:
-                raise LabError(f"To generate images, the graph needs exactly one node with the role {role}.")
+                raise LabError(
+                    f"To generate pictures, the graph needs exactly one node with the role {word}."
+                )
         if len(set(self.looks.values())) < len(self.looks):
             raise LabError("Two features are bound to the same look. Give each its own.")
         return self

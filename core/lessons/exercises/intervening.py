@@ -29,9 +29,9 @@ class Intervening(Exercise):
             self.choices = {name: name for name in self.graph.names if name not in fixed}
             self.right = [name for name in self.choices if self._after(name)[1].status == "closed"]
         self.text = (
-            f"A model predicts the {LABEL} from the features {listing(self.graph.with_role('feature'))}. The "
-            f"{DOMAIN} is the domain. An intervention sets one node by lot, which cuts the arrows into it. "
-            f"You cannot set the {listing(fixed, 'or the')}."
+            f"A model predicts the {LABEL} from the features {listing(self.graph.with_role('feature'))}. "
+            f"The {DOMAIN} is the site. An intervention sets one node by lot, which cuts the arrows into "
+            f"it. You cannot set the {listing(fixed, 'or the')}."
         )
         self.question = "Which intervention closes the shortcut?"
         self.drawing = Drawing(self.graph, Highlight())
@@ -62,7 +62,7 @@ class Intervening(Exercise):
         treated, analysis = self._after(name)
         caption = "The square node is set by lot, and any arrow into it is cut."
         if name in self.right:
-            why = f"With the {name} set by lot, no open path ties the domain’s features to the {LABEL}."
+            why = f"With the {name} set by lot, no open path ties the site’s features to the {LABEL}."
             if others := [one for one in self.right if one != name]:
                 why += f" The {listing(others, 'or the')} would do too."
             drawn = Drawing(

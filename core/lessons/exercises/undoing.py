@@ -28,7 +28,7 @@ COLUMNS, DRAWS, FURTHER_CHOICES = 6, 900, 2
 
 class Undoing(Exercise):
     title = "Which augmentation undoes this world?"
-    summary = "Find what marks the domain, and spare what shows the label."
+    summary = "Find what marks the site, and spare what shows the class."
 
     def __init__(self, seed: int) -> None:
         super().__init__(seed)
@@ -43,10 +43,10 @@ class Undoing(Exercise):
         self.offered = {LOOKS[look].undone_by: look for look in LOOKS if look in (*self.causes, *further)}
         self.choices = {name: CATALOGUE[name].title for name in self.offered} | {NOTHING: "None is needed"}
         self.text = (
-            "Each row is a domain, and each column is a label. The handwriting is real, and the looks are "
+            "Each row is a site, and each column is a class. The handwriting is real, and the looks are "
             "planted. The right augmentation scrambles what differs from row to row, and nothing else."
         )
-        self.question = "Which augmentation hides the domain?"
+        self.question = "Which augmentation hides the site?"
         self.pictures = self._pictures(np.random.default_rng(seed))
 
     def _graph(self) -> Graph:

@@ -109,11 +109,11 @@ class GuardedRule(PaperRule):
 
     @classmethod
     def evidence(cls, selection: Selection) -> list[Evidence]:
-        findings, heading = selection.findings, "The guarded rule: what hides the domain, and at what cost?"
+        findings, heading = selection.findings, "The guarded rule: what hides the site, and at what cost?"
         verdict = wording.verdict(findings) if findings and findings.outcome != "searching" else ""
         caption = (
-            "Top left is best: the domain is hidden and the label is kept. Whiskers are one standard error, "
-            "over images and seeds. This rule is SDA Lab’s own, and not the paper’s."
+            "Top left is best: the site is hidden and the class is kept. Whiskers are one standard error, "
+            "over pictures and seeds. This rule is SDA Lab’s own, and not the paper’s."
         )
         # A search that finds the domains alike weighs no candidate, and leaves nothing to draw.
         if findings and verdict and not findings.alone:

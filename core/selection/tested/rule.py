@@ -23,7 +23,7 @@ PAPER, REMEDIES, NOTHING = parse_candidates("paper"), parse_candidates("remedies
 
 
 class TestedRule(Rule):
-    title = "Tested on left-out domains (ours)"
+    title = "Tested on left-out sites (ours)"
     subject = "The tested rule"
     usual_candidates = "paper,remedies"
     tests = True

@@ -8,11 +8,11 @@ from ...trials.standing import Standing
 from ...words import listing
 from .decision import Decision, Proposal, Standings
 
-LEFT_OUT = "training domains that were left out"
+LEFT_OUT = "training sites that were left out"
 STAND_IN = (
-    "training images that were set aside and given other colours and blur, as no domain could be left out"
+    "training pictures that were set aside and given other colours and blur, as no site could be left out"
 )
-CANNOT_TEST = "there are too few images of the same classes to test on"
+CANNOT_TEST = "there are too few pictures of the same classes to test on"
 
 
 def named(recipe: Recipe) -> str:
@@ -31,11 +31,11 @@ def verdict(decision: Decision, proposal: Proposal, standings: Standings, model:
         case "helps":
             return f"{opening}. {scores(decision.recipe)}"
         case "kept":
-            return f"{opening}, which hides the domain. No remedy clearly beat it. {scores(decision.recipe)}"
+            return f"{opening}, which hides the site. No remedy clearly beat it. {scores(decision.recipe)}"
         case "shortcut":
             return (
-                f"{opening}, which removes a shortcut that all training domains share. A left-out training "
-                "domain rewards that shortcut, so it has no say here."
+                f"{opening}, which removes a shortcut that all training sites share. A left-out training "
+                "site rewards that shortcut, so it has no say here."
             )
         case "outvoted":
             return (
@@ -43,12 +43,10 @@ def verdict(decision: Decision, proposal: Proposal, standings: Standings, model:
                 f"which would learn from one, that none could matter. They were scored on {scored_on}."
             )
         case "overruled":
-            return (
-                f"{opening}: {named(proposal.pick)} hides the domain, but does harm. {scores(proposal.pick)}"
-            )
+            return f"{opening}: {named(proposal.pick)} hides the site, but does harm. {scores(proposal.pick)}"
         case "no-gain" if not proposal.domains_differ:
             return (
-                f"{opening}: no difference between the domains was found, and no remedy did far better than "
+                f"{opening}: no difference between the sites was found, and no remedy did far better than "
                 f"no augmentation. {scores(Recipe())}"
             )
         case "no-gain":
@@ -67,7 +65,7 @@ def reason(standing: Standing | None, is_kept: bool) -> str:
 
 def reason_untested(proposal: Proposal) -> str:
     if proposal.removes_shortcut:
-        return "Not tried: left-out domains share the shortcut, so they cannot rank remedies."
+        return "Not tried: left-out sites share the shortcut, so they cannot rank remedies."
     return "Not tried: no remedy could matter." if proposal.is_hopeless else "Not tried."
 
 

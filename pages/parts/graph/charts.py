@@ -17,7 +17,7 @@ PURPLE = "#9467BD"
 DAMAGE_SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "x")
 BASELINES = {
     "erm": ("No augmentation (ERM)", palette.BASELINE, "dash"),
-    "label_features_only": ("Label’s features only (ERM)", palette.LABEL, "dash"),
+    "label_features_only": ("Class’s features only (ERM)", palette.LABEL, "dash"),
     "erm_without_interventions": ("ERM without the intervention", palette.WARNING, "longdashdot"),
     "augmented_as_marked": ("Augmented as marked", palette.SELECTED, "longdashdot"),
 }
@@ -110,8 +110,8 @@ def figure_5(
         # This empty trace gives the exact answer a single entry in the legend.
         traces.append(_exact([None], [None], palette.BASELINE))
     layout = blank(
-        "Dimensions of the domain’s features augmented",
-        "Error in a new domain (test MSE)",
+        "Dimensions of the site’s features augmented",
+        "Error at a new site (test MSE)",
         _spread(simulation),
     ).to_dict()["layout"]
     layout["xaxis"] |= {"tickvals": steps, "zeroline": False}
@@ -128,7 +128,7 @@ def by_strength(simulation: Simulation, *, exact: bool) -> go.Figure:
     for key in ("erm", "label_features_only"):
         name, colour, dash = BASELINES[key]
         traces += _level(name, ends, simulation.baselines()[key].test, colour, dash)
-    traces.append(_curve("Test, in a new domain", strengths, [one.test for one in scores], palette.SELECTED))
+    traces.append(_curve("Test, at a new site", strengths, [one.test for one in scores], palette.SELECTED))
     training = [one.training for one in scores]
     traces.append(_curve("Training", strengths, training, PURPLE, marker={"symbol": "square"}))
     if exact:
@@ -142,7 +142,7 @@ def by_strength(simulation: Simulation, *, exact: bool) -> go.Figure:
 def reliance(simulation: Simulation) -> go.Figure:
     of_domain = simulation.features.of_domain
     names = [
-        f"{chart_text(name)}<br>({'from the domain' if name in of_domain else 'not from the domain'})"
+        f"{chart_text(name)}<br>({'from the site' if name in of_domain else 'not from the site'})"
         for name in simulation.features.gains
     ]
     figure = blank("Feature", "Pull on the prediction (s.d.)", _spread(simulation))

@@ -43,19 +43,19 @@ def show(run: Run, report: Report, fold: Fold) -> None:
             downloads(training.model, training.recipe, name)
     counts = finished_trials.tallies(training.trials)
     held_out = None if fold.held_out is None else report.domain_names.index(fold.held_out)
-    where = plain(f"on {fold.held_out_title or 'the validation images'}")
+    where = plain(f"on {fold.held_out_title or 'the pictures set aside'}")
 
     left, right = st.columns(2, gap="large")
     with left:
-        st.subheader("Accuracy by domain and class", anchor=False)
+        st.subheader("Accuracy by site and class", anchor=False)
         _by_class(report, counts, held_out)
     with right:
         st.subheader(f"What is taken for what {where}", anchor=False)
         matrix = tallies.confusion(counts, len(report.class_names), held_out)
         chart.show(**grids.confusion(matrix, report.class_names), key="confusion")
     st.caption(
-        f"Summed over {counted(len(training.trials), 'seed')}. The training domains are scored on a few "
-        "images set aside from them, so their cells are rough."
+        f"Summed over {counted(len(training.trials), 'seed')}. The training sites are scored on a few "
+        "pictures set aside from them, so their cells are rough."
         + (" The download and what follows are the first seed’s model." if training.model else "")
     )
     if not training.model:  # A bundle holds no model.
@@ -116,12 +116,12 @@ def _by_class(report: Report, counts: tallies.Tallies, held_out: int | None) -> 
         accuracy,
         texts,
         rows=("Class", report.class_names),
-        columns=("Domain", titles),
+        columns=("Site", titles),
         colour=palette.DOMAIN,
         top=1,
     )
     chart.show(
-        figure, key="by_class", description="Accuracy by domain and class", height=grids.height(len(accuracy))
+        figure, key="by_class", description="Accuracy by site and class", height=grids.height(len(accuracy))
     )
 
 

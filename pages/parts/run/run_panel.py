@@ -65,7 +65,7 @@ def _panel(run: store.Run) -> None:
 
 def _lead_on(run: store.Run) -> None:
     address = {"data": run.spec.data} | ({"hold_out": run.spec.hold_out} if run.spec.hold_out else {})
-    navigation.onward("compare", "compare with other methods on these images", address)
+    navigation.onward("compare", "compare with other methods on these pictures", address)
 
 
 def _controls(run: store.Run) -> None:
@@ -110,7 +110,7 @@ def _downloads(run: store.Run) -> None:
     # A click redraws the page, which says why nothing came if the run has been deleted elsewhere.
     button = partial(st.download_button, icon=":material/download:")
     with_pictures = has_pictures and st.checkbox("Pictures in the report", True, key="report_pictures")
-    shows = "It shows a few of the images" if with_pictures else f"It holds no picture{names}"
+    shows = "It shows a few of the pictures" if with_pictures else f"It holds no picture{names}"
     button(
         "Report, with pictures" if with_pictures else "Report, without pictures",
         lambda: page.of_run(run, with_pictures=with_pictures),

@@ -43,9 +43,7 @@ def show(run: Run, report: Report, is_active: bool) -> Fold:
     place_of_pictures = run_selection.show(spec, fold.selection) if fold.selection else st.container()
     if spec.methods and not is_comparison:
         with st.container():
-            question = (
-                f"Does it help on {fold.held_out_title}?" if fold.held_out else "Training on all domains"
-            )
+            question = f"Does it help on {fold.held_out_title}?" if fold.held_out else "Training on all sites"
             st.subheader(plain(question), anchor=False)
             _training(fold, with_verdict=fold.verdict != report.verdict or len(spec.methods) != FEW_METHODS)
             if len(report.folds) == 1 and fold.verdict:
@@ -74,7 +72,7 @@ def _summary(run: Run, table: Table, *, with_verdict: bool) -> None:
     if not any(cell != Cell() for row in table.rows for cell in row.cells):
         return
     st.subheader("Which method does best?", anchor=False)
-    figures_table.draw(table, key="by_held_out", across="Held-out domain", height=340)
+    figures_table.draw(table, key="by_held_out", across="Left-out site", height=340)
     if with_verdict:
         figures_table.say(table.verdict)
     figures_table.show(table, key="comparison", file_name=naming.file_stem(run))
@@ -86,7 +84,7 @@ def _curves(fold: Fold) -> None:
         selected = "the selection, below, is made and " if fold.selection else ""
         st.caption(f"The learning curves start here when {selected}any strengths are chosen.")
         return
-    views = {True: plain(f"On the unseen domain {fold.held_out_title}"), False: "On the training domains"}
+    views = {True: plain(f"On the left-out site {fold.held_out_title}"), False: "On the training sites"}
     unseen = fold.held_out is not None and st.segmented_control(
         "Accuracy",
         views,
@@ -98,7 +96,7 @@ def _curves(fold: Fold) -> None:
     figure = learning_curves(fold.trainings, unseen=unseen, seen=not unseen)
     chart.show(figure, key="learning_curves", description="Accuracy of each method as it trains", height=400)
     st.caption(
-        "Lines are means over seeds, in a band of one standard error. The unseen domain’s curves are drawn "
+        "Lines are means over seeds, in a band of one standard error. The left-out site’s curves are drawn "
         "for this chart alone: training never looks at them."
     )
 
@@ -112,8 +110,8 @@ def _details(fold: Fold) -> None:
             [{heading: plain(text) for heading, text in row.items()} for row in rows], border="horizontal"
         )
         st.caption(
-            "Beside each strength is its accuracy on the training domains after a short training. The last "
-            "column is how often a fresh linear classifier names the training domain from the model’s last "
+            "Beside each strength is its accuracy on the training sites after a short training. The last "
+            "column is how often a fresh linear classifier names the training site from the model’s last "
             "features: DANN and CDANN try to lower it."
         )
         _models(fold)
@@ -125,7 +123,7 @@ def _pick_fold(report: Report, is_active: bool) -> Fold:
         "Look closer at",
         titles,
         index=None if is_active else 0,
-        placeholder="The domain being worked on",
+        placeholder="The site being worked on",
         width=320,
     )
     if chosen is None:
@@ -159,9 +157,9 @@ def _training(fold: Fold, *, with_verdict: bool) -> None:
     if fold.verdict and with_verdict:
         st.info(plain(fold.verdict))
     st.caption(
-        "Solid: a sample of the unseen domain, scored for this chart alone; training never looks at it. "
-        "Dotted: images set aside from the training domains."
+        "Solid: a sample of the left-out site, scored for this chart alone; training never looks at it. "
+        "Dotted: pictures set aside from the training sites."
         if fold.held_out
-        else "Accuracy on images set aside from the training domains."
+        else "Accuracy on pictures set aside from the training sites."
     )
     _models(fold)

@@ -67,7 +67,7 @@ def _outcome(selection: Selection, data: str) -> None:
             )
             st.page_link(
                 navigation.page("augmentations"),
-                label="Try it on more images, or export it as code",
+                label="Try it on more pictures, or export it as code",
                 icon=":material/auto_fix_high:",
                 query_params={"data": data, "recipe": selection.recipe.text},
             )

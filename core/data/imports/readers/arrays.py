@@ -81,9 +81,8 @@ def read(files: Files, name: str) -> list[Sheet]:
         for array in arrays:
             _refuse_pickle(name, array)
         raise Unusable(
-            f"{posixpath.basename(name)} holds no array of images. That has the shape "
-            "(images, height, width), with or without channels, as in "
-            "np.savez(file, images=…, labels=…, domains=…)."
+            f"{posixpath.basename(name)} holds no array of pictures. That has the shape (images, height, "
+            "width), with or without channels, as in np.savez(file, images=…, labels=…, domains=…)."
         )
     return sheets
 
@@ -93,7 +92,7 @@ def _refuse_pickle(name: str, array: _Array) -> None:
         raise Unusable(
             f"The array “{array.member.removesuffix('.npy')}” in {posixpath.basename(name)} holds Python "
             "objects. Those are stored as a pickle, which could run any code, so SDA Lab never opens it. "
-            "Save names as text, with .astype(str), and images as one array of numbers."
+            "Save names as text, with .astype(str), and pictures as one array of numbers."
         )
 
 
@@ -110,8 +109,8 @@ def _sheet(
     for key, array in arrays.items():
         if key not in kept and array not in legends.values() and columns.found([key], {}).keys() - {"image"}:
             raise Unusable(
-                f"The array “{key}” in {posixpath.basename(name)} has "
-                f"{sum(array.shape[:1]):,} values for {count:,} images. It needs one for each."
+                f"The array “{key}” in {posixpath.basename(name)} has {sum(array.shape[:1]):,} values for "
+                f"{count:,} pictures. It needs one for each."
             )
     holders = {key: partial(_fetch, tree, name, array) for key, array in kept.items() if array.is_images}
     places = columns.found([*kept], reading.columns)
@@ -156,7 +155,7 @@ def as_column(values: np.ndarray, key: str) -> np.ndarray:
     )
     if not (is_marks and (values.sum(axis=1) == 1).all()):
         raise Unusable(
-            f"The array “{key}” gives an image several values, or none. SDA Lab needs one for each."
+            f"The array “{key}” gives a picture several values, or none. SDA Lab needs one for each."
         )
     return values.argmax(axis=1)
 
