@@ -151,8 +151,9 @@ class Review {
 
   render() {
     const { data, find } = this;
-    // A picture stays until it is answered, whatever the model has learnt meanwhile.
-    if (data.grid || (!this.pending.length && !data.queue.length)) this.current = undefined;
+    // A picture stays until it is answered, here or in another tab, whatever the model has learnt meanwhile.
+    const isSettled = !data.queue.length || data.steps.some(({ file }) => file === this.current?.file);
+    if (data.grid || (isSettled && !this.pending.length)) this.current = undefined;
     const undone = this.pending.map(({ step }) => step);
     const answered = this.pending.flatMap(({ id, labels = [] }) => (undone.includes(id) ? [] : labels.map(([row]) => row)));
     if (!this.pending.some((action) => action.do === "undo")) this.current ??= data.queue.find(({ row }) => !answered.includes(row));

@@ -70,7 +70,10 @@ def _counts(run: store.Run, review: Review, site: sites.Site | None) -> None:
         for one in store.newest_first()
         if one.spec.new_site and one.status == "finished" and one.id != run.id
     }
-    titles = {one.id: f"{one.title} · {one.created:%d %b %H:%M}" for one in others.values()}
+    titles = {
+        one.id: f"{one.title.partition(', labelled')[0]} · {one.created:%d %b %H:%M}"
+        for one in others.values()
+    }
     chosen = (
         st.multiselect("Lay beside other sites", titles, format_func=titles.__getitem__) if others else []
     )
@@ -90,7 +93,7 @@ def _counts(run: store.Run, review: Review, site: sites.Site | None) -> None:
             "In the table": {one.title: f"{one.in_table:,}" for one in counts},
             "True count": {one.title: one.text if one.interval else "–" for one in counts},
         }
-    place.dataframe(columns, placeholder="–")
+    place.dataframe(columns, column_config={"_index": "Class"}, placeholder="–")
     place.caption(wording.ABOUT_COUNTS)
 
     # A download reads the answers when it is asked for, because another tab may have added some.
