@@ -27,11 +27,13 @@ class Score:
 def clearly_differ(first: Score, second: Score) -> bool:
     """With three seeds this asks for about three standard errors, not two."""
     parts = [((one.standard_error or 0) ** 2, one.seeds or math.inf) for one in (first, second)]
-    return is_beyond_luck(first.mean - second.mean, parts)
+    return abs(first.mean - second.mean) > luck(parts)
 
 
-def is_beyond_luck(gap: float, parts: Sequence[tuple[float, float]]) -> bool:
-    """Welch's two-sided test at 5%. Each part is a variance, and the number of values that it rests on."""
-    if not (variance := sum(part for part, _ in parts)):
-        return gap != 0
-    return bool(abs(gap) > quantile(pooled_count(parts)) * variance**0.5)
+def luck(parts: Sequence[tuple[float, float]]) -> float:
+    """The gap that Welch's two-sided test at 5% asks for.
+
+    Each part is a variance, and the number of values that it rests on.
+    """
+    variance = sum(part for part, _ in parts)
+    return float(variance and quantile(pooled_count(parts)) * variance**0.5)

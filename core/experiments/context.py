@@ -15,7 +15,7 @@ from ..trials.trial import DomainSizes
 from ..words import counted, listing
 from .efforts import SELECTION_SEEDS, TRAINING_SEEDS, plans_for
 from .ensembles import plans_to_test
-from .methods import METHODS, ON_PIXELS
+from .methods import METHODS, ON_PIXELS, method_of
 from .spec import MIN_IMAGES_PER_DOMAIN, RunSpec
 from .splits import dealt, leaving_out
 
@@ -31,7 +31,7 @@ class RunContext:
         if self.site:
             dataset = replace(dataset, unlabelled=self.site.pixels)
         self.spec, self.dataset, self.device = spec, dataset, device
-        self.methods = {name: METHODS[name] for name in spec.methods}
+        self.methods = {name: method_of(name) for name in spec.methods}
         self.rule = RULES[spec.rule]
         self.plans = (plans_to_test if self.rule.tests else plans_for)(spec, dataset, device)
         if self.plans.training.is_frozen and any(method.needs_pixels for method in self.methods.values()):
@@ -125,7 +125,7 @@ class RunContext:
             if refusal := method.refusal(plan, len(dataset.class_names)):
                 raise LabError(refusal)
         if spec.tuning == "frozen" and (
-            needy := [METHODS[name].title for name in spec.methods if METHODS[name].needs_pixels]
+            needy := [method_of(name).title for name in spec.methods if method_of(name).needs_pixels]
         ):
             raise LabError(
                 f"A frozen model sees only stored features, and {listing(needy)} would need the pixels. "

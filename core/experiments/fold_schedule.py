@@ -11,6 +11,7 @@ from ..trials.left_out import LeftOut
 from ..trials.trial import Results, Stage, Trial, Underway
 from .affinities import Affinities
 from .context import RunContext
+from .graph_trial import GraphTrial
 from .method import Assignment, Method
 
 
@@ -51,6 +52,8 @@ class FoldSchedule:
         ]
 
     def _model(self, method: Method, common: Assignment, results: Results) -> ModelChoice:
+        if self.context.spec.is_attempt:
+            return common.model
         if method.needs_pixels and common.plan.is_frozen:
             member = Member(plan=self.context.unfrozen(common.plan))
             return ModelChoice((member,), "A frozen model would show this method no pixels.")
@@ -69,6 +72,7 @@ class FoldSchedule:
         yield {
             trial: doing
             for method, assignment in self._assigned(results)
+            if not self.context.spec.is_attempt
             if not method.selects or (assignment.selection and assignment.selection.verdict)
             for trial, doing in self.rule.model_stage(
                 method.recipe(assignment), results, is_selected=method.selects
@@ -86,11 +90,21 @@ class FoldSchedule:
             for trial in method.final_trials(assignment, results)
         ]
         # Methods go seed by seed, so that the whole picture shows early and then sharpens.
-        yield {
+        training: Stage = {
             trial: f"Training with {method.subject if method.algorithm else trial.recipe.title.lower()}, "
             f"seed {trial.repeat + 1} of {self.brief.training_seeds}"
             for trial, method in sorted(finals, key=lambda final: final[0].repeat)
         }
+        probes = [trial for method, assignment in assigned for trial in method.probes(assignment)]
+        yield training | dict.fromkeys(probes, "Telling the sites apart") | self.graphing(results)
+
+    def graphing(self, results: Results) -> Stage:
+        """The scoreboard has a graph of its own, for which no attempt should wait."""
+        spec, selection = self.context.spec, self.selection(results, {})
+        trial = self.brief.trial(
+            GraphTrial, recipe=(selection and selection.recipe) or spec.recipe or Recipe()
+        )
+        return {} if spec.is_attempt else {trial: "Measuring the graph"}
 
     def _assigned(self, results: Results) -> list[tuple[Method, Assignment]]:
         return list(zip(self.context.methods.values(), self.assignments(results).values(), strict=True))

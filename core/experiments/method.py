@@ -9,6 +9,7 @@ from ..selection.selection import Selection
 from ..training.plan import WHOLE_BATCH, Objective, Plan
 from ..trials.brief import Brief
 from ..trials.final import Final
+from ..trials.probe import Probe
 from ..trials.trial import Results
 from ..trials.tuning import Tuning
 
@@ -17,6 +18,7 @@ TUNING_SHARE = 0.25
 AUTHORS_RANGES = {"contrast": (0, 2), "saturation": (0, 2)}
 PUBLISHED_STEPS, PUBLISHED_SIDE = 501, 14
 QUICK_PUBLISHED_IMAGES = 5000
+TRIED_IMAGES, TRIED_STEPS, TRIED_BATCH = 600, 250, 48
 
 # The Compare page lists the methods under these ideas.
 CHANGES_IMAGES, MAKES_IMAGES = "Augment the pictures", "Learn to make pictures"
@@ -114,6 +116,10 @@ class Method:
             return assignment.plan
         return assignment.plan.but(objective=Objective(name=self.algorithm, weight=weight))
 
+    def probes(self, assignment: Assignment) -> list[Probe]:
+        """The domain classifiers that are shown beside its accuracy. They decide nothing."""
+        return []
+
     def refusal(self, plan: Plan, classes: int) -> str:
         """Why this method cannot work with such a plan, if it cannot."""
         return ""
@@ -121,6 +127,24 @@ class Method:
     def note(self, assignment: Assignment) -> str:
         """What a reader must know about this method's figures, if anything."""
         return ""
+
+
+class Trying(Method):
+    """An attempt on the scoreboard, which is cut down to end within seconds on any data set."""
+
+    def plan(self, assignment: Assignment, weight: float) -> Plan:
+        few = {"images_per_domain": TRIED_IMAGES, "test_images": TRIED_IMAGES, "scored_views": 1}
+        batch_size = min(assignment.plan.batch_size, TRIED_BATCH)
+        return assignment.plan.but(epochs=1, min_steps=TRIED_STEPS, batch_size=batch_size, **few)
+
+    def probes(self, assignment: Assignment) -> list[Probe]:
+        """A lone training domain is told from the held-out one."""
+        brief, recipe = assignment.brief, self.recipe(assignment)
+        domains = brief.domains if brief.domains[1:] else (*brief.domains, assignment.held_out)
+        plan = brief.plans.selection.but(images_per_domain=TRIED_IMAGES)
+        return (
+            [brief.trial(Probe, recipe=recipe, repeat=0, plan=plan, domains=domains)] if all(domains) else []
+        )
 
 
 class WithExperts(Method):

@@ -3,8 +3,11 @@
 Related methods have related colours.
 """
 
+from contextlib import suppress
+
 from .. import palette
 from ..augment.recipe import Recipe, parse_candidates
+from ..errors import LabError
 from .method import (
     ALIGNS,
     HOLDS_EVERYWHERE,
@@ -15,11 +18,14 @@ from .method import (
     Method,
     Projecting,
     Published,
+    Trying,
     WithExperts,
 )
 
 ALL_TEN = Recipe.joined(parse_candidates("paper"))
 ON_PIXELS = "erm-unfrozen"
+# The method of an attempt on the scoreboard is named by this prefix, and then a recipe or "sda".
+TRY, SDA = "try:", "sda"
 
 
 def _selected(assignment: Assignment) -> Recipe:
@@ -374,8 +380,23 @@ PRESETS = {
 }
 
 
+def _trying(text: str) -> Method:
+    if text == SDA:
+        return Trying(**vars(METHODS[SDA]))
+    recipe = Recipe.parse(text)
+    if not recipe.steps:
+        return Trying(**vars(METHODS["erm"]) | {"title": recipe.title})
+    named = {"title": recipe.title, "subject": recipe.title.lower(), "colour": palette.LABEL}
+    return Trying(
+        **vars(METHODS["recipe"]) | named | {"recipe": lambda _: recipe, "takes_users_recipe": False}
+    )
+
+
 def method_of(name: str) -> Method:
     """A stored run may name a method that this version lacks, and its figures must still be shown."""
+    if name.startswith(TRY):
+        with suppress(LabError):
+            return _trying(name.removeprefix(TRY))
     return METHODS.get(name) or Method(
         title=name,
         subject=name,

@@ -11,6 +11,7 @@ from ..selection.rules import DEFAULT_RULE, RULES
 from ..trials.brief import Effort
 from ..value import Value, omitted_by_default
 from ..words import listing
+from .method import Trying
 from .methods import METHODS, method_of
 
 Device = Literal["auto", "cpu", "cuda", "mps"]
@@ -78,6 +79,11 @@ class RunSpec(Value):
         return not self.methods or any(method_of(method).selects for method in self.methods)
 
     @property
+    def is_attempt(self) -> bool:
+        """Whether it is for the scoreboard."""
+        return any(isinstance(method_of(name), Trying) for name in self.methods)
+
+    @property
     def recipes(self) -> list[Recipe]:
         """The candidates, and any recipe to train with."""
         return [*filter(None, (*self.candidates, self.recipe))]
@@ -99,9 +105,9 @@ class RunSpec(Value):
                     "apply it. Leave out the scheduler, or that transform."
                 )
         for method in self.methods:
-            if method not in METHODS:
+            if method not in METHODS and not isinstance(method_of(method), Trying):
                 raise LabError(f"There is no method called “{method}”. Choose from {listing(METHODS)}.")
-        if any(METHODS[name].takes_users_recipe for name in self.methods) != (self.recipe is not None):
+        if any(method_of(name).takes_users_recipe for name in self.methods) != (self.recipe is not None):
             raise LabError(
                 "The method “recipe” and a recipe to train with go together: give one with --recipe."
             )

@@ -1,6 +1,7 @@
 """A finished run as one JSON file that another installation opens. It holds no image and no weights."""
 
 import hashlib
+from dataclasses import replace
 from datetime import datetime
 from typing import Any, Literal
 
@@ -45,10 +46,10 @@ class Bundle(Value):
 
 def of_run(run: store.Run) -> dict[str, Any]:
     keys = [key for training in _trainings(run.report) for key in training.trials]
-    fields = summarise(run) | {
+    spec = outward.spec_of(run.spec)
+    fields = summarise(replace(run, spec=spec)) | {
         "version": 1,
         "id": sharing.alias(run.id),
-        "spec": (spec := outward.spec_of(run.spec)).model_dump(mode="json"),
         "error": run.error.replace(run.spec.data, spec.data) or None,
         **(
             {"checks": reviews.of(run).answers.model_dump(mode="json")}

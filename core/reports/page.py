@@ -6,6 +6,7 @@ from typing import Any
 
 import jinja2
 
+from ..causal.pictures import to_svg
 from ..charts import grids
 from ..charts.base import PLOTLY_SCRIPT, for_browser
 from ..charts.curves import learning_curves
@@ -24,6 +25,7 @@ from ..results.report import Fold, Report, Training
 from ..review.wording import ABOUT_COUNTS
 from ..runs import finished_trials, naming, owners, reviews
 from ..runs.store import Run
+from ..selection.measured_graph import CAPTION
 from ..selection.rules import evidence_of
 from ..words import duration, listing
 from . import command, outward, pictures, references, site_pictures
@@ -63,8 +65,9 @@ def of_run(run: Run, *, with_pictures: bool = True) -> str:
         folds=[
             _about_fold(run, report, fold, with_pictures)
             for fold in report.folds
-            if fold.selection or fold.trainings
+            if fold.selection or fold.trainings or fold.graph
         ],
+        graph_caption=CAPTION,
         took=duration(run.seconds),
         command=command.text(spec),
         own_steps=list(dict.fromkeys(step.name for recipe in run.spec.recipes for step in recipe.own_steps)),
@@ -135,6 +138,13 @@ def _about_fold(run: Run, report: Report, fold: Fold, with_pictures: bool) -> di
     selection, has_curves = fold.selection, any(training.curves for training in fold.trainings)
     return {
         "fold": fold,
+        "graph": fold.graph and to_svg(fold.graph.graph(), fold.graph.highlight),
+        "aspects": {
+            name: [(site, data_address(pixels, PICTURE_SIDE)) for site, pixels in examples]
+            for name, examples in (
+                fold.graph.examples(pictures.dataset_of(run, report)) if fold.graph and with_pictures else {}
+            ).items()
+        },
         "pictures": {
             name: [data_address(one, PICTURE_SIDE) for one in row]
             for name, row in (pictures.of_selection(run, report, fold) if with_pictures else {}).items()

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from .. import balance
-from ..scores import Score, is_beyond_luck
+from ..scores import Score, luck
 from ..trials.marks import Marks
 from ..trials.standing import Standing
 from ..value import Value
@@ -50,13 +50,16 @@ class Balanced(Value):
         return f"{self.score.mean:.1%} ({low * 100:.0f} to {high * 100:.0f})"
 
     def clearly_differs(self, other: "Balanced", others_name: str = "") -> bool:
-        """A two-sided test at 5%, against the luck of the test images and of the seeds together."""
+        return abs(self.score.mean - other.score.mean) > self.luck_beside(other, others_name)
+
+    def luck_beside(self, other: "Balanced", others_name: str) -> float:
+        """The gap that passes a two-sided test at 5%, against the luck of the test images and of the seeds together."""
         unpaired = self.measured.variance + other.measured.variance
         gap, groups = self.score.mean - other.score.mean, min(self.measured.groups, other.measured.groups)
         # A few groups can all show the same gap by luck, so one that shows none is counted in with them.
         parts = [(self.gap_variances.get(others_name, unpaired) + (gap / groups) ** 2, groups)]
         parts += [((one.score.standard_error or 0) ** 2, len(one.by_seed)) for one in (self, other)]
-        return is_beyond_luck(gap, parts)
+        return luck(parts)
 
 
 def average(parts: Sequence[Balanced]) -> Balanced:

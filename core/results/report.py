@@ -6,6 +6,7 @@ from pydantic import Field, model_validator
 
 from ..augment.recipe import Recipe
 from ..scores import Score
+from ..selection.measured_graph import MeasuredGraph
 from ..selection.selection import Selection
 from ..trials.final import CurvePoint
 from ..value import Value
@@ -50,6 +51,8 @@ class Training(Value):
     model_reason: str = ""
     # The first of an ensemble's members is the one that learns from the recipe.
     members: tuple[MemberScore, ...] = ()
+    # On the scoreboard, these are a domain classifier's accuracy under the recipe, and that of guessing.
+    site_told: tuple[float, float] | None = None
 
     @property
     def is_done(self) -> bool:
@@ -68,6 +71,7 @@ class Fold(Value):
     held_out_title: str = ""
     selection: Selection | None = None
     trainings: tuple[Training, ...] = ()
+    graph: MeasuredGraph | None = None
     # This stands in for the verdict until there is one.
     first_answer: str = ""
     verdict: str = ""

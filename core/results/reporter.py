@@ -64,14 +64,24 @@ class Reporter:
                 schedule.rule.picks(selection), schedule.brief.candidates, planted
             )
             selection = selection.but(planted=planted, against_truth=sentence)
+        graph = next((results[one].graph for one in schedule.graphing(results) if one in results), None)
         title = "" if held_out is None else self.dataset.domain_title(held_out)
         first_answer = _first_answer(schedule, results, title)
-        fold = Fold(held_out=held_out, held_out_title=title, selection=selection, first_answer=first_answer)
+        fold = Fold(
+            held_out=held_out,
+            held_out_title=title,
+            selection=selection,
+            first_answer=first_answer,
+            graph=graph,
+        )
         if not self.context.methods or (selection and not selection.verdict):
             return fold
         assignments, methods = schedule.assignments(results), self.context.methods
         trainings = [
-            _training(name, methods[name], one, results, underway) for name, one in assignments.items()
+            _training(name, methods[name], one, results, underway).but(
+                site_told=self._site_told(methods[name], one, results)
+            )
+            for name, one in assignments.items()
         ]
         # Comparing methods image by image takes a moment, so it is redone only when a trial has finished.
         if (key := (held_out, *(one.trials for one in trainings))) not in self._balanced:
@@ -91,6 +101,14 @@ class Reporter:
         is_done = all(training.is_done for training in trainings)
         fold = fold.but(trainings=trainings)
         return fold.but(verdict=verdicts.of_fold(title, trainings), first_answer="") if is_done else fold
+
+    def _site_told(
+        self, method: Method, assignment: Assignment, results: Results
+    ) -> tuple[float, float] | None:
+        for probe in (one for one in method.probes(assignment) if one in results):
+            counts = self.context.sizes.sampled(probe.domains, probe.plan.images_per_domain)
+            return results[probe].validation, max(counts) / sum(counts)
+        return None
 
 
 def _first_answer(schedule: FoldSchedule, results: Results, title: str) -> str:

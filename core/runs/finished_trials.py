@@ -53,13 +53,19 @@ def forget_unused(database: sqlite3.Connection) -> None:
     stored.keep_only({row[0] for row in database.execute("SELECT trial FROM run_trials")})
 
 
+def finals(keys: Iterable[str]) -> list[FinalResult]:
+    with transaction() as database:
+        rows = [
+            row for key in keys for row in database.execute("SELECT result FROM trials WHERE key = ?", (key,))
+        ]
+    return [FinalResult.from_json(row[0]) for row in rows]
+
+
 def tallies(keys: Iterable[str]) -> Tallies:
     """Sums the tallies of these final trials."""
     total: Tallies = Counter()
-    with transaction() as database:
-        for key in keys:
-            for (result,) in database.execute("SELECT result FROM trials WHERE key = ?", (key,)):
-                total.update({tally[:3]: tally[3] for tally in FinalResult.from_json(result).tallies})
+    for result in finals(keys):
+        total.update({tally[:3]: tally[3] for tally in result.tallies})
     return total
 
 

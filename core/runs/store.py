@@ -7,7 +7,7 @@ says "running" with a free lock was interrupted: no heartbeat or process number 
 import secrets
 import sqlite3
 import time
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -170,6 +170,16 @@ def find(spec: RunSpec) -> str | None:
             {"spec": spec.model_dump_json(), "engine": ENGINE, "version": REPORT_VERSION},
         ).fetchone()
     return row[0] if row else None
+
+
+def current(spec: RunSpec, fingerprint: Callable[[], str]) -> Run | None:
+    """Anyone's run of this spec that is on its way, or has finished on the images as they are now."""
+    run = get(run_id) if (run_id := find(spec)) else None
+    return (
+        None
+        if run and run.status == "finished" and run.report and run.report.fingerprint != fingerprint()
+        else run
+    )
 
 
 def my_run_of(spec: RunSpec) -> Run | None:

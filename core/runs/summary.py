@@ -3,6 +3,8 @@
 from statistics import fmean
 from typing import Any
 
+from ..causal import dagitty
+from ..experiments.spec import RunSpec
 from ..results.balanced import Balanced
 from ..results.report import Fold, Report, Training
 from ..results.tallies import accuracy_by_class
@@ -46,9 +48,7 @@ def summarise(run: Run) -> dict[str, Any]:
     if (report := run.report) is None:
         return summary
     summary |= {"rule": run.spec.rule, "device": report.device, "notes": list(report.notes)}
-    selections = [
-        _selection(run.spec.rule, fold.selection, fold.held_out) for fold in report.folds if fold.selection
-    ]
+    selections = [_selection(run.spec, fold.selection, fold) for fold in report.folds if fold.selection]
     if report.new_site:
         return summary | _labelled(reviews.of(run)) | {"selections": selections}
     if not run.spec.methods:
@@ -86,14 +86,15 @@ def _labelled(review: Review) -> dict[str, Any]:
     }
 
 
-def _selection(rule: str, selection: Selection, held_out: str | None) -> dict[str, Any]:
+def _selection(spec: RunSpec, selection: Selection, fold: Fold) -> dict[str, Any]:
     return {
-        "held_out": held_out,
+        "held_out": fold.held_out,
+        "graph": fold.graph and dagitty.write(fold.graph.graph(spec.data)),
         "selected": [recipe.text for recipe in selection.selected],
         "recipe": selection.recipe and selection.recipe.text,
         "verdict": selection.verdict,
         **({} if selection.planted is None else {"planted": list(selection.planted)}),
-        **rule_of(rule).summary(selection),
+        **rule_of(spec.rule).summary(selection),
         "affinities": [
             {"name": one.recipe.text, "affinity": one.affinity, "diversity": one.diversity}
             for one in selection.characters

@@ -1,4 +1,4 @@
-"""Build a recipe, and see what it does to pictures and to their domains."""
+"""Build a recipe, and see what it does to pictures, to a small network, and to their graph."""
 
 import numpy as np
 import streamlit as st
@@ -14,13 +14,14 @@ from ..parts import gallery, link, recipes
 from ..parts.graph import measured
 from ..parts.text import plain
 from ..server import page_queue
-from . import builder, handover, source
+from . import board, builder, handover, source
 
 DRAWS, SWEEP_STEPS = 7, 8
 CHECKED_SIDE, MEASURED_SITES = 48, 24
 
 FIELDS = {
     **source.FIELDS,
+    **board.FIELDS,
     "recipe": recipes.FIELD,
     "draw": link.Field("draw_seed", 0, link.whole_number(0, 2**32)),
 }
@@ -55,10 +56,12 @@ def render() -> None:
             for caution in _cautions(shown, recipe):
                 st.warning(plain(caution))
         _sweep(shown, recipe, seed)
-        handover.send_to_run(shown.dataset, recipe)
-    if shown.dataset:
-        data, meter = st.session_state["data"], _meter(shown.dataset.fingerprint, shown.dataset)
-        measured.show(meter.under(recipe), data, shown.dataset, builder.add)
+        if dataset := shown.dataset:
+            board.show(st.session_state["data"], dataset, recipe)
+    link.publish("augmentations", FIELDS)
+    if dataset:
+        found = _meter(dataset.fingerprint, dataset).under(recipe)
+        measured.show(found, st.session_state["data"], dataset, builder.add)
     handover.take_away(shown.dataset, recipe)
 
 

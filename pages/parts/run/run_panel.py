@@ -9,10 +9,12 @@ from ....core import hosting
 from ....core.data.imports import library
 from ....core.data.names import is_built_in
 from ....core.errors import LabError
-from ....core.reports import bundle, page
+from ....core.reports import bundle, page, pictures
+from ....core.results.report import Fold, Report
 from ....core.runs import launch, naming, owners, queue, store
 from ....core.words import counted, duration
 from .. import navigation, share
+from ..graph import measured
 from ..text import plain
 from . import polling, run_model, run_report, site_report
 
@@ -54,13 +56,20 @@ def _panel(run: store.Run) -> None:
             st.markdown(f"**In short.** {plain(run.report.verdict)}")
     if run.report and run.report.new_site:
         site_report.show(run, run.report, run.report.new_site)
+        _graph(run, run.report, run.report.folds[0])
         return
     if run.report:
         fold = run_report.show(run, run.report, is_active)
+        _graph(run, run.report, fold)
         if not is_active:
             run_model.show(run, run.report, fold)
     if run.status == "finished" and not run.is_imported:
         _lead_on(run)
+
+
+def _graph(run: store.Run, report: Report, fold: Fold) -> None:
+    if fold.graph:
+        measured.show(fold.graph, run.spec.data, pictures.dataset_of(run, report))
 
 
 def _lead_on(run: store.Run) -> None:

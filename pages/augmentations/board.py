@@ -1,0 +1,87 @@
+"""The scoreboard's controls. The link holds what was tried, and the store of runs holds how that went."""
+
+from functools import partial
+
+import streamlit as st
+
+from ...core.augment.recipe import NONE, Recipe
+from ...core.data.images import Dataset
+from ...core.errors import LabError
+from ...core.experiments.methods import SDA
+from ...core.experiments.spec import RunSpec
+from ...core.runs import launch, scoreboard, store
+from ..parts import hold_out, link
+from ..parts import scoreboard as drawing
+from ..parts.run import polling, run_panel
+from ..parts.text import plain
+
+MOST_ATTEMPTS = 15
+
+
+def _tried(text: str) -> list[str]:
+    parts = text.replace(" ", "+").split(",")[:MOST_ATTEMPTS]
+    return [one if one == SDA else Recipe.parse(one).text for one in parts]
+
+
+FIELDS = {"hold_out": link.Field("hold_out", None), "tried": link.Field("tried", [], _tried, ",".join)}
+
+
+def show(data: str, dataset: Dataset, recipe: Recipe) -> None:
+    st.subheader("Scoreboard", anchor=False)
+    launch.ensure_worker()
+    row = st.container(horizontal=True, vertical_alignment="bottom")
+    with row.container(width=220):
+        site = hold_out.pick_hold_out(dataset, (), key="hold_out", rather=dataset.domain_names[-1])
+    asked = [
+        name
+        for name, label, kind in (
+            (recipe.text, "Try this recipe", "primary"),
+            (SDA, "Let SDA choose", "secondary"),
+        )
+        if row.button(label, type=kind, icon=":material/play_arrow:")
+    ]
+    if st.session_state["tried"] and row.button("Clear the board", type="tertiary"):
+        st.session_state["tried"] = []
+    tried = st.session_state["tried"] = [*dict.fromkeys([*st.session_state["tried"], *asked])][
+        -MOST_ATTEMPTS:
+    ]
+    specs = [scoreboard.spec(data, site, [name]) for name in dict.fromkeys([NONE, *tried]) if tried]
+    missing = [spec for spec in specs if not _run_of(spec, dataset)]
+    # The container is always there, so that the charts below keep their place.
+    with st.container():
+        if asked or (missing and st.button("Train the attempts that have no bar here yet")):
+            try:
+                for spec in missing:
+                    launch.submit(spec, reuse=True)
+            except LabError as error:
+                st.warning(plain(str(error)))
+    polling.follow(
+        lambda: [run for spec in specs if (run := _run_of(spec, dataset))],
+        list,
+        partial(_draw, dataset, site),
+    )
+
+
+def _run_of(spec: RunSpec, dataset: Dataset) -> store.Run | None:
+    run = store.current(spec, lambda: dataset.fingerprint)
+    return run or (own if (own := store.my_run_of(spec)) and own.status in store.RESUMABLE else None)
+
+
+def _draw(dataset: Dataset, site: str, runs: list[store.Run]) -> None:
+    if not runs:
+        st.markdown("Each recipe that you try trains a small network in seconds, and adds its bar here.")
+        return
+    board = scoreboard.attempts(runs)
+    drawing.bars(board, dataset, site)
+    with st.container():
+        for run in [one for one in runs if one.status in store.ACTIVE][:1]:
+            run_panel.show_state(run)
+        for run in [one for one in runs if one.status in store.RESUMABLE][:1]:
+            run_panel.show_state(run)
+            run_panel.resume_button(run.id)
+    drawing.details(board, dataset)
+    if any(one.scored for one in board):
+        table = partial(scoreboard.as_csv, board, site)
+        st.download_button(
+            "The board (CSV)", table, "scoreboard.csv", icon=":material/download:", on_click="ignore"
+        )
