@@ -1,4 +1,4 @@
-"""Downloads from the Hugging Face hub. The only other request that SDA Lab makes is for AlexNet."""
+"""Downloads from the Hugging Face hub. The only other requests are for AlexNet and the blood cells."""
 
 import io
 import json

@@ -13,6 +13,7 @@ from ..causal.samples import Cloud
 from ..causal.scm import Array, Settings
 from ..causal.simulation import Estimate, Simulation
 from ..errors import LabError
+from ..experiments.methods import TRY
 from ..results import verdicts
 from ..results.report import Report
 from ..scores import Score, clearly_differ
@@ -61,6 +62,10 @@ def of_run(step: Step, report: Report) -> Answer:
     """`report` is that of the step's finished run."""
     if step.ask == "unseen-domain":
         return _unseen_domain(report)
+    if step.ask == "scoreboard":
+        figures = {name: one.score.mean for name, one in verdicts.averages(report.folds).items() if one}
+        best = sorted(figures, key=figures.__getitem__)[-1:]
+        return Answer(tuple(name.removeprefix(TRY) for name in best), report.verdict)
     if step.ask == "comparison":
         (_, first), (name, second) = verdicts.averages(report.folds).items()
         if not (first and second):

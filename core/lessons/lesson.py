@@ -7,21 +7,25 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from ..augment.recipe import Recipe
+from ..augment.recipe import NONE, Recipe
 from ..causal import files
 from ..causal.edits import change_node
 from ..causal.graph import Graph
 from ..causal.scm import Settings
+from ..data.imports import library
+from ..data.names import BLOOD, DIGITS
 from ..data.worlds.world import World
 from ..errors import LabError
 from ..experiments.arguments import make_spec
+from ..experiments.methods import TRY, method_of
 from ..experiments.spec import Effort, RunSpec, Tuning
+from ..runs import scoreboard
 from ..training.pretrained import KNOWN
 from ..value import Value
 from ..words import listing
 
 GraphAsk = Literal["independence", "shortcut", "new-domain", "treatment"]
-Ask = Literal[GraphAsk, "selection", "paper-selection", "unseen-domain", "comparison"]
+Ask = Literal[GraphAsk, "selection", "paper-selection", "unseen-domain", "comparison", "scoreboard"]
 
 MAX_STEPS = 50
 NOTHING, ALWAYS = "nothing", "always"
@@ -36,8 +40,16 @@ OUTCOMES: dict[Ask, dict[str, str]] = {
     "unseen-domain": ACCURACIES,
     "comparison": ACCURACIES,
 }
-# These kinds of step take a run, with this many methods.
-RUN_ASKS: dict[Ask, int] = {"selection": 0, "paper-selection": 0, "unseen-domain": 1, "comparison": 2}
+# These kinds of step take a run, with this many methods, or with None, any number of attempts.
+RUN_ASKS: dict[Ask, int | None] = {
+    "selection": 0,
+    "paper-selection": 0,
+    "unseen-domain": 1,
+    "comparison": 2,
+    "scoreboard": None,
+}
+# As a run's data, this is the blood cells if they have been downloaded, and else the digit collections.
+REAL = "real-images"
 
 
 class Mistake(LabError):
@@ -87,6 +99,8 @@ class RunSettings(Value):
     size: int | None = None
     folds: bool | None = None
     authors_ranges: bool = False
+    # These recipes, or "sda", are tried as on the scoreboard. Only `data` and `hold_out` then apply.
+    tries: tuple[str, ...] = Field(default=(), max_length=scoreboard.MOST_ATTEMPTS)
 
     @property
     def world(self) -> World | None:
@@ -96,13 +110,20 @@ class RunSettings(Value):
         return World.checked(graph=files.presets()[self.data], **given)
 
     def spec(self) -> RunSpec:
+        if self.data == REAL:
+            data, site = (BLOOD, "Tecom") if library.stored(BLOOD) else (DIGITS, "UCI")
+            return self.but(data=data, hold_out=site).spec()
+        if self.tries:
+            if self.hold_out is None:
+                raise LabError("“tries” needs a site to leave out, as “hold_out”.")
+            return scoreboard.spec(self.data, self.hold_out, [NONE, *self.tries])
         # A lesson may come from anyone, so it can name neither a file to read nor any model to download.
         recipe = Recipe.parse(self.recipe).text if self.recipe else None
         if self.model not in (models := ("auto", "scratch", *KNOWN)):
             raise LabError(f"In a lesson, the model must be {listing(models, 'or')}.")
         if not self.world and self.confounding is not None:
             raise LabError("“confounding” goes with “data” that names a preset graph.")
-        given: dict[str, Any] = self.model_dump(exclude={"confounding"})
+        given: dict[str, Any] = self.model_dump(exclude={"confounding", "tries"})
         given.update(methods=self.methods or None, recipe=recipe)
         return make_spec(**given)
 
@@ -140,6 +161,8 @@ class Step(Value):
         if self.ask in OUTCOMES:
             return OUTCOMES[self.ask]
         assert self.run
+        if self.ask == "scoreboard":
+            return {name.removeprefix(TRY): method_of(name).title for name in self.run.spec().methods}
         return {one.text: one.title for one in self.run.spec().candidates} | {NOTHING: "None of them"}
 
     @property
@@ -170,8 +193,11 @@ class Step(Value):
     def _check_run(self, run: RunSettings) -> None:
         with _blaming("run"):
             methods = run.spec().methods
-        if len(methods) != (wanted := RUN_ASKS.get(self.ask, 0)):
-            count = ("no methods", "one method", "two methods")[wanted]
+        wanted = RUN_ASKS.get(self.ask, 0)
+        if wanted is None and not (run.tries and methods[1:]):
+            raise Mistake("run", "A step that asks for scoreboard needs recipes in “tries”.")
+        if wanted not in (None, len(methods)):
+            count = ("no methods", "one method", "two methods")[wanted or 0]
             raise Mistake(
                 "run", f"A step that asks for {self.ask} takes {count}, and this has {len(methods)}."
             )

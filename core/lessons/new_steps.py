@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..augment.recipe import Recipe, parse_candidates
+from ..augment.recipe import parse_candidates
 from ..causal import files
 from ..causal.features import features, what_to_add
 from ..causal.graph import Graph
@@ -77,19 +77,15 @@ def revised(step: Step, **changes: Any) -> Step:
     return changed.but(question=usual_question(changed)) if is_usual else changed
 
 
-def from_recipe(recipe: Recipe, data: str, hold_out: str | None) -> Step:
-    if not recipe.steps:
-        raise LabError("The recipe is empty. Add a step to it on the Augmentations page.")
+def from_scoreboard(tried: list[str], data: str, hold_out: str | None) -> Step:
     dataset = open_dataset(data)
-    domain = dataset.test_domain or (
-        hold_out if hold_out in dataset.domain_names else dataset.domain_names[0]
-    )
+    site = dataset.test_domain or (hold_out if hold_out in dataset.domain_names else dataset.domain_names[-1])
     return Step.checked(
-        title=recipe.short_title,
-        text="We train two models: one on the pictures as they are, and one with this augmentation.",
-        question="At the left-out site, how will the model with the augmentation do, beside the other?",
-        ask="comparison",
-        run=RunSettings(data=data, hold_out=domain, methods=("erm", "recipe"), recipe=recipe.text),
+        title="What shall we try?",
+        text="We train the same small network with each recipe, and score it at a site that was left out.",
+        question="Which recipe should we try, to do best at the left-out site?",
+        ask="scoreboard",
+        run=RunSettings.checked(data=data, hold_out=site, tries=tried),
     )
 
 

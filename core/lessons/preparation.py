@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import nullcontext, suppress
 
 from .. import hosting
-from ..data.catalogue import BENCHMARKS, family, open_dataset
+from ..data.catalogue import open_dataset
 from ..data.imports import library
 from ..data.worlds import saved
 from ..data.worlds.world import World
@@ -49,13 +49,8 @@ def _spec_if_begun(step: Step) -> RunSpec | None:
 
 def run_of(step: Step) -> store.Run | None:
     """Anyone's run for this step that is on its way, or has finished on the same images. It starts none."""
-    if not (spec := _spec_if_begun(step)) or not (run_id := store.find(spec)):
-        return None
-    run = store.get(run_id)
-    if run.status != "finished" or family(spec.data) in BENCHMARKS:
-        return run
-    is_current = run.report and run.report.fingerprint == open_dataset(spec.data, spec.seed).fingerprint
-    return run if is_current else None
+    spec = _spec_if_begun(step)
+    return store.current(spec, lambda: open_dataset(spec.data, spec.seed).fingerprint) if spec else None
 
 
 def start(step: Step) -> str:

@@ -53,7 +53,7 @@ class Balanced(Value):
         return abs(self.score.mean - other.score.mean) > self.luck_beside(other, others_name)
 
     def luck_beside(self, other: "Balanced", others_name: str) -> float:
-        """The gap that passes a two-sided test at 5%, against the luck of the test images and of the seeds together."""
+        """The gap that passes a two-sided test at 5%, against the luck of test images and seeds together."""
         unpaired = self.measured.variance + other.measured.variance
         gap, groups = self.score.mean - other.score.mean, min(self.measured.groups, other.measured.groups)
         # A few groups can all show the same gap by luck, so one that shows none is counted in with them.

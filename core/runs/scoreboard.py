@@ -23,6 +23,7 @@ from . import finished_trials
 from .store import Run
 
 BASELINE = TRY + NONE
+MOST_ATTEMPTS = 15
 WARNING = (
     "Choosing by these bars is tuning on the test site, so the best of them is no forecast for another site. "
     "SDA chooses without seeing the left-out site."
@@ -45,7 +46,7 @@ class Attempt:
     @property
     def sentence(self) -> str:
         gap = f"{abs(self.gap) * 100:.0f} points {'more' if self.gap > 0 else 'less'} than no augmentation"
-        doubt = "so the gap is real" if abs(self.gap) > self.luck else "so the gap may be luck"
+        doubt = "so it is more than luck" if abs(self.gap) > self.luck else "so it may be luck"
         return (
             f"{self.title} gets {self.accuracy:.0%}, {gap}. Luck gives up to {self.luck * 100:.0f}, {doubt}."
         )

@@ -10,12 +10,11 @@ from ...core.errors import LabError
 from ...core.experiments.methods import SDA
 from ...core.experiments.spec import RunSpec
 from ...core.runs import launch, scoreboard, store
+from ...core.runs.scoreboard import MOST_ATTEMPTS
 from ..parts import hold_out, link
 from ..parts import scoreboard as drawing
 from ..parts.run import polling, run_panel
 from ..parts.text import plain
-
-MOST_ATTEMPTS = 15
 
 
 def _tried(text: str) -> list[str]:

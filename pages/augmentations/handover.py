@@ -16,7 +16,7 @@ def take_away(dataset: Dataset | None, recipe: Recipe) -> None:
     other = "" if refusal else albumentations_export.albumentations_code(recipe, channels, side)
     with st.expander("Share, save, open or export this recipe"):
         st.markdown(
-            "The address of this page holds the recipe, the pictures and the scoreboard: copy it to share them."
+            "This page’s address holds the recipe, the pictures and the scoreboard. Copy it to share."
         )
         with st.container(horizontal=True):
             st.download_button("Recipe (JSON)", recipe.to_file(), "recipe.json", icon=":material/download:")

@@ -6,21 +6,23 @@ from functools import partial
 import plotly.graph_objects as go
 import streamlit as st
 
-from ...core import palette
+from ...core import hosting, palette
 from ...core.augment.recipe import Recipe
 from ...core.charts.base import blank, chart_text
 from ...core.charts.curves import learning_curves
 from ...core.charts.selections import CHARTS
 from ...core.data.images import Dataset
+from ...core.data.names import BLOOD
 from ...core.lessons import answers, preparation
 from ...core.lessons.answers import Answer
-from ...core.lessons.lesson import Step
+from ...core.lessons.lesson import REAL, Step
 from ...core.results.report import Report
 from ...core.runs import launch, owners, store
+from ...core.runs.scoreboard import attempts
 from ...core.selection.paper import PaperRule
 from ...core.selection.rules import rule_of
 from ...core.words import duration
-from ..parts import chart, datasets, gallery
+from ..parts import chart, datasets, gallery, scoreboard
 from ..parts.graph import charts, editor
 from ..parts.run import polling, run_panel
 from ..parts.text import plain
@@ -39,6 +41,9 @@ def before(step: Step) -> None:
         _recipe(dataset, spec.recipe)
     else:
         datasets.show_samples(dataset, spec.hold_out or dataset.test_domain)
+    if step.run and step.run.data == REAL and spec.data != BLOOD and hosting.leads_class():
+        with st.expander("Use blood cells in place of these digits"):
+            datasets.offer_blood_cells()
     if (run := preparation.run_of(step)) and run.status == "finished":
         st.caption("Real models have already been trained for this, so the answer comes at once.")
         return
@@ -112,7 +117,10 @@ def _watch(step: Step, say: Callable[[Answer], None], run: store.Run) -> None:
             run_panel.resume_button(run.id)
         elif run.status == "finished" and run.report:
             say(answers.of_run(step, run.report))
-    if run.report:
+    if step.run and step.run.tries and run.spec.hold_out:
+        board, dataset = attempts([run]), datasets.opened(run.spec.data)
+        scoreboard.bars(board, dataset, run.spec.hold_out)
+    elif run.report:
         _draw_run(step, run.report)
 
 

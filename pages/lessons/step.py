@@ -90,7 +90,10 @@ def _ask(step: Step, key: str) -> str | None:
 
 
 def _lead_to_its_page(step: Step) -> None:
-    if step.trains:
+    if step.run and step.run.tries:
+        spec, page, label, icon = step.run.spec(), "augmentations", "Try your own recipe", "leaderboard"
+        query = {"data": spec.data, "hold_out": str(spec.hold_out), "tried": ",".join(step.run.tries)}
+    elif step.trains:
         page, label, icon, query = (
             "runs",
             "Open the whole run",

@@ -11,6 +11,7 @@ from ...core.lessons import new_steps
 from ...core.lessons.lesson import Step
 from ...core.runs import store
 from ...core.runs.tables import describe
+from ...core.words import counted
 from ..parts import datasets, link, recipes
 from ..parts.graph import drawing
 from ..parts.text import plain
@@ -23,15 +24,16 @@ def offer(revision: int) -> Step | None:
     graph, recipe, data = drawing.current().graph, _value(recipes.FIELD), _value(datasets.FIELD)
     settings = Settings.checked(**{name: _value(field) for name, field in controls.LINKED.items()})
     called, images = graph.title or "your drawing", catalogue.titles(data).get(catalogue.family(data), data)
+    tried = link.latest("tried") or [recipe.text]
     sources: dict[str, tuple[str, Callable[[], Step]]] = {
         "graph": (f"From the Causal graph page: {called}", lambda: new_steps.from_graph(graph)),
         "simulation": (
             f"From the Simulator: {called}, with {controls.in_words(settings)}",
             lambda: new_steps.from_simulation(graph, settings),
         ),
-        "recipe": (
-            f"From the Augmentations page: {recipe.short_title}, on {images}",
-            lambda: new_steps.from_recipe(recipe, data, link.latest("hold_out")),
+        "scoreboard": (
+            f"From the Augmentations page: {counted(len(tried), 'recipe')}, on {images}",
+            lambda: new_steps.from_scoreboard(tried, data, link.latest("hold_out")),
         ),
     }
     for noun, (about, make) in sources.items():

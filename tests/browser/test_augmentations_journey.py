@@ -1,8 +1,11 @@
+import csv
 import io
 import json
 
 from PIL import Image
 from playwright.sync_api import expect
+
+from tests.browser.harness import downloaded
 
 
 def pictures(page):
@@ -15,7 +18,7 @@ def add_step(page, title):
     page.get_by_role("option", name=title).click()
 
 
-def test_a_two_step_recipe_reopens_from_its_link_and_goes_to_a_run(page):
+def test_a_two_step_recipe_reopens_from_its_link_and_gets_a_bar(page):
     page.goto("/augmentations")
     expect(page.locator(".st-key-draws img")).to_have_count(32, timeout=90_000)
     expect(page.get_by_text("These 4 sites differ in angle.")).to_be_visible(timeout=60_000)
@@ -37,11 +40,14 @@ def test_a_two_step_recipe_reopens_from_its_link_and_goes_to_a_run(page):
     expect(reopened.locator(".st-key-step_1")).to_contain_text("Blur")
     assert pictures(reopened) == pictures(page)
 
-    reopened.get_by_role("button", name="Let SDA judge it").click()
-    expect(reopened.locator(".st-key-shortlist")).to_contain_text("Rotation + Blur", timeout=90_000)
-    reopened.get_by_role("button", name="Cancel").click()
-    page.get_by_role("button", name="Train with it").click()
-    expect(page.get_by_text("Your recipe").first).to_be_visible(timeout=90_000)
+    reopened.close()
+    page.get_by_role("button", name="Try this recipe").click()
+    expect(page.locator(".st-key-turned")).to_contain_text("Wrong, now right", timeout=120_000)
+    page.reload()
+    expect(page.locator(".st-key-scoreboard")).to_contain_text("Rotation + Blur 0% to 3.9%")
+    table = downloaded(page.get_by_role("button", name="The board (CSV)")).read_text("utf-8-sig")
+    plain, turned = (float(row["balanced_accuracy"]) for row in csv.DictReader(io.StringIO(table)))
+    assert turned > plain
 
 
 def test_dropped_pictures_are_previewed_and_travel_in_the_link(page):

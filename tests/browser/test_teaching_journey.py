@@ -102,7 +102,7 @@ def test_a_teacher_presents_and_a_phone_votes(visit, home, no_worker):
         expect(ann.locator(".st-key-lesson_answer")).to_contain_text("Not quite")
         expect(ann.locator(".edge.open, .edge.closed")).to_have_count(len(exercise.path) - 1)
         assert not overflows(ann, "Width")
-        ann.goto("/lessons?lesson=real-failure-and-rescue&step=5")
+        ann.goto("/lessons?lesson=real-failure-and-rescue&step=4")
         expect(ann.get_by_role("link", name="Now try it yourself")).to_have_attribute(
             "href", re.compile("label$")
         )

@@ -152,6 +152,8 @@ def finish(run_id):
 
 def test_a_prepared_lesson_starts_nothing_for_the_class_whatever_their_limits(be):
     lesson = shelf.shelf().lessons["real-failure-and-rescue"]
+    planted = lesson.step[1].but(run={"data": "story-pathology-labs", "methods": ["erm"]})
+    lesson = lesson.but(step=[*lesson.step, planted])
     be("teacher", max_runs=1, max_minutes=0.01)
     assert preparation.runs_of(lesson) == [None] * 4
     assert preparation.prepare(lesson) == preparation.prepare(lesson) == []

@@ -1,10 +1,9 @@
-import re
-
 import pytest
 
+from sda_lab.core.data.imports import library
 from sda_lab.core.lessons import answers, shelf
 from sda_lab.core.lessons.lesson import ALWAYS
-from sda_lab.core.paths import ASSETS, ROOT
+from sda_lab.core.paths import ASSETS
 from sda_lab.core.results.report import Fold, Progress, Report, Training
 from sda_lab.core.runs import launch, owners
 from tests.formats.stored import STORED
@@ -116,11 +115,26 @@ def test_a_damaged_lesson_says_where_and_what_is_allowed_and_can_be_deleted(old,
     assert shelf.shelf() == (lessons, {})
 
 
-def test_the_real_figures_that_a_lesson_quotes_are_the_measured_ones():
-    quoted = re.findall(r"about (\d+)%", (ASSETS / "lessons/real-failure-and-rescue.toml").read_text("utf-8"))
-    rows = re.findall(r"^\| blood.*", (ROOT / "docs/results.md").read_text("utf-8"), re.MULTILINE)
-    measured = {round(float(figure)) for figure in re.findall(r"\d+\.\d", " ".join(rows))}
-    assert quoted and set(map(int, quoted)) <= measured
+def test_the_last_lesson_takes_the_blood_cells_once_they_are_here():
+    step = next(step for step in BUILT_IN if step.ask == "scoreboard")
+    assert (step.run.spec().data, step.choices["crop+blur"]) == ("digit-collections", "Crop + Blur")
+    library.save(library.new_entry("Blood cells", "files").but(id="blood-cells"))
+    assert step.run.spec().data == "blood-cells"
+    trainings = [
+        Training(
+            method=f"try:{name}",
+            recipe={},
+            seeds=2,
+            accuracies=both,
+            validation=(),
+            curves=(),
+            balanced=of_seeds(*both),
+        )
+        for name, both in (("none", (0.5, 0.6)), ("crop+blur", (0.7, 0.8)), ("hflip", (0.3, 0.4)))
+    ]
+    progress = Progress(activity="", share_done=1, seconds_left=0)
+    report = Report(device="CPU", folds=[Fold(held_out="0", trainings=trainings)], progress=progress)
+    assert answers.of_run(step, report).outcomes == ("crop+blur",)
 
 
 def test_a_class_that_asks_for_one_run_gets_one(monkeypatch):

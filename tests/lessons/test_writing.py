@@ -2,7 +2,6 @@ import pytest
 from markdown_it import MarkdownIt
 
 from sda_lab import LabError
-from sda_lab.core.augment.recipe import Recipe
 from sda_lab.core.causal.files import presets, read_graph
 from sda_lab.core.causal.scm import Settings
 from sda_lab.core.causal.simulation import Simulation
@@ -77,8 +76,8 @@ def test_a_step_from_a_run_or_a_recipe_asks_for_that_same_run():
     ]
     many = new_steps.from_run("", selected.but(methods=("erm", "sda", "irm")))
     assert [step.run.methods for step in many] == [("erm", "sda"), ("erm", "irm"), ("erm",), ()]
-    spec = new_steps.from_recipe(Recipe.parse("hue"), "rotated-mnist", "60").run.spec()
-    assert (spec.methods, spec.recipe.text, spec.hold_out) == (("erm", "recipe"), "hue", "60")
+    spec = new_steps.from_scoreboard(["hue"], "rotated-mnist", "60").run.spec()
+    assert (spec.methods, spec.hold_out) == (("try:none", "try:hue"), "60")
 
 
 def test_a_draft_changes_no_lesson_until_it_is_saved_and_overwrites_no_other():
