@@ -18,7 +18,7 @@ TUNING_SHARE = 0.25
 AUTHORS_RANGES = {"contrast": (0, 2), "saturation": (0, 2)}
 PUBLISHED_STEPS, PUBLISHED_SIDE = 501, 14
 QUICK_PUBLISHED_IMAGES = 5000
-TRIED_IMAGES, TRIED_STEPS, TRIED_BATCH = 600, 250, 48
+TRIED_IMAGES, TRIED_STEPS, TRIED_BATCH = 600, 220, 48
 
 # The Compare page lists the methods under these ideas.
 CHANGES_IMAGES, MAKES_IMAGES = "Augment the pictures", "Learn to make pictures"

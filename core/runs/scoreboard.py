@@ -24,6 +24,8 @@ from .store import Run
 
 BASELINE = TRY + NONE
 MOST_ATTEMPTS = 15
+# On two cores four seeds take as long as three, and tell a gap from luck much better.
+SEEDS = 4
 WARNING = (
     "Choosing by these bars is tuning on the test site, so the best of them is no forecast for another site. "
     "SDA chooses without seeing the left-out site."
@@ -54,7 +56,7 @@ class Attempt:
 
 def spec(data: str, site: str | int | None, tried: Iterable[str]) -> RunSpec:
     """Each of `tried` is a recipe's text, or "sda"."""
-    return make_spec(data, hold_out=site, methods=[TRY + one for one in tried], model="scratch")
+    return make_spec(data, hold_out=site, methods=[TRY + one for one in tried], model="scratch", seeds=SEEDS)
 
 
 def attempts(runs: Sequence[Run]) -> list[Attempt]:

@@ -90,4 +90,4 @@ def _against(board: Sequence[Attempt]) -> go.Figure:
                 showlegend=False,
             )
     figure.add_vline(guessing, line_dash="dash", opacity=1, annotation_text="guessing")
-    return figure.update_xaxes(tickformat=".0%").update_yaxes(tickformat=".0%")
+    return figure.update_xaxes(tickformat=".0%", range=[guessing - 0.08, 1.04]).update_yaxes(tickformat=".0%")

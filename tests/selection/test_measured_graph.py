@@ -1,3 +1,6 @@
+import json
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -5,7 +8,10 @@ from sda_lab.core.augment.recipe import Recipe
 from sda_lab.core.causal import dagitty, files
 from sda_lab.core.causal.analysis import analyse
 from sda_lab.core.data.catalogue import open_dataset
+from sda_lab.core.reports import bundle, page
+from sda_lab.core.runs import store
 from sda_lab.core.selection.guarded.graph_meter import GraphMeter
+from tests.files import tinted_files, write_zip
 from tests.planted import tinted_digits
 
 
@@ -43,3 +49,15 @@ def test_one_site_or_alike_sites_have_no_aspect(tinted):
     assert "two sites" in GraphMeter(one, seed=0).under(Recipe()).sentence
     one.domains[::2] = 1
     assert "nothing was found" in GraphMeter(one, seed=0).under(Recipe()).sentence
+
+
+def test_select_gives_the_graph_of_its_training_sites_and_the_report_shows_it(tmp_path, cli):
+    data = write_zip(tmp_path / "own.zip", tinted_files())
+    _, out, _ = cli("select", data, "--rule", "paper", "--candidates", "hue", "--seeds", "1", "--json")
+    summary = json.loads(out)
+    graph, run = files.read_graph(summary["graph"]), store.get(summary["id"])
+    assert graph.with_role("feature") == ["content", "colour"] and graph.data == run.spec.data
+    report = page.of_run(run)
+    assert "mostly hides colour" in report and ">confounder</text>" in report
+    assert run.spec.data not in json.dumps(bundle.of_run(run)) + report
+    Path("/tmp/board/report.html").write_text(report)
