@@ -122,7 +122,7 @@ def digit_collections(seed: int) -> Dataset:
 
     uci, (images, labels) = load_digits(), digits("train")
     small = (Image.fromarray((one * 255 / 16).astype(np.uint8)) for one in uci.images)
-    enlarged = np.stack([one.resize(images.shape[1:], Image.Resampling.BILINEAR) for one in small])
+    enlarged = np.array([one.resize(images.shape[1:], Image.Resampling.BILINEAR) for one in small])
     chosen = np.random.default_rng(seed).permutation(len(images))[: len(enlarged)]
     store, rows = np.concatenate([images[chosen], enlarged])[:, None], np.arange(2 * len(chosen))
     both = ImageSet(store, rows, np.concatenate([labels[chosen], uci.target]), rows // len(chosen), rows)

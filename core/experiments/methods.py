@@ -384,11 +384,13 @@ def _trying(text: str) -> Method:
     if text == SDA:
         return Trying(**vars(METHODS[SDA]))
     recipe = Recipe.parse(text)
-    if not recipe.steps:
-        return Trying(**vars(METHODS["erm"]) | {"title": recipe.title})
-    named = {"title": recipe.title, "subject": recipe.title.lower(), "colour": palette.LABEL}
     return Trying(
-        **vars(METHODS["recipe"]) | named | {"recipe": lambda _: recipe, "takes_users_recipe": False}
+        title=recipe.title,
+        subject=recipe.title.lower(),
+        assumes=METHODS["recipe" if recipe.steps else "erm"].assumes,
+        colour=palette.LABEL if recipe.steps else palette.BASELINE,
+        is_baseline=not recipe.steps,
+        recipe=lambda _: recipe,
     )
 
 

@@ -31,14 +31,10 @@ def show(data: str, dataset: Dataset, recipe: Recipe) -> None:
     row = st.container(horizontal=True, vertical_alignment="bottom")
     with row.container(width=220):
         site = hold_out.pick_hold_out(dataset, (), key="hold_out", rather=dataset.domain_names[-1])
-    asked = [
-        name
-        for name, label, kind in (
-            (recipe.text, "Try this recipe", "primary"),
-            (SDA, "Let SDA choose", "secondary"),
-        )
-        if row.button(label, type=kind, icon=":material/play_arrow:")
-    ]
+    asked = (
+        [recipe.text] if row.button("Try this recipe", type="primary", icon=":material/play_arrow:") else []
+    )
+    asked += [SDA] if row.button("Let SDA choose", icon=":material/auto_fix_high:") else []
     if st.session_state["tried"] and row.button("Clear the board", type="tertiary"):
         st.session_state["tried"] = []
     tried = st.session_state["tried"] = [*dict.fromkeys([*st.session_state["tried"], *asked])][

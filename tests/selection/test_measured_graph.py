@@ -1,5 +1,4 @@
 import json
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -60,4 +59,3 @@ def test_select_gives_the_graph_of_its_training_sites_and_the_report_shows_it(tm
     report = page.of_run(run)
     assert "mostly hides colour" in report and ">confounder</text>" in report
     assert run.spec.data not in json.dumps(bundle.of_run(run)) + report
-    Path("/tmp/board/report.html").write_text(report)
