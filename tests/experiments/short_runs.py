@@ -1,5 +1,6 @@
 from sda_lab.core.experiments.arguments import make_spec
 from sda_lab.core.experiments.context import RunContext
+from sda_lab.core.experiments.graph_trial import GraphTrial
 from sda_lab.core.experiments.schedule import Schedule
 from sda_lab.core.results.reporter import Reporter
 from sda_lab.core.training.plan import Plans
@@ -14,5 +15,7 @@ def carry_out(dataset, **settings):
     schedule = Schedule(context)
     results = {}
     for stage in schedule.stages(results):
-        results |= {trial: trial.perform(dataset, Hooks()) for trial in stage}
+        results |= {
+            trial: trial.perform(dataset, Hooks()) for trial in stage if not isinstance(trial, GraphTrial)
+        }
     return Reporter(schedule).report(results, {}, {}, "CPU")

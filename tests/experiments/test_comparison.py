@@ -10,6 +10,7 @@ from sda_lab import LabError
 from sda_lab.core import tables
 from sda_lab.core.experiments.arguments import make_spec
 from sda_lab.core.experiments.context import RunContext
+from sda_lab.core.experiments.graph_trial import GraphTrial
 from sda_lab.core.experiments.methods import METHODS
 from sda_lab.core.experiments.schedule import Schedule
 from sda_lab.core.results import comparison
@@ -23,7 +24,8 @@ from tests.planted import tinted_digits
 
 def stages(results=None, **settings):
     spec = make_spec("tinted", hold_out="red", **{"rule": "paper"} | settings)
-    return [[*stage] for stage in Schedule(RunContext(spec, tinted_digits(20), "cpu")).stages(results or {})]
+    every = Schedule(RunContext(spec, tinted_digits(20), "cpu")).stages(results or {})
+    return [[one for one in stage if not isinstance(one, GraphTrial)] for stage in every]
 
 
 def test_methods_share_network_data_and_budget_unless_their_settings_are_published():

@@ -56,7 +56,7 @@ def test_a_killed_workers_run_is_interrupted_and_resumes_to_the_same_result(home
 
     kept = finished_trials()
     resumed = launch.resume_here(run_id)
-    assert 0 < len(performed) == 20 - kept
+    assert 0 < len(performed) == 21 - kept  # twenty probes and the graph
 
     monkeypatch.setenv("SDA_LAB_HOME", str(home / "undisturbed"))
     assert resumed.report.folds == launch.run_here(spec).report.folds
@@ -74,9 +74,9 @@ def test_the_worker_drops_a_cancelled_run_and_takes_the_next():
 
 def test_trials_are_shared_until_their_last_run_is_deleted(performed):
     first, second = launch.run_here(SMALL), launch.run_here(SMALL.but(seeds=3))
-    assert len(performed) == finished_trials() == 6
+    assert len(performed) == finished_trials() == 7
     owners.delete(second.id)
-    assert finished_trials() == 4
+    assert finished_trials() == 5
     assert store.get(first.id).report == first.report
 
 

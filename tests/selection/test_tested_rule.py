@@ -10,6 +10,7 @@ from sda_lab.core.data.catalogue import open_dataset
 from sda_lab.core.data.images import ImageSet
 from sda_lab.core.experiments.arguments import make_spec
 from sda_lab.core.experiments.context import RunContext
+from sda_lab.core.experiments.graph_trial import GraphTrial
 from sda_lab.core.experiments.schedule import Schedule
 from sda_lab.core.experiments.splits import leaving_out
 from sda_lab.core.results.reporter import Reporter
@@ -37,7 +38,7 @@ def carried_out(dataset, perform=None, **settings):
         results |= {
             trial: perform(trial) if perform else trial.perform(dataset, Hooks())
             for trial in stage
-            if trial not in results
+            if trial not in results and not isinstance(trial, GraphTrial)
         }
     return Reporter(schedule).report(results, {}, {}, "CPU").folds[0], results
 
