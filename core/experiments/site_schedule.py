@@ -39,8 +39,8 @@ class SiteSchedule(FoldSchedule):
         first |= self.rule.model_stage(Recipe(), results, is_selected=True)
         yield from self.selecting(results, first | dict.fromkeys(self.drafts, "Finding first labels"))
         yield self.rule.model_stage(self._selected(results), results, is_selected=True)
-        last: Stage = {self.labelling(results): "Training on all labelled pictures, and labelling the new ones"}
-        yield last | self.graphing(results)
+        doing = "Training on all labelled pictures, and labelling the new ones"
+        yield {self.labelling(results): doing, **self.graphing(results)}
 
     def model(self, results: Results) -> ModelChoice:
         """The rule has dealt with whatever the labelled sites cover, and steps are added for the rest."""

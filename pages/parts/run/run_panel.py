@@ -56,7 +56,10 @@ def _panel(run: store.Run) -> None:
             st.markdown(f"**In short.** {plain(run.report.verdict)}")
     if run.report and run.report.new_site:
         site_report.show(run, run.report, run.report.new_site)
-        _graph(run, run.report, run.report.folds[0])
+        box = st.expander("The graph of the labelled sites", key="site_graph", on_change="rerun")
+        if box.open:
+            with box:
+                _graph(run, run.report, run.report.folds[0])
         return
     if run.report:
         fold = run_report.show(run, run.report, is_active)
