@@ -51,7 +51,7 @@ def render() -> None:
         st.page_link(
             navigation.page("simulator"), label="Simulate this graph", icon=":material/arrow_forward:"
         )
-        st.markdown("[Generate pictures ↓](#pictures)", width="content")
+        st.markdown("[Generate pictures ↓](#images)", width="content")
     with problems:
         shared.show_problem()
         shared.show_set_aside(drawing)

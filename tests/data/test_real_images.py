@@ -31,8 +31,8 @@ def boxes(*names):
 
 # Each picture is red exactly where it should be cut.
 WBC = {
-    "Class Labels of Dataset 1.csv": b"picture ID,class label\r\n1,2\r\n2,5\r\n",
-    "Class Labels of Dataset 2.csv": b"picture ID,class\r\n7,4\r\n",
+    "Class Labels of Dataset 1.csv": b"image ID,class label\r\n1,2\r\n2,5\r\n",
+    "Class Labels of Dataset 2.csv": b"image ID,class\r\n7,4\r\n",
     "Dataset 1/001.bmp": picture((120, 120), (0, 0, 120, 120), "bmp"),
     "Dataset 2/007.bmp": picture((300, 300), (40, 40, 260, 260), "bmp"),
 }
