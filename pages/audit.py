@@ -5,7 +5,6 @@ from contextlib import nullcontext
 import numpy as np
 import streamlit as st
 
-from ..core import palette
 from ..core.audit.result import Audit, Finding
 from ..core.charts import grids
 from ..core.data.images import Dataset
@@ -96,7 +95,6 @@ def _groups(found: Audit) -> None:
         [[f"{one.accuracy:.0%} of {one.images:,}" if one else "" for one in row] for row in rows],
         rows=("Class", classes),
         columns=("Site", sites),
-        colour=palette.DOMAIN,
         top=1,
     )
     chart.show(

@@ -161,8 +161,8 @@ def _side_by_side() -> None:
     )
     if chosen:
         table = table_of([runs[one] for one in chosen])
-        figures_table.draw(table, key="side_by_side_bars", across="Left-out site")
         figures_table.say(table.verdict)
+        figures_table.draw(table, key="side_by_side_bars", across="Left-out site")
         figures_table.show(table, key="side_by_side_table", file_name="comparison")
         for note in table.notes:
             st.caption(plain(note))

@@ -1,4 +1,5 @@
-"""The paper's figure and tables, run here and set beside the published ones."""
+"""The paper's figure and tables, run here and set beside the published ones. The paper calls a site a "
+"**domain**, and a class a **label**."""
 
 from dataclasses import replace
 from functools import partial
@@ -50,7 +51,8 @@ def render() -> None:
     st.title("Does the paper hold up?")
     st.markdown(
         "Run the experiments of Ilse, Tomczak and Forré’s *Selecting Data Augmentation for Simulating "
-        "Interventions* here, and set your figures beside the published ones."
+        "Interventions* here, and set your figures beside the published ones. The paper calls a site a "
+        "**domain**, and a class a **label**."
     )
     # A rule that was picked on another page comes along, unless it is merely that page's default.
     if (
@@ -174,10 +176,12 @@ def _results(
         data: [run.report if (run := runs[spec]) else None for spec in some] for data, some in specs.items()
     }
     table = assemble.table(exhibit, how, reports)
+    with st.container():
+        figures_table.say(table.verdict)
     figures_table.draw(
         table,
         key=f"paper_chart_{exhibit.name}",
-        across=ACROSS.get(exhibit.name, "Held-out domain"),
+        across=ACROSS.get(exhibit.name, "Test domain"),
         rows_across=exhibit.kind == "selection",
         height=420,
     )
@@ -186,7 +190,6 @@ def _results(
             st.caption(
                 "Whiskers are one standard error of our figures. The published ones are drawn without."
             )
-        figures_table.say(table.verdict)
         if exhibit.data and not begun:
             st.info(
                 "Nothing has been measured yet with these settings. The figures here are the published ones."

@@ -70,7 +70,8 @@ def _card(run: store.Run | store.Damaged) -> None:
             about.caption(f"{when}. {store.DAMAGED}")
         else:
             about.markdown(f"**{plain(run.title)}** &nbsp; {run_panel.badge(run)}")
-            about.caption(plain(f"{when} · {_kind(run)} · {naming.of_run(run)}. {_outcome(run)}"))
+            about.caption(plain(f"{when} · {_kind(run)} · {naming.of_run(run)}"))
+            about.caption(plain(_outcome(run)), wrap=run.status != "finished")
             st.page_link(
                 navigation.page("runs"),
                 label="Open",

@@ -22,11 +22,10 @@ FIELDS = {
 
 def render() -> None:
     launch.ensure_worker()  # The worker loads torch while the user reads.
-    st.title("Which augmentation helps at a new site?")
+    st.title("Let SDA choose, and test its choice")
     st.markdown(
-        "A model that learns what marks the **site** (the hospital, the camera, the angle) fails on a new "
-        "one. SDA proposes augmentations that make the sites hard to tell apart, and a training site that "
-        "is left out decides among them. Then we check the winner on a site that had no say at all."
+        "SDA tries augmentations that make your **sites** (hospitals, cameras, angles) hard to tell apart, "
+        "and keeps the one that helps. A site that was left out of all that then shows whether it was right."
     )
     link.adopt("select", FIELDS)
     controls, preview = st.columns([2, 3], gap="large")

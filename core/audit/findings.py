@@ -21,8 +21,8 @@ FLATTERING = 0.05
 # A group with fewer images than this is too small to be named as the worst.
 LEAST_IN_GROUP = 5
 NO_SPLIT_BY_SITE = Finding(
-    "No model can be tested on a split by site, because other sites hold the same groups or copies of the "
-    "same pictures, which it would recognise.",
+    "No model can be tested on a site that is left out, because other sites hold the same groups or copies "
+    "of the same pictures, which it would recognise.",
     "Collect other patients, or whatever the groups are, at each site.",
 )
 
@@ -30,8 +30,8 @@ NO_SPLIT_BY_SITE = Finding(
 def of_grouping(dataset: Dataset) -> Iterator[Finding]:
     if dataset.imported and (heading := dataset.imported.group_heading):
         yield Finding(
-            f"The column “{heading}” gives the groups. Pictures of one group count once, and the split by "
-            f"site scores no group that it trained on. {TO_UNGROUP}"
+            f"The column “{heading}” gives the groups. Pictures of one group count once, and no group that "
+            f"was trained on is scored. {TO_UNGROUP}"
         )
 
 
@@ -51,8 +51,9 @@ def of_sites(dataset: Dataset) -> Iterator[Finding]:
         pictures[title] = showcase(images[images.labels == label], SHOWN, 0)
     yield Finding(
         "The site gives the class away: knowing only the site, one gets "
-        f"{shares.max(axis=1).sum() / counts.shape[1]:.0%} right in balanced accuracy, where guessing gives "
-        f"{1 / counts.shape[1]:.0%}. A model can learn each site’s look in place of the classes.",
+        f"{shares.max(axis=1).sum() / counts.shape[1]:.0%} right, with every class counted alike, where "
+        f"guessing gives {1 / counts.shape[1]:.0%}. A model can learn each site’s look in place of the "
+        "classes.",
         "Collect the rarer classes at each site, and always test on a site that was left out.",
         "the site",
         pictures,
@@ -111,15 +112,14 @@ def of_splits(images: ImageSet, at_random: Indices, by_site: Indices) -> Finding
     first, second = (balance.accuracy(one, images.labels) for one in hits)
     gap = balance.measure(hits[0] - hits[1], images.labels, images.groups)
     sentence = (
-        f"A simple classifier gets {first:.0%} right on a random split, and {second:.0%} on a split "
-        "by site, in "
-        "balanced accuracy."
+        f"A simple classifier gets {first:.0%} right when its test pictures are picked at random, and "
+        f"{second:.0%} when they are of a site that was left out. Every class counts alike."
     )
     if gap.mean < max(FLATTERING, 2 * gap.error):
-        return Finding(f"{sentence} For this classifier, a random split does not clearly flatter.")
+        return Finding(f"{sentence} For this classifier, a random pick does not clearly flatter.")
     return Finding(
-        f"{sentence} A random split would therefore flatter a model, though sites can differ without "
-        "any shortcut.",
+        f"{sentence} A random pick would therefore flatter a model, though sites can differ without any "
+        "shortcut.",
         "Report accuracy on sites that were left out.",
     )
 
@@ -141,11 +141,11 @@ def of_model(dataset: Dataset, images: ImageSet, is_right: np.ndarray, by_group:
     )
     unscored = len(dataset.pool) - len(images)
     return Finding(
-        f"The model in the table is right on {is_right.mean():.0%} of {counted(len(images), 'picture')}"
-        f"{f' ({unscored:,} more are not scored)' if unscored else ''}, or "
-        f"{balance.accuracy(is_right, images.labels):.0%} in balanced accuracy. Its worst group is "
-        f"“{worst.label}” at "
-        f"{dataset.domain_title(worst.domain)}: {worst.accuracy:.0%} of {worst.images:,}.",
+        f"The model in the table is right on {is_right.mean():.0%} of "
+        f"{counted(len(images), 'picture')}{f' ({unscored:,} more are not scored)' if unscored else ''}, or "
+        f"{balance.accuracy(is_right, images.labels):.0%} with every class counted alike. Its worst group "
+        f"is “{worst.label}” at {dataset.domain_title(worst.domain)}: {worst.accuracy:.0%} of "
+        f"{worst.images:,}.",
         "These figures hold for new pictures only if the model was not trained on these.",
         pictures={"Its mistakes there": showcase(images[is_in_it & ~is_right], SHOWN, 0)}
         if worst.accuracy < 1

@@ -112,7 +112,7 @@ PAPER = (
 FURTHER = (
     Augmentation(
         "channel-permutation",
-        "Channel permutation",
+        "Swapped colours",
         "Red, green and blue stored in another order.",
         needs_colour=True,
     ),
@@ -159,21 +159,21 @@ FURTHER = (
     Augmentation("quarter-turn", "Quarter turns", "A slide or a satellite tile that has no “up”."),
     Augmentation(
         "stain",
-        "H&E stain",
-        "Another laboratory’s haematoxylin and eosin (Tellez et al. 2019).",
-        Strength("change in each dye", (-0.2, 0.2), (-0.5, 0.5), 0.01, reach=0.5),
+        "Pink or purple tint",
+        "A cast of pink or purple, as from another laboratory’s H&E stain (Tellez et al. 2019).",
+        Strength("change in each tint", (-0.2, 0.2), (-0.5, 0.5), 0.01, reach=0.5),
         needs_colour=True,
         references=("tellez2019quantifying",),
     ),
     Augmentation(
         "random-convolution",
-        "Random convolution",
+        "Random texture",
         "Other textures and colours on the same shapes.",
         Strength("share of the filtered picture", (0, 1), (0, 1), 0.05, reach=1),
     ),
     Augmentation(
         "fourier",
-        "Fourier amplitude",
+        "Reweighted detail",
         "Another imaging style: coarse and fine detail change in weight, and edges stay put.",
         Strength("about how much each detail changes in weight", (0, 0.5), (0, 2), 0.05, reach=1),
     ),
@@ -190,15 +190,14 @@ PRACTICAL = (
     ),
     Augmentation(
         "wobble",
-        "Mild geometry",
+        "Small tilts",
         "A subject that keeps its “up”, but is a little tilted, stretched, nearer or off centre.",
         Strength("25% tilts by 12°, and zooms by about a quarter", (-0.25, 0.25), (-1, 1), 0.01, reach=0.7),
     ),
     Augmentation(
         "colour-transfer",
         "Borrowed colours",
-        "The stain and light of another training picture: its channels’ means and spreads (Reinhard et al. "
-        "2001).",
+        "The colours and light of another training picture (Reinhard et al. 2001).",
         Strength("share of the way to the other picture’s colours", (1, 1), (0, 1), 0.05, reach=1),
         is_fitted=True,
         references=("reinhard2001color",),
@@ -206,29 +205,29 @@ PRACTICAL = (
     Augmentation(
         "fourier-mix",
         "Borrowed style",
-        "The style of another training picture: its Fourier amplitudes, on this picture’s edges (Xu et al. "
-        "2021).",
+        "The style of another training picture: its coarse and fine detail, on this picture’s edges (Xu et "
+        "al. 2021).",
         Strength("share of the other picture’s style", (0, 1), (0, 1), 0.05, reach=1),
         is_fitted=True,
         references=("xu2021fourier",),
     ),
     Augmentation(
         "colour-jitter",
-        "Colour jitter",
+        "Colour shifts",
         "Another exposure, white balance, contrast and saturation, all at once.",
         Strength("strength of each change", (-1, 1), (-3, 3), 0.05, reach=2),
     ),
     Augmentation(
         "any-tone",
-        "Any tone",
-        "Another scanner’s tones: one of TrivialAugment’s eight changes, such as equalising or solarising.",
+        "Tone changes",
+        "Another scanner’s tones: harder, flatter, coarser or partly reversed, as in TrivialAugment.",
         Strength("strength of the change", (-1, 1), (-1, 1), 0.05, reach=1),
         references=("muller2021trivialaugment",),
     ),
     Augmentation(
         "standardise",
-        "Standardisation",
-        "No stain or exposure at all: each channel gets one mean and spread, in training and in use.",
+        "Evened colours",
+        "Every picture gets the same overall colour and contrast, in training and in use.",
         is_kept_in_use=True,
     ),
 )
@@ -246,7 +245,9 @@ ALSO_CALLED = {
     "noise": "grain",
     "crop": "zoom in",
     "any-angle": "turn, flip, zoom",
-    "wobble": "tilt, shift, zoom",
+    "wobble": "shift, zoom",
+    "stain": "H&E stain",
+    "colour-jitter": "jitter",
 }
 
 # These recipes are the usual remedies for a new site, the simplest first. `--candidates remedies` names them.

@@ -18,13 +18,7 @@ Axis = tuple[str, Sequence[str]]
 
 
 def heatmap(
-    shades: np.ndarray,
-    texts: Sequence[Sequence[str]],
-    *,
-    rows: Axis,
-    columns: Axis,
-    colour: str,
-    top: float | None = None,
+    shades: np.ndarray, texts: Sequence[Sequence[str]], *, rows: Axis, columns: Axis, top: float | None = None
 ) -> go.Figure:
     """A grid of shaded cells. `rows` and `columns` each give an axis its title and its names."""
     figure = blank(*(_title(*axis) for axis in (columns, rows)))
@@ -42,7 +36,7 @@ def heatmap(
             for name, row in zip(row_names, texts, strict=True)
         ],
         hoverinfo="text",
-        colorscale=[[0, palette.faded(colour, 0.04)], [1, palette.faded(colour, 0.7)]],
+        colorscale=[[0, palette.faded(palette.LABEL, 0.04)], [1, palette.faded(palette.LABEL, 0.7)]],
         zmin=0,
         zmax=top or float(np.nanmax(shades)),
         showscale=False,
@@ -69,12 +63,5 @@ def confusion(matrix: np.ndarray, names: Sequence[str]) -> dict[str, Any]:
     """Gives the chart's arguments. `matrix` counts images by true class and answer."""
     shares = matrix / matrix.sum(axis=1, keepdims=True).clip(1)
     texts = [[f"{share:.0%}" if share >= 0.005 else "" for share in row] for row in shares[:MAX_SIDE]]
-    figure = heatmap(
-        shares,
-        texts,
-        rows=("True class", names),
-        columns=("The model’s answer", names),
-        colour=palette.LABEL,
-        top=1,
-    )
+    figure = heatmap(shares, texts, rows=("True class", names), columns=("The model’s answer", names), top=1)
     return {"drawing": figure, "description": "Confusion matrix", "height": height(len(names))}

@@ -25,7 +25,7 @@ def _bars(scores: Sequence[Score | None]) -> tuple[list[float | None], dict[str,
 
 def domain_accuracy(selection: Selection) -> go.Figure:
     figure = blank(
-        "Site accuracy (lower hides the site better)",
+        "How often the site is recognised (lower is better)",
         "Candidate",
         "Whiskers are one standard error over seeds.",
     )
@@ -36,7 +36,7 @@ def domain_accuracy(selection: Selection) -> go.Figure:
     colours = [
         palette.SELECTED
         if one.recipe in selection.paper_selected
-        else palette.DOMAIN
+        else palette.LABEL
         if one.recipe.steps
         else palette.BASELINE
         for one in candidates
@@ -80,7 +80,7 @@ def trade_off(selection: Selection) -> go.Figure:
     names = _names([*chosen, *sorted(alone, key=lambda one: -one.removed)])
     for name, points, marker in (
         ("Other strengths and combinations", tried, {"color": palette.BASELINE, "size": 8, "opacity": 0.6}),
-        ("Candidates", alone, {"color": palette.DOMAIN, "size": 12}),
+        ("Candidates", alone, {"color": palette.LABEL, "size": 12}),
         ("Selected", chosen, {"color": palette.SELECTED, "size": 22, "symbol": "star"}),
     ):
         whisker = {"type": "data", "thickness": 1, "width": 0, "color": marker["color"]}
@@ -166,7 +166,9 @@ class Chart(NamedTuple):
 
 # A rule's evidence names its chart by one of these keys.
 CHARTS = {
-    "domain_accuracy": Chart(domain_accuracy, "Site accuracy under each candidate augmentation"),
+    "domain_accuracy": Chart(
+        domain_accuracy, "How often the site is recognised under each candidate augmentation"
+    ),
     "shortlist": Chart(
         shortlist,
         "Accuracy of each remedy on left-out sites",

@@ -137,7 +137,10 @@ class Inspection:
             pool = self.dataset.pool
             _, domains = np.unique(np.stack([pool.groups, pool.domains]), axis=1)
             if len(single := np.array(self.dataset.domain_names)[np.bincount(domains) < 2]):
-                yield f"A site of one group cannot be in both training and validation: {_some(single)}."
+                yield (
+                    "A site of one group cannot have pictures both trained on and set aside: "
+                    f"{_some(single)}."
+                )
         if len(dark := np.array(self.dataset.domain_names)[self.mean_rgb.max(axis=1) < NEARLY_BLACK]):
             yield (
                 f"Nearly black: {_some(dark)}. If these are 16-bit files that use only part of their range, "

@@ -49,7 +49,7 @@ def split(images: ImageSet, validation_share: float, rng: np.random.Generator) -
     _, first, group_of = np.unique(images.groups, return_index=True, return_inverse=True)
     count = len(first)
     if count < 2:
-        raise LabError(f"{_why_one_group(images)}, so none can be set aside for validation.")
+        raise LabError(f"{_why_one_group(images)}, so none can be set aside to check the training.")
     # Evenly spaced picks along groups sorted by domain and class give every cell its share.
     order = np.lexsort((rng.random(count), images.labels[first], images.domains[first]))
     picks = min(max(round(count * validation_share), 1), count - 1)

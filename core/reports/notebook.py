@@ -12,7 +12,6 @@ from typing import Any
 
 import numpy as np
 
-from .. import palette
 from ..charts import grids
 from ..charts.base import PLOTLY_SCRIPT, for_browser
 from ..charts.selections import CHARTS
@@ -193,7 +192,6 @@ def _grid(
         [[text for _, text in line] for line in lines],
         rows=("Class", classes),
         columns=("Site", domains),
-        colour=palette.DOMAIN,
         top=top,
     )
     return for_browser(figure, description, grids.height(len(classes)))

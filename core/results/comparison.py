@@ -176,9 +176,7 @@ def details(training: Training) -> dict[str, str]:
         "Setting": setting_of(training),
         "Model": f"{training.model_title[:1].upper()}{training.model_title[1:]}",
         "On the training sites": _on_training_domains(training),
-        "Site read from its features": f"{fmean(training.domain_readouts):.0%}"
-        if training.domain_readouts
-        else "",
+        "Site recognised": f"{fmean(training.domain_readouts):.0%}" if training.domain_readouts else "",
     }
 
 
@@ -187,10 +185,10 @@ def members(trainings: Sequence[Training]) -> list[dict[str, str]]:
     rows: dict[str, dict[str, str]] = {}
     for training in trainings:
         for one in training.members:
-            row = rows.setdefault(one.title, {"Model": f"{one.title[:1].upper()}{one.title[1:]}"})
-            row[method_of(training.method).title] = (
-                f"{one.accuracy:.1%} by itself; {one.weight:.0%} of the vote"
+            row = rows.setdefault(
+                one.title, {"Each model by itself": f"{one.title[:1].upper()}{one.title[1:]}"}
             )
+            row[method_of(training.method).title] = f"{one.accuracy:.1%}"
     return [*rows.values()]
 
 

@@ -85,7 +85,7 @@ def _few_groups(context: RunContext) -> Iterator[str]:
         if fewest < FEW_GROUPS:
             yield (
                 f"One site has only {counted(fewest, 'group')}, and a group is never split, so the pictures "
-                "set aside are a poor sample. Do not trust the site accuracies."
+                "set aside are a poor sample. Do not trust how often the site is recognised."
             )
 
 

@@ -1,7 +1,6 @@
 """What a comparison means, in a sentence."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from statistics import fmean
 
 from ..augment.recipe import Recipe
 from ..experiments.methods import method_of
@@ -20,7 +19,7 @@ Figures = Mapping[str, Balanced | None]
 def of_fold(title: str, trainings: Sequence[Training]) -> str:
     figures = {training.method: training.balanced for training in trainings}
     where = f"On the left-out site {title}" if title else "On pictures set aside from the training sites"
-    sentences = [*_compare(where, figures), *_first_member([trainings]), *_missed(figures)]
+    sentences = [*_compare(where, figures), *_missed(figures)]
     if not title:
         sentences.append("No site was left out, so this says nothing about a new one.")
     if (images := min((one.images for one in figures.values() if one), default=FEW_IMAGES)) < FEW_IMAGES:
@@ -32,21 +31,6 @@ def of_fold(title: str, trainings: Sequence[Training]) -> str:
     return " ".join(sentences)
 
 
-def _first_member(by_fold: Sequence[Sequence[Training]]) -> Iterator[str]:
-    """What the methods did to the one member of an ensemble that learns from them."""
-    firsts = {
-        method_of(same[0].method).subject: [one.members[0] for one in same]
-        for same in zip(*by_fold, strict=True)
-        if all(one.members for one in same)
-    }
-    if len(firsts) > 1:
-        scores = (
-            f"{fmean(one.accuracy for one in own):.1%} with {subject}" for subject, own in firsts.items()
-        )
-        title = next(iter(firsts.values()))[0].title
-        yield f"That is for the whole vote. By itself, the {title} scores {listing(scores)}."
-
-
 def _rests_on_few_groups(figure: Balanced) -> bool:
     measured = figure.measured
     return measured.groups < FEW_GROUPS and measured.least_size < measured.effective_size / 2
@@ -56,10 +40,7 @@ def of_all(folds: Sequence[Fold]) -> str:
     if len(folds) == 1:
         return folds[0].verdict
     figures = averages(folds)
-    sentences = [
-        *_compare(f"Averaged over the {len(folds)} left-out sites", figures),
-        *_first_member([one.trainings for one in folds]),
-    ]
+    sentences = [*_compare(f"Averaged over the {len(folds)} left-out sites", figures)]
     if finished := {method: one for method, one in figures.items() if one}:
         best = max(finished, key=lambda method: finished[method].score.mean)
         own = {

@@ -4,7 +4,6 @@ from html import escape
 
 import streamlit as st
 
-from ...core import palette
 from ...core.charts import grids
 from ...core.data.inspection import Inspection
 from ...core.words import counted
@@ -24,7 +23,7 @@ def show(found: Inspection) -> None:
     for warning in found.warnings:
         st.warning(plain(warning))
     if found.skipped:
-        _lines(f"Left out: {counted(len(found.skipped), 'file')}", [": ".join(one) for one in found.skipped])
+        _lines(f"Not used: {counted(len(found.skipped), 'file')}", [": ".join(one) for one in found.skipped])
     if found.duplicates:
         _lines("The duplicates", [" = ".join(files) for files in found.duplicates])
 
@@ -66,7 +65,6 @@ def _counts(found: Inspection) -> None:
         [[f"{count:,}" for count in row] for row in counts],
         rows=("Class", dataset.class_names),
         columns=("Site", titles),
-        colour=palette.DOMAIN,
     )
     chart.show(
         figure, key="counts", description="Pictures by site and class", height=grids.height(len(counts))

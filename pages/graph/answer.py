@@ -33,8 +33,8 @@ def show(graph: Graph) -> None:
     verdict(answer)
     for warning in answer.warnings:
         st.error(plain(warning), icon=":material/warning:")
-    show_paths(graph, "Open {} to the label", answer.spurious_paths)
-    show_paths(graph, "Closed {} to the label", answer.closed_paths)
+    show_paths(graph, "Open {} to the class", answer.spurious_paths)
+    show_paths(graph, "Closed {} to the class", answer.closed_paths)
     if not answer.all_paths_listed:
         st.caption(
             "Only the shortest paths are listed and coloured. The verdict takes all of them into account."

@@ -82,7 +82,7 @@ def on_leaving(parameter: str, action: Callable[[], None]) -> None:
 
 
 def onward(address: str, doing: str, query: dict[str, str] | None = None) -> None:
-    """The link that ends a page."""
+    """The link to the next step."""
     with st.container(horizontal_alignment="right", key="onward"):
         st.page_link(
             page(address),

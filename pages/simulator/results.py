@@ -60,14 +60,13 @@ def figure_5(graph: Graph, settings: Settings) -> None:
     sentence = findings.about_grid(simulation)
     chosen = _choose(simulation)
     figure = charts.figure_5(simulation, chosen, exact=st.session_state["show_exact"])
-    chart.show(figure, key="figure_5", description=sentence, height=480)
     _say(sentence)
+    chart.show(figure, key="figure_5", description=sentence, height=480)
     st.caption(
         f"Lower is better. Whiskers and bands are one standard error over {settings.repeats:,} repeats. "
         "ERM is ordinary training. A dimension is damaged when it is augmented by mistake."
     )
-    with st.container(key="invariant"):
-        st.markdown("**Without augmentation, from several environments or from the graph**")
+    with st.expander("The grey lines: other cures, which need no augmentation", key="invariant"):
         said = [*invariance.sentences(chosen)] or [invariance.obstacle(simulation)]
         st.markdown("\n".join(f"- {plain(one)}" for one in said))
     scores = simulation.baselines() | {name: one.score for name, one in chosen.items()}
@@ -89,8 +88,8 @@ def strength(graph: Graph, settings: Settings) -> None:
         return
     sentence = findings.about_strength(simulation)
     figure = charts.by_strength(simulation, exact=st.session_state["show_exact"])
-    chart.show(figure, key="strength", description=sentence, height=420)
     _say(sentence)
+    chart.show(figure, key="strength", description=sentence, height=420)
     st.caption(
         "Training error is measured on the training rows without their noise. "
         f"Whiskers and bands are one standard error over {settings.repeats:,} repeats."
@@ -105,8 +104,8 @@ def reliance(graph: Graph, settings: Settings) -> None:
     if not (simulation := _simulation(graph, settings, needs_augmentation=True)):
         return
     sentence = findings.about_reliance(simulation)
-    chart.show(charts.reliance(simulation), key="reliance", description=sentence, height=420)
     _say(sentence)
+    chart.show(charts.reliance(simulation), key="reliance", description=sentence, height=420)
     st.caption(
         "A feature’s pull is how much it makes the prediction vary at the new site. Whiskers are one "
         f"standard error over {settings.repeats:,} repeats."

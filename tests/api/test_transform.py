@@ -45,7 +45,7 @@ def test_what_is_kept_in_use_and_the_code_come_with_it():
     transform = sda_lab.transform("wobble+standardise")
     exec(transform.code(), namespace := {})
     torch.testing.assert_close(transform.in_use(PIXELS), namespace["in_use"](PIXELS), check_dtype=False)
-    with pytest.raises(LabError, match="“Mild geometry” or “Standardisation”"):
+    with pytest.raises(LabError, match="“Small tilts” or “Evened colours”"):
         transform.code("albumentations")
     with pytest.raises(LabError, match="your own code"):
         sda_lab.transform(own.adopt(torch.sqrt, "root", 16, 3)).code()

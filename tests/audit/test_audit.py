@@ -92,7 +92,7 @@ def test_the_split_by_site_scores_no_patient_that_it_trained_on():
     assert sda_lab.audit(table, group_column="none")["site_split"] > 0.7
     found = sda_lab.audit(table)
     assert found["site_split"] is None and not found["groups"] and not found["shortcut"]
-    assert "No model can be tested on a split by site" in found["findings"][0]
+    assert "No model can be tested on a site that is left out" in found["findings"][0]
 
 
 def test_a_real_difference_in_colour_is_no_alarm_and_is_said_to_be_undecidable(tmp_path):

@@ -90,6 +90,9 @@ def test_names_stay_text_on_every_page_and_in_every_export(page, tmp_path, no_wo
     }
     for address, last in last_on_the_page.items():
         page.goto(address)
+        if "confusion" in last:
+            for folded in ("The figures as a table", "How it was done", "Which classes it gets right"):
+                page.get_by_text(folded).click()
         expect(page.locator(last).first).to_be_attached()
         expect(page.locator("body")).to_contain_text("<b>ODD</b> **ODD**")
         assert page.evaluate(EFFECTS) == [], address

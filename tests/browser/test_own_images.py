@@ -26,7 +26,7 @@ def test_from_a_zip_to_a_recipe_a_model_and_a_prediction(page, tmp_path):
     upload(page, write_zip(tmp_path / "Our digits.zip", files | {"blue/one/broken.jpg": b"no"}))
     expect(page.get_by_role("heading", name="120 pictures, 3 sites, 2 classes")).to_be_visible()
     expect(page.locator(".st-key-counts")).to_contain_text("<b>red*!")
-    page.get_by_text("Left out: 1 file").click()
+    page.get_by_text("Not used: 1 file").click()
     expect(page.get_by_text("blue/one/broken.jpg")).to_be_visible()
 
     page.get_by_role("button", name="Run SDA on these").click()
@@ -34,7 +34,8 @@ def test_from_a_zip_to_a_recipe_a_model_and_a_prediction(page, tmp_path):
     page.goto(f"{page.url}&seeds=1&candidates=hue,vflip&rule=guarded")
     page.get_by_role("button", name="Run SDA").click()
     expect(page.get_by_text("The trained model, up close")).to_be_visible(timeout=TRAINING)
-    expect(page.locator(".st-key-by_class")).to_contain_text("<b>red*! (unseen)")
+    page.get_by_text("Which classes it gets right").click()
+    expect(page.locator(".st-key-by_class")).to_contain_text("<b>red*! (left out)")
     expect(page.locator(".st-key-confusion")).to_contain_text("100%")
 
     content = next(one for name, one in files.items() if "/zero/" in name)

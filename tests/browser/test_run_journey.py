@@ -47,6 +47,7 @@ def test_from_one_button_to_accuracy_on_the_unseen_angle(page, server):
             re.compile(r"In short. On the left-out site 90°, balanced accuracy .* is [89]\d.*the gain")
         )
     ).to_be_visible(timeout=TRAINING)
+    page.get_by_text("How each method learns").click()
     expect(page.locator(".st-key-learning_curves .legendtext")).to_have_text(
         ["No augmentation (ERM)", re.compile("SDA"), re.compile("standard error")]
     )

@@ -5,7 +5,7 @@ def test_a_drawn_graph_generates_images_and_sda_finds_what_was_planted(page):
     page.goto("/graph")
     page.get_by_text("let this graph generate a data set").click()
     expect(page.get_by_text("No feature has a look yet")).to_be_visible()
-    page.get_by_role("combobox", name="Features caused by the domain").click()
+    page.get_by_role("combobox", name="Features caused by the site").click()
     page.get_by_role("option", name="Mirror image").click()
     expect(page.get_by_text("The planted answer is horizontal flip")).to_be_visible()
     page.get_by_text("Show the paper’s Figure 3").click()

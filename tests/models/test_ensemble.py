@@ -63,8 +63,9 @@ def test_two_sites_are_compared_and_no_feature_is_computed_twice(tmp_path, monke
     monkeypatch.setattr(Extractor, "_compute", counted)
     found = sda_lab.compare(tmp_path / "labs", hold_out="lab 1", seeds=1, candidates="wobble")
     assert len(computed) == len(set(computed)) == 2 * 120
-    assert "set aside" in found["selections"][0]["verdict"] and "By itself" in found["verdict"]
+    assert "set aside" in found["selections"][0]["verdict"]
     for one in found["results"]:
+        assert all(0 < member["balanced_accuracy"] <= 1 for member in one["members"])
         assert one["balanced_accuracy"] > 0.8 and sum(
             member["weight"] for member in one["members"]
         ) == pytest.approx(1, abs=0.02)

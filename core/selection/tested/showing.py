@@ -37,10 +37,9 @@ def evidence(selection: Selection) -> list[Evidence]:
     listed = selection.shortlist or Shortlist()
     caption = (
         f"Each bar is a model after a short training, scored on {listed.scored_on}. Whiskers are one "
-        "standard error over the pictures. These figures rank the remedies and the models, and are no "
-        "forecast."
+        "standard error over the pictures. These figures only rank the choices, and are no forecast."
     )
-    own = Evidence("What helps at a site that is left out?", "shortlist", selection.verdict, caption)
+    own = Evidence("Which augmentation was chosen, and why?", "shortlist", selection.verdict, caption)
     if not selection.candidates:
         return [own]
     guarded, *papers = GuardedRule.evidence(selection)

@@ -17,14 +17,14 @@ CANNOT_TEST = "there are too few pictures of the same classes to test on"
 
 def named(recipe: Recipe) -> str:
     """Ranges would bury the answer, so they are left to the chart and the recipe's file."""
-    return " + ".join(step.augmentation.title for step in recipe.steps).lower() or "nothing"
+    return listing(step.augmentation.title for step in recipe.steps).lower() or "nothing"
 
 
 def verdict(decision: Decision, proposal: Proposal, standings: Standings, model: str, scored_on: str) -> str:
     def scores(recipe: Recipe) -> str:
         without = f"{standings[Recipe()].accuracy:.0%}" if Recipe() in standings else "nothing"
         both = f"{standings[recipe].accuracy:.0%} with it and {without} without" if recipe.steps else without
-        return f"In balanced accuracy, the {model} scored {both}, on {scored_on}."
+        return f"In a trial on {scored_on}, the {model} scored {both}."
 
     opening = f"The tested rule selected {named(decision.recipe)}"
     match decision.outcome:

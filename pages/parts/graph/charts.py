@@ -13,7 +13,6 @@ from ....core.causal.simulation import Estimate, Simulation
 from ....core.charts.base import blank, chart_text
 
 MAX_POINTS = 1500
-PURPLE = "#9467BD"
 DAMAGE_SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "x")
 BASELINES = {
     "erm": ("No augmentation (ERM)", palette.BASELINE, "dash"),
@@ -21,7 +20,7 @@ BASELINES = {
     "erm_without_interventions": ("ERM without the intervention", palette.WARNING, "longdashdot"),
     "augmented_as_marked": ("Augmented as marked", palette.SELECTED, "longdashdot"),
 }
-INVARIANT_LINES = (("#CC79A7", "dot"), ("#E69F00", "dot"), (PURPLE, "dashdot"))
+INVARIANT_DASHES = ("dot", "longdash", "dashdot")
 EXACT = "Exact, with endless data"
 
 
@@ -91,12 +90,12 @@ def figure_5(
     """It is plain data, because Plotly's checks of so many traces would take a fifth of a slider's wait."""
     grid = simulation.grid
     steps, damages = (sorted(set(counts)) for counts in zip(*grid, strict=True))
-    traces = []
+    traces, span = [], [-0.2, steps[-1] + 0.2]
     for key, score in simulation.baselines().items():
         name, colour, dash = BASELINES[key]
-        traces += _level(name, [-0.2, steps[-1] + 0.2], score.test, colour, dash)
-    for (key, one), (colour, dash) in zip(chosen.items(), INVARIANT_LINES, strict=False):
-        traces += _level(invariance.TITLES[key], [-0.2, steps[-1] + 0.2], one.score.test, colour, dash)
+        traces += _level(name, span, score.test, colour, dash)
+    for (key, one), dash in zip(chosen.items(), INVARIANT_DASHES, strict=False):
+        traces += _level(invariance.TITLES[key], span, one.score.test, palette.BASELINE, dash)
     for damaged, colour, symbol in zip(damages, palette.DAMAGE, DAMAGE_SYMBOLS, strict=False):
         scores = [grid[step, damaged] for step in steps]
         marker = {"symbol": symbol, "size": 8}
@@ -117,7 +116,7 @@ def figure_5(
     layout["xaxis"] |= {"tickvals": steps, "zeroline": False}
     side = {"orientation": "v", "x": 1.01, "y": 1, "yanchor": "top", "tracegroupgap": 2}
     layout["legend"] = {"traceorder": "normal"}
-    layout["legend2"] = {"title": {"text": "Label<br>dimensions<br>damaged"}, **side}
+    layout["legend2"] = {"title": {"text": "Class<br>dimensions<br>damaged"}, **side}
     return {"data": traces, "layout": layout}
 
 
@@ -130,7 +129,7 @@ def by_strength(simulation: Simulation, *, exact: bool) -> go.Figure:
         traces += _level(name, ends, simulation.baselines()[key].test, colour, dash)
     traces.append(_curve("Test, at a new site", strengths, [one.test for one in scores], palette.SELECTED))
     training = [one.training for one in scores]
-    traces.append(_curve("Training", strengths, training, PURPLE, marker={"symbol": "square"}))
+    traces.append(_curve("Training", strengths, training, palette.PALE, marker={"symbol": "square"}))
     if exact:
         traces.append(_exact(strengths, [one.exact for one in scores], palette.SELECTED))
     figure = blank("Strength of the augmentation (± range of the noise)", "Error (MSE)", _spread(simulation))

@@ -5,7 +5,6 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from ....core import palette
 from ....core.augment.recipe import Recipe
 from ....core.charts import grids
 from ....core.data.decode import SUFFIXES
@@ -16,7 +15,6 @@ from ....core.results import tallies
 from ....core.results.report import Fold, Report
 from ....core.runs import finished_trials, naming
 from ....core.runs.store import Run
-from ....core.words import counted
 from .. import chart, gallery, uploads
 from ..text import plain
 
@@ -41,23 +39,21 @@ def show(run: Run, report: Report, fold: Fold) -> None:
         if training.model:
             name = f"model-{training.method}-{naming.file_stem(run, training.recipe)}.zip"
             downloads(training.model, training.recipe, name)
-    counts = finished_trials.tallies(training.trials)
-    held_out = None if fold.held_out is None else report.domain_names.index(fold.held_out)
     where = plain(f"on {fold.held_out_title or 'the pictures set aside'}")
-
-    left, right = st.columns(2, gap="large")
-    with left:
-        st.subheader("Accuracy by site and class", anchor=False)
-        _by_class(report, counts, held_out)
-    with right:
-        st.subheader(f"What is taken for what {where}", anchor=False)
-        matrix = tallies.confusion(counts, len(report.class_names), held_out)
-        chart.show(**grids.confusion(matrix, report.class_names), key="confusion")
-    st.caption(
-        f"Summed over {counted(len(training.trials), 'seed')}. The training sites are scored on a few "
-        "pictures set aside from them, so their cells are rough."
-        + (" The download and what follows are the first seed’s model." if training.model else "")
+    box = st.expander(
+        "Which classes it gets right, and what it takes for what", key="grids", on_change="rerun"
     )
+    if box.open:
+        counts = finished_trials.tallies(training.trials)
+        held_out = None if fold.held_out is None else report.domain_names.index(fold.held_out)
+        left, right = box.columns(2, gap="large")
+        with left:
+            _by_class(report, counts, held_out)
+            st.caption("Accuracy. The training sites are scored on a few pictures, so their cells are rough.")
+        with right:
+            matrix = tallies.confusion(counts, len(report.class_names), held_out)
+            chart.show(**grids.confusion(matrix, report.class_names), key="confusion")
+            st.caption(f"Its answers {where}. Both grids count every seed, and the rest only the first.")
     if not training.model:  # A bundle holds no model.
         return
     try:
@@ -75,7 +71,9 @@ def downloads(key: str, recipe: Recipe, file_name: str) -> None:
 
         return pack(key)
 
-    about = "Weights as safetensors, the class names, the recipe, and predict.py, which loads them."
+    about = (
+        "The model as a zip, which “Use a model” opens. It also holds predict.py, which runs it in Python."
+    )
     button = partial(st.download_button, icon=":material/download:")
     button("Model", pack, file_name, "application/zip", help=about)
     with st.popover("ONNX", icon=":material/download:"):
@@ -108,7 +106,7 @@ def _by_class(report: Report, counts: tallies.Tallies, held_out: int | None) -> 
     for (domain, label), value in tallies.accuracy_by_class(counts).items():
         accuracy[label, domain] = value
     titles = [
-        f"{name}{report.domain_unit}{' (unseen)' if domain == held_out else ''}"
+        f"{name}{report.domain_unit}{' (left out)' if domain == held_out else ''}"
         for domain, name in enumerate(report.domain_names)
     ]
     texts = [["" if np.isnan(value) else f"{value:.0%}" for value in row] for row in accuracy]
@@ -117,7 +115,6 @@ def _by_class(report: Report, counts: tallies.Tallies, held_out: int | None) -> 
         texts,
         rows=("Class", report.class_names),
         columns=("Site", titles),
-        colour=palette.DOMAIN,
         top=1,
     )
     chart.show(

@@ -23,7 +23,7 @@ BADGES: dict[store.Status, str] = {
     "running": ":blue-badge[Running]",
     "finished": ":green-badge[Finished]",
     "cancelled": ":gray-badge[Cancelled]",
-    "interrupted": ":orange-badge[Interrupted]",
+    "interrupted": ":yellow-badge[Interrupted]",
     "failed": ":red-badge[Failed]",
 }
 STOPPED = {
@@ -48,36 +48,31 @@ def _panel(run: store.Run) -> None:
         site_report.show(run, run.report, run.report.new_site)
         _controls(run)
         return
-    _controls(run)
-    # This container is always there, so that the charts below keep their place and do not remount.
+    # These containers are always there, so that the charts below keep their place and do not remount.
     with st.container():
         show_state(run)
-        if run.status == "finished" and run.report and len(run.spec.methods) == run_report.FEW_METHODS:
-            st.markdown(f"**In short.** {plain(run.report.verdict)}")
+    with st.container():
+        if run.report and not run.report.new_site:
+            run_report.answer(run, run.report)
+    _controls(run)
     if run.report and run.report.new_site:
         site_report.show(run, run.report, run.report.new_site)
-        box = st.expander("The graph of the labelled sites", key="site_graph", on_change="rerun")
-        if box.open:
-            with box:
-                _graph(run, run.report, run.report.folds[0])
+        _graph(run, run.report, run.report.folds[0])
         return
     if run.report:
         fold = run_report.show(run, run.report, is_active)
         _graph(run, run.report, fold)
         if not is_active:
             run_model.show(run, run.report, fold)
-    if run.status == "finished" and not run.is_imported:
-        _lead_on(run)
 
 
 def _graph(run: store.Run, report: Report, fold: Fold) -> None:
-    if fold.graph:
-        measured.show(fold.graph, run.spec.data, pictures.dataset_of(run, report))
-
-
-def _lead_on(run: store.Run) -> None:
-    address = {"data": run.spec.data} | ({"hold_out": run.spec.hold_out} if run.spec.hold_out else {})
-    navigation.onward("compare", "compare with other methods on these pictures", address)
+    if not fold.graph:
+        return
+    box = st.expander("How the sites differ, as a graph", key="site_graph", on_change="rerun")
+    if box.open:
+        with box:
+            measured.show(fold.graph, run.spec.data, pictures.dataset_of(run, report))
 
 
 def _controls(run: store.Run) -> None:
@@ -111,6 +106,9 @@ def _controls(run: store.Run) -> None:
             icon=":material/add:",
         )
         st.page_link(navigation.page("runs"), label="All runs", icon=":material/list:", query_params={})
+        if run.status == "finished" and not (run.is_imported or run.spec.new_site):
+            address = {"data": run.spec.data} | ({"hold_out": run.spec.hold_out} if run.spec.hold_out else {})
+            navigation.onward("compare", "compare with other methods", address)
 
 
 def _downloads(run: store.Run) -> None:
