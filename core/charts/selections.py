@@ -171,7 +171,7 @@ CHARTS = {
     ),
     "shortlist": Chart(
         shortlist,
-        "Accuracy of each remedy on left-out sites",
+        "Accuracy of each candidate on left-out sites",
         lambda selection: 36 * len(selection.shortlist.contenders) if selection.shortlist else 0,
     ),
     "affinity": Chart(affinity_and_diversity, "Each candidate’s affinity, diversity and site accuracy"),

@@ -55,7 +55,7 @@ def pick_others(rule_key: str = "rule") -> dict[str, Any]:
             persist_state="session",
             help=(
                 "The paper’s rule always picks what hides the site best. The guarded rule weighs what the "
-                "class loses. The tested rule also checks each remedy on a left-out training site."
+                "class loses. The tested rule also checks each candidate on a left-out training site."
             ),
         ),
         "seed": left.number_input(

@@ -66,7 +66,7 @@ def figure_5(graph: Graph, settings: Settings) -> None:
         f"Lower is better. Whiskers and bands are one standard error over {settings.repeats:,} repeats. "
         "ERM is ordinary training. A dimension is damaged when it is augmented by mistake."
     )
-    with st.expander("The grey lines: other cures, which need no augmentation", key="invariant"):
+    with st.expander("Other cures, which need no augmentation", key="invariant"):
         said = [*invariance.sentences(chosen)] or [invariance.obstacle(simulation)]
         st.markdown("\n".join(f"- {plain(one)}" for one in said))
     scores = simulation.baselines() | {name: one.score for name, one in chosen.items()}

@@ -31,7 +31,7 @@ def verdict(decision: Decision, proposal: Proposal, standings: Standings, model:
         case "helps":
             return f"{opening}. {scores(decision.recipe)}"
         case "kept":
-            return f"{opening}, which hides the site. No remedy clearly beat it. {scores(decision.recipe)}"
+            return f"{opening}, which hides the site. Nothing else clearly beat it. {scores(decision.recipe)}"
         case "shortcut":
             return (
                 f"{opening}, which removes a shortcut that all training sites share. A left-out training "
@@ -39,18 +39,19 @@ def verdict(decision: Decision, proposal: Proposal, standings: Standings, model:
             )
         case "outvoted":
             return (
-                f"{opening}, and tried no remedy: a pretrained model did so much better than the {model}, "
-                f"which would learn from one, that none could matter. They were scored on {scored_on}."
+                f"{opening}, and tried no augmentation: a pretrained model did so much better than the "
+                f"{model}, which would learn from one, that none could matter. They were scored on "
+                f"{scored_on}."
             )
         case "overruled":
             return f"{opening}: {named(proposal.pick)} hides the site, but does harm. {scores(proposal.pick)}"
         case "no-gain" if not proposal.domains_differ:
             return (
-                f"{opening}: no difference between the sites was found, and no remedy did far better than "
-                f"no augmentation. {scores(Recipe())}"
+                f"{opening}: no difference between the sites was found, and nothing did far better than no "
+                f"augmentation. {scores(Recipe())}"
             )
         case "no-gain":
-            return f"{opening}: no remedy did clearly better than no augmentation. {scores(Recipe())}"
+            return f"{opening}: no candidate did clearly better than no augmentation. {scores(Recipe())}"
     return f"{opening}, and could not test that: {CANNOT_TEST}."
 
 
@@ -65,8 +66,8 @@ def reason(standing: Standing | None, is_kept: bool) -> str:
 
 def reason_untested(proposal: Proposal) -> str:
     if proposal.removes_shortcut:
-        return "Not tried: left-out sites share the shortcut, so they cannot rank remedies."
-    return "Not tried: no remedy could matter." if proposal.is_hopeless else "Not tried."
+        return "Not tried: left-out sites share the shortcut, so they cannot rank candidates."
+    return "Not tried: no augmentation could matter." if proposal.is_hopeless else "Not tried."
 
 
 def model_reason(

@@ -82,8 +82,8 @@ def _details(fold: Fold) -> None:
         return
     _table([comparison.details(one) for one in fold.trainings])
     st.caption(
-        "Beside each strength is its accuracy on the training sites after a short training. The last "
-        "column is how often the site can still be told from what the model has learnt."
+        "If a method has a strength to set, each that was tried is given with its accuracy on the training "
+        "sites. The last column is how often the site can still be told from what the model has learnt."
     )
     if rows := comparison.members(fold.trainings):
         _table(rows)
