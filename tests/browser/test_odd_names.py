@@ -77,7 +77,7 @@ def test_names_stay_text_on_every_page_and_in_every_export(page, tmp_path, no_wo
     last_on_the_page = {
         f"/data{data}": ".st-key-counts .xtick",
         f"/select{data}": ".st-key-start",
-        f"/augmentations{data}": ".st-key-colours_after .xtick",
+        f"/augmentations{data}": ".st-key-aspect_colour figcaption",
         f"/compare{data}&runs={run.id}": ".st-key-side_by_side_bars .xtick",
         "/runs": f".st-key-run_{run.id}",
         f"/runs?run={run.id}": ".st-key-confusion .xtick",

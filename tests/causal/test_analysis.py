@@ -38,7 +38,7 @@ def test_fixing_the_confounder_closes_the_path_but_randomising_it_does_not():
 def test_colour_in_figure_6_also_carries_the_label():
     answer = analyse(presets()["figure-6"])
     assert (answer.spurious_paths, answer.augment, answer.carry_label) == ([("h_d", "y")], ["h_d"], ["h_d"])
-    assert "label also shows in colour (h_d)" in answer.warnings[0]
+    assert "class also shows in colour (h_d)" in answer.warnings[0]
     assert analyse(presets()["figure-6-do-hd"]).status == "closed"
 
 
@@ -80,8 +80,8 @@ def test_marks_that_do_nothing_are_pointed_out():
     ("graph", "wanted"),
     [
         (Graph(), "first node"),
-        (drawn("y -> h", "h"), "“domain”"),
-        (drawn("d -> h", "h"), "“label”"),
+        (drawn("y -> h", "h"), "“site”"),
+        (drawn("d -> h", "h"), "“class”"),
         (drawn("d -> y"), "“feature”"),
         (figure_1(x="noise"), "Move the intervention"),
     ],

@@ -245,7 +245,7 @@ def test_the_simulate_command(cli):
     [
         (["graph", "missing.json"], "figure-1"),
         (["graph", "figure-1", "--independent", "d", "q"], "no node named q"),
-        (["simulate", "figure-8-chain"], "“domain”"),
+        (["simulate", "figure-8-chain"], "“site”"),
         (["simulate", "--repeats", "1"], "repeats"),
         (["simulate", "--noise", "nan"], "noise"),
     ],
