@@ -19,8 +19,6 @@ from .voting import NEVER
 
 # Colours can be matched from a handful of pictures, but self-training needs several of each class.
 LEAST_FOR_COLOURS, LEAST_FOR_SELF_TRAINING = 8, 40
-# The training statistics count as this many pictures beside the site's.
-PRIOR_PICTURES = 10
 # Batch-norm statistics come from one batch of at most this many pixels.
 BATCH_PIXELS = 2**20
 
@@ -72,6 +70,6 @@ def _renewed(model: Model, member: Member, pixels: Pixels) -> nn.Sequential:
     for name in member.in_use:
         images = IN_USE[name](images)
     norm = batch_norms(encoder)[0].train()
-    norm.momentum = len(images) / (len(images) + PRIOR_PICTURES)
+    norm.momentum = 1
     encoder(images)
     return encoder.eval()

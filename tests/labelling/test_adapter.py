@@ -72,7 +72,7 @@ def test_a_site_of_nearly_one_class_keeps_its_answers():
 
 @pytest.mark.parametrize(
     ("counts", "is_even"),
-    [([9] * 10, True), ([40, 40, *[1] * 8], False), ([50, 30, 10, 10], True), ([85, 15], False)],
+    [([9] * 10, True), ([40, 40, *[1] * 8], False), ([45, 30, 15, 10], True), ([70, 30], False)],
 )
 def test_a_site_that_lacks_most_classes_does_not_look_even(counts, is_even):
     assert (
