@@ -110,7 +110,7 @@ def _verdict(found: list[Finding], dataset: Dataset) -> str:
             "A model could cheat here: the class can be had from "
             f"{listing(one.shortcut for one in shortcuts)}. {shortcuts[0].advice}"
         )
-    sentence = "No shortcut was found at the site, the border, the background, the corners or the files."
+    sentence = "No shortcut was found in the site, the border, the background, the corners or the files."
     if any(one.pictures for one in found):
         sentence += " The classes do differ in a simple way, and the data cannot tell whether that is real."
     if len(dataset.domain_names) < 2:

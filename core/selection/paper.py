@@ -66,7 +66,7 @@ class PaperRule(Rule):
         if selection.seeds > 1:
             caption += f" Whiskers are one standard error over {selection.seeds} seeds."
         if selection.folds > 1:
-            caption += f" Each bar is a mean over {selection.folds} folds, each without one training site."
+            caption += f" Each bar is a mean over {selection.folds} tries, each without one training site."
         heading = "The paper’s rule: what hides the site?"
         return [Evidence(heading, "domain_accuracy", selection.paper_verdict, caption)]
 

@@ -22,7 +22,7 @@ SLIDERS: dict[str, tuple[str, Any, Any, Any]] = {
     "confounding": ("Confounding", 0.0, 1.0, 0.01),
     "effect": ("How different the looks are", 0.1, 1.5, 0.05),
     "classes": ("Kinds of digit", 2, 10, 1),
-    "images_per_domain": ("Pictures at each site", 10, 2000, 10),
+    "images_per_domain": ("Pictures of each site", 10, 2000, 10),
 }
 HELP = {
     "confounding": (

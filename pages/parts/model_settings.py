@@ -84,7 +84,7 @@ def pick(*, with_folds: bool = True) -> dict[str, Any]:
     if not with_folds:
         return settings
     folds = fifth.selectbox(
-        "Select across folds",
+        "Select with each site left out",
         FOLDS,
         key="folds",
         persist_state="session",

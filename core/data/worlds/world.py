@@ -34,8 +34,9 @@ class World(Value):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        for role, word in (("domain", "site"), ("label", "class")):
+        for role in ("domain", "label"):
             if len(self.graph.with_role(role)) != 1:
+                word = "site" if role == "domain" else "class"
                 raise LabError(
                     f"To generate pictures, the graph needs exactly one node with the role {word}."
                 )
