@@ -174,12 +174,12 @@ def find(spec: RunSpec) -> str | None:
 
 def current(spec: RunSpec, fingerprint: Callable[[], str]) -> Run | None:
     """Anyone's run of this spec that is on its way, or has finished on the images as they are now."""
-    run = get(run_id) if (run_id := find(spec)) else None
-    return (
-        None
-        if run and run.status == "finished" and run.report and run.report.fingerprint != fingerprint()
-        else run
-    )
+    try:
+        run = get(find(spec) or "")
+    except LabError:  # There is none, or it is another visitor's, on pictures that are no longer shared.
+        return None
+    is_stale = run.status == "finished" and run.report and run.report.fingerprint != fingerprint()
+    return None if is_stale else run
 
 
 def my_run_of(spec: RunSpec) -> Run | None:

@@ -54,7 +54,7 @@ def test_dropped_pictures_are_previewed_and_travel_in_the_link(page):
     grey = io.BytesIO()
     Image.radial_gradient("L").resize((300, 200)).save(grey, "png")
     page.goto("/augmentations?recipe=hue")
-    page.get_by_role("button", name="My pictures").click(timeout=90_000)
+    page.get_by_test_id("stMain").get_by_role("button", name="My pictures").click(timeout=90_000)
     page.locator(".st-key-dropped_files input[type=file]").set_input_files(
         [
             {"name": "grey.PNG", "mimeType": "image/png", "buffer": grey.getvalue()},

@@ -15,7 +15,7 @@ from sda_lab.core.hosting import HOST
 from sda_lab.core.lessons import preparation, projector, shelf, votes
 from sda_lab.core.lessons.projector import Place, Slide
 from sda_lab.core.results.report import Progress, Report
-from sda_lab.core.runs import owners, queue, store
+from sda_lab.core.runs import launch, owners, queue, scoreboard, store
 from sda_lab.pages.lessons import tally
 from tests.files import tinted_files, write_zip
 from tests.formats.stored import STORED
@@ -182,3 +182,14 @@ def test_a_run_on_own_images_is_reused_until_they_change(be, tmp_path):
     assert preparation.run_of(step).id == run_id
     write_zip(tmp_path / "own.zip", dict([*files.items()][1:]))
     assert preparation.run_of(step) is None
+
+
+def test_equal_attempts_on_the_scoreboard_are_one_run_and_keep_to_the_limits(be):
+    first, second = (scoreboard.spec("digit-collections", "UCI", [one]) for one in ("blur", "crop"))
+    be("ann", max_runs=1)
+    run_id = launch.submit(first, reuse=True)
+    with pytest.raises(LabError, match="the limit"):
+        launch.submit(second, reuse=True)
+    be("bob", max_runs=1)
+    assert store.current(first, str).id == launch.submit(first, reuse=True) == run_id
+    assert queue.waiting() == [run_id]
