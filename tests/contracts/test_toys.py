@@ -84,7 +84,10 @@ def test_they_resume_to_the_result_that_they_give_undisturbed_and_on_dask(spec, 
 
 
 @pytest.mark.parametrize("is_frozen", [False, True])
-def test_changing_the_held_out_images_changes_no_fitted_training(is_frozen, images, backbone, tmp_path):
+def test_changing_the_held_out_images_changes_no_fitted_training(is_frozen, backbone, tmp_path):
+    # At 16 pixels two of the ones pass for copies of each other, unless enough others look as much alike.
+    images = write_folder(tmp_path / "larger", tinted_files(20, side=28))
+
     def weights(folder):
         settings = {
             "model": backbone if is_frozen else "scratch",
@@ -103,7 +106,7 @@ def test_changing_the_held_out_images_changes_no_fitted_training(is_frozen, imag
     def spoiled(domain):
         copy, rng = shutil.copytree(images, tmp_path / f"other {domain}"), np.random.default_rng(0)
         for path in copy.glob(f"{domain}/*/*.png"):
-            Image.fromarray(rng.integers(256, size=(16, 16, 3), dtype=np.uint8)).save(path)
+            Image.fromarray(rng.integers(256, size=(28, 28, 3), dtype=np.uint8)).save(path)
         return copy
 
     assert weights(images) == weights(spoiled("red")) != weights(spoiled("green"))
