@@ -43,18 +43,18 @@ class Learner:
         return _softmax(self._logits)
 
     def most_telling(self, rows: list[int], count: int) -> list[int]:
-        """Those of `rows` whose best class leads the next by least, for how little is known of them."""
+        """Those of `rows` that are in doubt, and whose answers will say most about the others in doubt."""
         leads = np.diff(np.sort(self._logits[rows], axis=1)[:, -2:], axis=1)[:, 0].astype(float)
         places = np.argsort(leads, kind="stable")[:CANDIDATES]
-        inputs, leads = self._inputs[np.array(rows)[places]], leads[places]
-        covariance, chosen = inputs @ self._covariance @ inputs.T, []
+        inputs, doubts = self._inputs[np.array(rows)[places]], 1 / (1 + np.exp(leads[places] / 2))
+        covariance, chosen = inputs @ self._covariance @ inputs.T, list[int]()
         for _ in range(min(count, len(places))):
-            chosen.append(best := int(np.argmin(leads / covariance.diagonal() ** 0.5)))
-            leads[best] = np.inf
+            variances = covariance.diagonal() + 1 / CURVATURE
+            worth = doubts * (covariance**2 @ doubts) / variances
+            worth[chosen] = -1
+            chosen.append(best := int(worth.argmax()))
             # Its answer will say much about pictures like it, so the following choices look elsewhere.
-            covariance -= np.outer(covariance[best], covariance[best]) / (
-                covariance[best, best] + 1 / CURVATURE
-            )
+            covariance -= np.outer(covariance[best], covariance[best]) / variances[best]
         return [rows[place] for place in places[chosen]]
 
 
