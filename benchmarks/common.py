@@ -37,6 +37,7 @@ def show(figures: Iterable[Figure]) -> None:
 @dataclass(frozen=True)
 class Measured:
     seconds: float
+    processor_seconds: float
     peak_bytes: int
     output: str
 
@@ -51,13 +52,12 @@ def measure_command(*arguments: str) -> Measured:
             stdout=output,
             stderr=subprocess.DEVNULL,
         )
-        peak = 0
+        peak = used = 0
         while process.poll() is None:
-            memory = process.memory_info()
-            peak = max(peak, memory.rss)
+            peak, used = max(peak, process.memory_info().rss), sum(process.cpu_times()[:2])
             time.sleep(0.05)
         seconds = time.perf_counter() - began
         if process.returncode:
             sys.exit(f"sda-lab {' '.join(arguments)} failed.")
         output.seek(0)
-        return Measured(seconds, peak, output.read())
+        return Measured(seconds, used, peak, output.read())

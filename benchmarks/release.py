@@ -1,64 +1,41 @@
-"""Speed against an earlier commit, whose code and today's take turns. It needs git and an idle machine.
+"""Processor time against an earlier commit, with nothing cached. It needs git.
 
-`python -m benchmarks.release [COMMIT] [--only NAME...] [--rounds 3]`. Each ratio is of medians.
+`python -m benchmarks.release COMMIT "compare signs.zip" "compare rotated-mnist --hold-out 0" ...` runs each
+command with that commit's code and then with today's.
 """
 
-import argparse
 import io
 import os
+import shlex
 import subprocess
 import sys
 import tarfile
 import tempfile
-from collections.abc import Callable
 from pathlib import Path
-from statistics import median
 from unittest.mock import patch
 
-from benchmarks import first_run, preview
 from benchmarks.common import Figure, measure_command, show
 
-ROOT = Path(__file__).parents[1]
+
+def compared(command: str, earlier: str) -> Figure:
+    with patch.dict(os.environ, PYTHONPATH=earlier):
+        then = measure_command(*shlex.split(command))
+    now = measure_command(*shlex.split(command))
+    details = [f"{one.processor_seconds:.0f} s and {one.peak_bytes / 1e9:.2f} GB" for one in (then, now)]
+    print(command, then.output[-900:], now.output[-900:], *details, sep="\n", file=sys.stderr)
+    return Figure(
+        command, then.processor_seconds / now.processor_seconds, "", "{} then; {} now".format(*details)
+    )
 
 
-def selection_seconds() -> float:
-    return measure_command("select", "rotated-mnist", "--hold-out", "0", "--rule", "paper").seconds
-
-
-def feature_seconds() -> float:
-    # It runs as a file, and so finds the package on the path and not in the working directory.
-    return float(subprocess.check_output([sys.executable, "-P", ROOT / "benchmarks" / "frozen_features.py"]))
-
-
-MEASURES: dict[str, tuple[Callable[[], float], str]] = {
-    "selection": (selection_seconds, "1.5"),
-    "features": (feature_seconds, "1.8"),
-    "first-run": (lambda: first_run.browser_seconds()[1], "2"),
-    "preview": (lambda: median(preview.seconds_of_moves()), "2"),
-}
-
-
-def compared(name: str, earlier: Path, rounds: int) -> Figure:
-    (measure, target), then, now = MEASURES[name], [], []
-    for _ in range(rounds):
-        with patch.dict(os.environ, PYTHONPATH=str(earlier)):
-            then.append(measure())
-        now.append(measure())
-    detail = f"{median(then):.3g} s then; {median(now):.3g} s now"
-    return Figure(name, median(then) / median(now), target, detail)
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("commit", nargs="?", default="6ca53d5")
-    parser.add_argument("--only", nargs="+", choices=MEASURES, default=[*MEASURES])
-    parser.add_argument("--rounds", type=int, default=3)
-    options = parser.parse_args()
-    packed = subprocess.check_output(["git", "archive", "--prefix", "sda_lab/", options.commit], cwd=ROOT)
+def main(commit: str, *commands: str) -> None:
+    packed = subprocess.check_output(
+        ["git", "archive", "--prefix", "sda_lab/", commit], cwd=Path(__file__).parents[1]
+    )
     with tempfile.TemporaryDirectory() as folder, tarfile.open(fileobj=io.BytesIO(packed)) as archive:
         archive.extractall(folder, filter="data")
-        show([compared(name, Path(folder), options.rounds) for name in options.only])
+        show([compared(command, folder) for command in commands])
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

@@ -1,4 +1,4 @@
-"""The tested rule beside the guarded rule, on the worlds of `benchmarks.worlds`, with one training each.
+"""The tested rule on the worlds of `benchmarks.worlds`, with one training each.
 
 `python -m benchmarks.worlds_tested [FIRST_SEED [COUNT]]`. Accuracies are plain, as in that benchmark.
 """
@@ -16,6 +16,7 @@ from benchmarks import planted_worlds
 from benchmarks.common import hardware
 from sda_lab.core.experiments.arguments import make_spec
 from sda_lab.core.experiments.context import RunContext
+from sda_lab.core.experiments.graph_trial import GraphTrial
 from sda_lab.core.experiments.schedule import Schedule
 from sda_lab.core.trials.final import Final
 from sda_lab.core.trials.network_trial import Accuracy
@@ -28,28 +29,32 @@ class Scored(NamedTuple):
     planted: int
     selects_nothing: bool
     tested: float
-    guarded: float
 
 
 def score(seed: int) -> Scored:
-    (kind, dataset), results, finals = planted_worlds.world(seed), {}, []
-    for rule, more in (("tested", ",remedies"), ("guarded", "")):
-        spec = make_spec(
-            "world", rule=rule, candidates=planted_worlds.CANDIDATES + more, methods="sda", seed=seed, seeds=1
-        )
-        for stage in Schedule(RunContext(spec, dataset, "cpu")).stages(results):
-            # The paper's probes decide nothing under either rule, so they are not worth their time here.
-            results |= {
-                trial: Accuracy() if isinstance(trial, Probe) else trial.perform(dataset, Hooks())
-                for trial in stage
-                if trial not in results
-            }
-        finals += [trial for trial in stage if isinstance(trial, Final)]
-    texts = [f"{one.recipe.text} on {one.plan.network} {results[one].held_out:.1%}" for one in finals]
-    print(seed, kind, "+".join(dataset.planted) or "nothing", *texts, sep=" | ", flush=True)
-    return Scored(
-        kind, len(dataset.planted), not finals[0].recipe.steps, *(results[one].held_out for one in finals)
+    (kind, dataset), results = planted_worlds.world(seed), {}
+    spec = make_spec(
+        "world", candidates=f"{planted_worlds.CANDIDATES},remedies", methods="sda", seed=seed, seeds=1
     )
+    for stage in Schedule(RunContext(spec, dataset, "cpu")).stages(results):
+        # The paper's probes and the graph decide nothing, so they are not worth their time here.
+        results |= {
+            trial: Accuracy() if isinstance(trial, Probe | GraphTrial) else trial.perform(dataset, Hooks())
+            for trial in stage
+            if trial not in results
+        }
+    (final,) = (trial for trial in stage if isinstance(trial, Final))
+    accuracy = results[final].held_out
+    print(
+        seed,
+        kind,
+        "+".join(dataset.planted) or "nothing",
+        final.recipe.text,
+        f"{accuracy:.1%}",
+        sep=" | ",
+        flush=True,
+    )
+    return Scored(kind, len(dataset.planted), not final.recipe.steps, accuracy)
 
 
 def main(first: int = 1000, worlds: int = 40) -> None:
@@ -64,8 +69,8 @@ def main(first: int = 1000, worlds: int = 40) -> None:
     for title, group in groups.items():
         if group:
             print(
-                f"{title}, {len(group)} worlds: tested {fmean(one.tested for one in group):.1%}, guarded "
-                f"{fmean(one.guarded for one in group):.1%}. The tested rule selects nothing in "
+                f"{title}, {len(group)} worlds: tested {fmean(one.tested for one in group):.1%}. "
+                "It selects nothing in "
                 f"{sum(one.selects_nothing for one in group)}."
             )
 
