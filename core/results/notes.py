@@ -55,7 +55,7 @@ def warnings_of(context: RunContext) -> Iterator[str]:
 def _model(context: RunContext, used: list[tuple[str, Plan]]) -> Iterator[str]:
     if context.plans.frozen:
         members = listing(f"the {plan.title} at {plan.side} pixels" for plan in context.plans.members)
-        yield f"The models that may vote are {members}. The first learns from pixels, and the others are frozen."
+        yield f"The models that may vote are {members}. Only the first learns from pixels."
     elif backbone := used[-1][1].backbone:
         uses = listing(f"{plan.network} at {plan.side} pixels to {purpose}" for purpose, plan in used)
         yield f"The model is the pretrained {backbone.title}, {uses}."
