@@ -5,7 +5,7 @@ from starlette.middleware import Middleware
 
 from sda_lab.core.paths import ASSETS
 from sda_lab.pages.parts import navigation
-from sda_lab.pages.server import door, errors, lifespan, page_queue, served_files
+from sda_lab.pages.server import access, errors, lifespan, page_queue, served_files
 
 
 def main() -> None:
@@ -21,6 +21,6 @@ app = st.App(
     main,
     lifespan=lifespan.lifespan,
     routes=served_files.ROUTES,
-    middleware=[Middleware(door.Door)],
+    middleware=[Middleware(access.AccessCheck)],
     on_script_error=errors.show,
 )

@@ -25,7 +25,7 @@ from sda_lab.core import hosting
 from sda_lab.core.experiments.arguments import make_spec
 from sda_lab.core.runs import launch, owners, store
 from sda_lab.core.words import counted
-from sda_lab.pages.server.door import HOST_COOKIE
+from sda_lab.pages.server.access import HOST_COOKIE
 from tests.browser.harness import Server
 from tests.browser.visitor import Visitor
 

@@ -13,7 +13,7 @@ SEEDS = range(100, 110)
 def pick(seed: int) -> str:
     dataset = open_dataset("colored-mnist", seed)
     context = RunContext(make_spec("colored-mnist", seed=seed, rule="guarded"), dataset, "cpu")
-    return GuardedRule(context.brief(None)).search.perform(dataset, Hooks()).findings.recipe.text
+    return GuardedRule(context.setup(None)).search.perform(dataset, Hooks()).findings.recipe.text
 
 
 def main() -> None:

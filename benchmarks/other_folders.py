@@ -64,7 +64,7 @@ def main(data: str, domain: str, first_seed: str = "100") -> None:
             write(pictures, marks, seed, folder := Path(scratch, f"case {seed}"))
             dataset = open_dataset(locate(str(folder)))
             context = RunContext(make_spec("case", candidates=CANDIDATES, rule="guarded"), dataset, "cpu")
-            findings = GuardedRule(context.brief(None)).search.perform(dataset, Hooks()).findings
+            findings = GuardedRule(context.setup(None)).search.perform(dataset, Hooks()).findings
             right += {part.candidate.text for part in findings.parts} == set(marks)
             print(
                 f"planted {'+'.join(marks) or 'nothing'}: {findings.outcome}, {findings.recipe.text}",

@@ -27,7 +27,7 @@ def our_epochs_seconds() -> float:
     context = RunContext(RunSpec(data="rotated-mnist", effort="paper", rule="paper"), rotated_mnist(0), "cpu")
     plan = context.plans.selection.but(epochs=EPOCHS)
     trials = [
-        context.brief(None).trial(
+        context.setup(None).trial(
             Probe, recipe=Recipe.parse(name), repeat=repeat, plan=plan, domains=paper_protocol.DOMAINS
         )
         for repeat in range(SEEDS)

@@ -40,7 +40,7 @@ def rule_for(seed: int) -> tuple[str, Dataset, GuardedRule]:
     context = RunContext(
         make_spec("world", candidates=planted_worlds.CANDIDATES, seed=seed, rule="guarded"), dataset, "cpu"
     )
-    return kind, dataset, GuardedRule(context.brief(None))
+    return kind, dataset, GuardedRule(context.setup(None))
 
 
 def score(seed: int) -> Scored:
@@ -53,9 +53,9 @@ def score(seed: int) -> Scored:
         "paper": Recipe.joined(selection.paper_selected),
         "planted": Recipe.joined(map(Recipe.parse, dataset.planted)),
     }
-    final = {"repeat": 0, "held_out": dataset.test_domain, "plan": rule.brief.plans.training}
+    final = {"repeat": 0, "held_out": dataset.test_domain, "plan": rule.setup.plans.training}
     trained = {
-        recipe: rule.brief.trial(Final, recipe=recipe, **final).perform(dataset, Hooks()).held_out
+        recipe: rule.setup.trial(Final, recipe=recipe, **final).perform(dataset, Hooks()).held_out
         for recipe in set(recipes.values())
     }
     accuracies = {name: trained[recipe] for name, recipe in recipes.items()}

@@ -79,7 +79,7 @@ def serve(options: argparse.Namespace) -> None:
         hosting.share(limits)
         admission = _admit(options)
         os.environ[NAMES_VARIABLE] = ",".join([*hosting.names(), *map(_bare, options.name), options.host])
-        # Streamlit's own list cannot allow every numeric address, so the door checks the Host header instead.
+        # Streamlit's own list cannot allow every numeric address, so we check the Host header instead.
         os.environ["STREAMLIT_SERVER_ALLOWED_HOSTS"] = "*"
         command += ["--server.maxUploadSize", str(limits.max_megabytes)]
         if options.public_url:
@@ -125,7 +125,7 @@ def _bare(name: str) -> str:
 
 
 def _behind_proxy(text: str) -> list[str]:
-    """Tells the door of the public address, and gives the flags that tell Streamlit."""
+    """Tells the access check of the public address, and gives the flags that tell Streamlit."""
     if not (parts := _PUBLIC_URL.fullmatch(text)):
         raise LabError(
             f"--public-url takes an address such as https://lab.example.org/sda, and “{text}” is not one."

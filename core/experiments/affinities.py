@@ -6,24 +6,24 @@ They decide nothing, and are shown beside the domain accuracy.
 from ..augment.recipe import Recipe
 from ..selection.selection import Character
 from ..trials.affinity import Fitting
-from ..trials.brief import Brief
+from ..trials.fold_setup import FoldSetup
 from ..trials.trial import Results, Stage
 
 LENGTH, VALIDATION_SHARE, MOST_IMAGES = 0.3, 0.2, 1000
 
 
 class Affinities:
-    def __init__(self, brief: Brief):
-        usual = brief.plans.screening or brief.plans.training.shortened(LENGTH)
+    def __init__(self, setup: FoldSetup):
+        usual = setup.plans.screening or setup.plans.training.shortened(LENGTH)
         # Label smoothing would put a floor under every loss, and so hide their differences.
         images = min(usual.images_per_domain or MOST_IMAGES, MOST_IMAGES)
         plan = usual.but(
             validation_share=VALIDATION_SHARE, label_smoothing=0, images_per_domain=images, checkpoint="last"
         )
-        self._clean = brief.trial(
-            Fitting, recipe=Recipe(), plan=plan, repeat=0, tested=(Recipe(), *brief.candidates)
+        self._clean = setup.trial(
+            Fitting, recipe=Recipe(), plan=plan, repeat=0, tested=(Recipe(), *setup.candidates)
         )
-        self._augmented = [brief.trial(Fitting, recipe=one, plan=plan, repeat=0) for one in brief.candidates]
+        self._augmented = [setup.trial(Fitting, recipe=one, plan=plan, repeat=0) for one in setup.candidates]
 
     def stage(self) -> Stage:
         return {

@@ -10,7 +10,7 @@ from ..data.inspection import why_nothing_is_left
 from ..errors import LabError
 from ..selection.rules import RULES
 from ..training.plan import Plan
-from ..trials.brief import Brief
+from ..trials.fold_setup import FoldSetup
 from ..trials.trial import DomainSizes
 from ..words import counted, listing
 from .efforts import SELECTION_SEEDS, TRAINING_SEEDS, plans_for
@@ -79,9 +79,9 @@ class RunContext:
             is_balanced=plan.is_balanced, test_images=plan.test_images
         )
 
-    def brief(self, held_out: str | None) -> Brief:
+    def setup(self, held_out: str | None) -> FoldSetup:
         spec, dataset = self.spec, self.dataset
-        return Brief(
+        return FoldSetup(
             sizes={name: self.sizes.training[name] for name in self.domains(held_out)},
             splits=leaving_out(dataset, held_out) if self.rule.tests else (),
             channels=dataset.channels,
@@ -145,9 +145,9 @@ class RunContext:
         # A run that trains no model and labels no site would have no figure at all.
         if not (spec.methods or self.site) and self.has_no_left_out_images(spec.hold_out):
             raise LabError(why_nothing_is_left(dataset, self.domains(spec.hold_out)))
-        brief = self.brief(self.held_outs[0])
-        probes = len(spec.candidates) * brief.selection_seeds * len(brief.folds) if self.selects else 0
-        if (trials := len(self.held_outs) * (probes + len(spec.methods) * brief.training_seeds)) > MAX_TRIALS:
+        setup = self.setup(self.held_outs[0])
+        probes = len(spec.candidates) * setup.selection_seeds * len(setup.folds) if self.selects else 0
+        if (trials := len(self.held_outs) * (probes + len(spec.methods) * setup.training_seeds)) > MAX_TRIALS:
             raise LabError(
                 f"That would be {trials:,} trainings, and the limit is {MAX_TRIALS:,}. Leave out one site, "
                 "or use fewer candidates or seeds."

@@ -19,9 +19,9 @@ class FoldSchedule:
     """The work for one held-out domain, or for none."""
 
     def __init__(self, context: RunContext, held_out: str | None):
-        self.context, self.held_out, self.brief = context, held_out, context.brief(held_out)
-        self.rule, self.copies = context.rule(self.brief), context.copies(held_out)
-        self.affinities = Affinities(self.brief) if context.spec.affinity and context.selects else None
+        self.context, self.held_out, self.setup = context, held_out, context.setup(held_out)
+        self.rule, self.copies = context.rule(self.setup), context.copies(held_out)
+        self.affinities = Affinities(self.setup) if context.spec.affinity and context.selects else None
 
     def selection(self, results: Results, underway: Mapping[Trial, Underway]) -> Selection | None:
         if not self.context.selects:
@@ -33,10 +33,10 @@ class FoldSchedule:
         """Each method gets the model that the rule puts together for that method's recipe."""
         if not self.context.methods:
             return {}
-        spec, usual = self.context.spec, ModelChoice((Member(plan=self.brief.plans.training),))
+        spec, usual = self.context.spec, ModelChoice((Member(plan=self.setup.plans.training),))
         selection = self.selection(results, {})
         common = Assignment(
-            self.brief, self.held_out, self.copies, usual, selection, spec.recipe, spec.authors_ranges
+            self.setup, self.held_out, self.copies, usual, selection, spec.recipe, spec.authors_ranges
         )
         return {
             name: replace(common, model=self._model(method, common, results))
@@ -48,7 +48,7 @@ class FoldSchedule:
         scored = {"recipe": Recipe(), "repeat": 0, "scored_on": [self.held_out], "copies": self.copies}
         is_wanted = self.held_out is not None and self.context.methods
         return [
-            self.brief.trial(LeftOut, plan=plan, **scored) for plan in self.brief.plans.frozen if is_wanted
+            self.setup.trial(LeftOut, plan=plan, **scored) for plan in self.setup.plans.frozen if is_wanted
         ]
 
     def _model(self, method: Method, common: Assignment, results: Results) -> ModelChoice:
@@ -92,7 +92,7 @@ class FoldSchedule:
         # Methods go seed by seed, so that the whole picture shows early and then sharpens.
         training: Stage = {
             trial: f"Training with {method.subject if method.algorithm else trial.recipe.title.lower()}, "
-            f"seed {trial.repeat + 1} of {self.brief.training_seeds}"
+            f"seed {trial.repeat + 1} of {self.setup.training_seeds}"
             for trial, method in sorted(finals, key=lambda final: final[0].repeat)
         }
         probes = [trial for method, assignment in assigned for trial in method.probes(assignment)]
@@ -101,7 +101,7 @@ class FoldSchedule:
     def graphing(self, results: Results) -> Stage:
         """The scoreboard has a graph of its own, for which no attempt should wait."""
         spec, selection = self.context.spec, self.selection(results, {})
-        trial = self.brief.trial(
+        trial = self.setup.trial(
             GraphTrial, recipe=(selection and selection.recipe) or spec.recipe or Recipe()
         )
         return {} if spec.is_attempt else {trial: "Measuring the graph"}

@@ -7,8 +7,8 @@ from ..augment.recipe import Recipe
 from ..selection.rule import ModelChoice
 from ..selection.selection import Selection
 from ..training.plan import WHOLE_BATCH, Objective, Plan
-from ..trials.brief import Brief
 from ..trials.final import Final
+from ..trials.fold_setup import FoldSetup
 from ..trials.probe import Probe
 from ..trials.trial import Results
 from ..trials.tuning import Tuning
@@ -33,7 +33,7 @@ class Assignment:
     Only its final trials are told that domain.
     """
 
-    brief: Brief
+    setup: FoldSetup
     held_out: str | None
     copies: tuple[int, ...]
     model: ModelChoice
@@ -75,7 +75,7 @@ class Method:
 
     def tuning_trials(self, assignment: Assignment) -> dict[float, Tuning]:
         return {
-            weight: assignment.brief.trial(
+            weight: assignment.setup.trial(
                 Tuning, recipe=Recipe(), repeat=0, plan=self.plan(assignment, weight).shortened(TUNING_SHARE)
             )
             for weight in self.weights
@@ -87,7 +87,7 @@ class Method:
         return {weight: results[trial].validation for weight, trial in trials.items() if trial in results}
 
     def final_trials(self, assignment: Assignment, results: Results) -> list[Final]:
-        brief, tried = assignment.brief, self.tried(assignment, results)
+        setup, tried = assignment.setup, self.tried(assignment, results)
         # Of equally good strengths the gentlest wins. Until results are in, it serves to estimate the time.
         weight = max(self.weights, key=lambda one: tried.get(one, 0), default=0)
         recipe, plan = self.recipe(assignment), self.plan(assignment, weight)
@@ -98,7 +98,7 @@ class Method:
         first, *others = assignment.model.members
         vote = {"weight": first.weight, "others": others, "expected": assignment.model.expected}
         return [
-            brief.trial(
+            setup.trial(
                 Final,
                 recipe=recipe,
                 plan=plan,
@@ -108,7 +108,7 @@ class Method:
                 # A method that brings a network of its own is shown with that network alone.
                 **(vote if plan.network == first.plan.network else {}),
             )
-            for repeat in range(brief.training_seeds)
+            for repeat in range(setup.training_seeds)
         ]
 
     def plan(self, assignment: Assignment, weight: float) -> Plan:
@@ -139,11 +139,11 @@ class Trying(Method):
 
     def probes(self, assignment: Assignment) -> list[Probe]:
         """A lone training domain is told from the held-out one."""
-        brief, recipe = assignment.brief, self.recipe(assignment)
-        domains = brief.domains if brief.domains[1:] else (*brief.domains, assignment.held_out)
-        plan = brief.plans.selection.but(images_per_domain=TRIED_IMAGES)
+        setup, recipe = assignment.setup, self.recipe(assignment)
+        domains = setup.domains if setup.domains[1:] else (*setup.domains, assignment.held_out)
+        plan = setup.plans.selection.but(images_per_domain=TRIED_IMAGES)
         return (
-            [brief.trial(Probe, recipe=recipe, repeat=0, plan=plan, domains=domains)] if all(domains) else []
+            [setup.trial(Probe, recipe=recipe, repeat=0, plan=plan, domains=domains)] if all(domains) else []
         )
 
 
@@ -151,7 +151,7 @@ class WithExperts(Method):
     """Its network ends in a classifier for each training domain."""
 
     def plan(self, assignment: Assignment, weight: float) -> Plan:
-        return super().plan(assignment, weight).but(experts=len(assignment.brief.domains))
+        return super().plan(assignment, weight).but(experts=len(assignment.setup.domains))
 
 
 class AtConstantRate(Method):
@@ -189,7 +189,7 @@ class Published(Method):
         # Their small network would learn nothing from photographs, so a backbone gets only their penalty.
         if usual.backbone:
             return usual.but(objective=objective)
-        most = QUICK_PUBLISHED_IMAGES if assignment.brief.effort == "quick" else None
+        most = QUICK_PUBLISHED_IMAGES if assignment.setup.effort == "quick" else None
         return Plan(
             network="wide-mlp",
             side=min(usual.side, PUBLISHED_SIDE),

@@ -31,7 +31,7 @@ TRY, SDA = "try:", "sda"
 def _selected(assignment: Assignment) -> Recipe:
     """Until the selection is in, any candidate serves to estimate the time."""
     selection = assignment.selection
-    return selection.recipe if selection and selection.recipe else assignment.brief.candidates[0]
+    return selection.recipe if selection and selection.recipe else assignment.setup.candidates[0]
 
 
 def _selected_by_the_paper(assignment: Assignment) -> Recipe:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ..augment.recipe import Recipe, parse_candidates
-from ..labelling import bridge
+from ..labelling import covering
 from ..labelling.final import Labelling
 from ..labelling.survey import Survey
 from ..selection.rule import ModelChoice
@@ -21,15 +21,15 @@ class SiteSchedule(FoldSchedule):
         super().__init__(context, context.spec.hold_out)
         assert context.site and context.spec.new_site
         self.site, self.wanted = context.site, context.spec.new_site
-        self.survey = self.brief.trial(Survey, site=self.site.fingerprint)
-        is_bounded = self.brief.candidates != parse_candidates(context.rule.usual_candidates)
+        self.survey = self.setup.trial(Survey, site=self.site.fingerprint)
+        is_bounded = self.setup.candidates != parse_candidates(context.rule.usual_candidates)
         self._allowed = (
-            {step.name for one in self.brief.candidates for step in one.steps} if is_bounded else None
+            {step.name for one in self.setup.candidates for step in one.steps} if is_bounded else None
         )
         # Each frozen member labels the site by itself, the quickest first, while the rest is worked out.
         self.drafts = [
             self._labelling(ModelChoice((Member(plan=plan),)), is_draft=True)
-            for plan in self.brief.plans.frozen
+            for plan in self.setup.plans.frozen
         ]
 
     def stages(self, results: Results) -> Iterator[Stage]:
@@ -48,14 +48,16 @@ class SiteSchedule(FoldSchedule):
         differences = (
             results[self.survey].differences if self.survey in results and self.wanted.adapts else ()
         )
-        members = [bridge.bridged(one, differences, self._allowed) for one in chosen.members if one.weight]
+        members = [
+            covering.with_steps_for(one, differences, self._allowed) for one in chosen.members if one.weight
+        ]
         return replace(chosen, members=tuple(members))
 
     def labelling(self, results: Results) -> Labelling:
         return self._labelling(self.model(results), is_draft=False)
 
     def _labelling(self, model: ModelChoice, *, is_draft: bool) -> Labelling:
-        return self.brief.trial(
+        return self.setup.trial(
             Labelling,
             **dict(model.members[0]),
             others=model.members[1:],

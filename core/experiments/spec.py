@@ -8,7 +8,7 @@ from pydantic import model_validator
 from ..augment.recipe import Recipe, parse_candidates
 from ..errors import LabError
 from ..selection.rules import DEFAULT_RULE, RULES
-from ..trials.brief import Effort
+from ..trials.fold_setup import Effort
 from ..value import Value, omitted_by_default
 from ..words import listing
 from .method import Trying

@@ -3,7 +3,7 @@
 from itertools import combinations
 
 from ..data.images import Dataset
-from ..trials.brief import Split
+from ..trials.fold_setup import Split
 
 # Three splits leave each training domain out at least once, and more would cost more than they tell.
 MOST_SPLITS = 3

@@ -1,1 +1,1 @@
-"""Labelling a new site: how it differs, what bridges to it, and the trial that does the job."""
+"""Labelling a new site: how it differs, the steps that cover that, and the trial that does the job."""

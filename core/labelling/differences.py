@@ -1,4 +1,4 @@
-"""The ways in which a new site's pictures can differ from the labelled ones, and what bridges each."""
+"""How a new site's pictures can differ from the labelled ones, and the step that covers each."""
 
 import math
 from collections.abc import Callable
@@ -33,11 +33,11 @@ class Difference(Value):
 class Kind:
     words: Callable[[float], str]
     # This gives the text of the step that covers the difference in training. Adapting deals with colours.
-    bridge: Callable[[Difference], str] = lambda _: ""
+    covering_step: Callable[[Difference], str] = lambda _: ""
     misleads_frozen_models: bool = False
 
 
-# A bridge goes this many times as far as the difference, since the site's pictures vary around it.
+# A step goes this many times as far as the difference, since the site's pictures vary around it.
 MARGIN, MARGIN_DEGREES = 1.3, 15
 CASTS = ("redder", "yellower", "greener", "more blue-green", "bluer", "more purple")
 

@@ -61,7 +61,7 @@ class Reporter:
         )
         if selection and selection.verdict and planted is not None:
             sentence = verdicts.against_truth(
-                schedule.rule.picks(selection), schedule.brief.candidates, planted
+                schedule.rule.picks(selection), schedule.setup.candidates, planted
             )
             selection = selection.but(planted=planted, against_truth=sentence)
         graph = next((results[one].graph for one in schedule.graphing(results) if one in results), None)

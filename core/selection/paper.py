@@ -29,7 +29,7 @@ class PaperRule(Rule):
         yield self._probe_stage
 
     def selection(self, results: Results, underway: Mapping[Trial, Underway]) -> Selection:
-        brief, seeds = self.brief, self.brief.selection_seeds
+        setup, seeds = self.setup, self.setup.selection_seeds
         candidates = tuple(
             Candidate(
                 recipe=recipe,
@@ -41,7 +41,7 @@ class PaperRule(Rule):
             )
             for recipe, repeats in self._probes.items()
         )
-        sizes = [brief.sampled(fold, brief.plans.selection.images_per_domain) for fold in brief.folds]
+        sizes = [setup.sampled(fold, setup.plans.selection.images_per_domain) for fold in setup.folds]
         chance = fmean(max(counts) / sum(counts) for counts in sizes)
         selection = Selection(candidates=candidates, chance=chance, seeds=seeds, folds=len(sizes))
         if any(len(candidate.accuracies) < seeds for candidate in candidates):
@@ -95,23 +95,23 @@ class PaperRule(Rule):
     @cached_property
     def _probes(self) -> dict[Recipe, list[list[Probe]]]:
         """For each recipe and repeat, there is a probe for each fold."""
-        brief = self.brief
+        setup = self.setup
         return {
             recipe: [
                 [
-                    brief.trial(
+                    setup.trial(
                         Probe,
                         # A recipe that cannot change a pixel shares the probes of no augmentation.
-                        recipe=Recipe() if recipe.changes_nothing(brief.channels) else recipe,
+                        recipe=Recipe() if recipe.changes_nothing(setup.channels) else recipe,
                         repeat=repeat,
                         domains=fold,
-                        plan=brief.plans.selection,
+                        plan=setup.plans.selection,
                     )
-                    for fold in brief.folds
+                    for fold in setup.folds
                 ]
-                for repeat in range(brief.selection_seeds)
+                for repeat in range(setup.selection_seeds)
             ]
-            for recipe in (Recipe(), *brief.candidates)
+            for recipe in (Recipe(), *setup.candidates)
         }
 
     @cached_property
@@ -119,8 +119,8 @@ class PaperRule(Rule):
         by_recipe = [[probe for folds in repeats for probe in folds] for repeats in self._probes.values()]
         # A frozen probe's features are its slow part, so a recipe's repeats go together. Other probes go
         # repeat by repeat, so that the whole picture shows early and then sharpens.
-        groups = by_recipe if self.brief.plans.selection.is_frozen else zip(*by_recipe, strict=True)
-        seeds = self.brief.selection_seeds
+        groups = by_recipe if self.setup.plans.selection.is_frozen else zip(*by_recipe, strict=True)
+        seeds = self.setup.selection_seeds
         return {
             probe: f"Trying {probe.recipe.title.lower()}, seed {probe.repeat + 1} of {seeds}"
             for group in groups

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from ..augment.recipe import Recipe
 from ..training.plan import Member
-from ..trials.brief import Brief
+from ..trials.fold_setup import FoldSetup
 from ..trials.trial import Results, Stage, Trial, Underway
 from ..words import listing
 from .selection import Selection
@@ -38,20 +38,20 @@ class ModelChoice:
 
 
 class Rule:
-    """A rule is built anew from the same brief when a run resumes, so it must keep no state but its brief.
+    """A rule is built anew from the same setup when a run resumes, so it must keep no state but its setup.
 
-    The class methods explain a stored selection, for which there is no brief any more.
+    The class methods explain a stored selection, for which there is no setup any more.
     """
 
     title: ClassVar[str] = "A rule that this version lacks"
     # This is its name in a sentence.
     subject: ClassVar[str] = "The rule"
     usual_candidates: ClassVar[str] = "paper"
-    # A rule that tests finds in its brief a short training, frozen models, and splits to test them on.
+    # A rule that tests finds in its setup a short training, frozen models, and splits to test them on.
     tests: ClassVar[bool] = False
 
-    def __init__(self, brief: Brief):
-        self.brief = brief
+    def __init__(self, setup: FoldSetup):
+        self.setup = setup
 
     def stages(self, results: Results) -> Iterator[Stage]:
         """A stage's results are in `results` before the next stage is taken.
@@ -70,7 +70,7 @@ class Rule:
         return {}
 
     def model(self, recipe: Recipe, results: Results, *, is_selected: bool) -> ModelChoice:
-        return ModelChoice((Member(plan=self.brief.plans.training, recipe=recipe),))
+        return ModelChoice((Member(plan=self.setup.plans.training, recipe=recipe),))
 
     @classmethod
     def evidence(cls, selection: Selection) -> list[Evidence]:

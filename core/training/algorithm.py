@@ -35,7 +35,7 @@ class Sizes(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Workbench:
+class TrainingContext:
     """What an algorithm works with.
 
     `forward` gives the last learnt features and the logits of some inputs.
@@ -76,10 +76,10 @@ class Algorithm(nn.Module):
         if name:
             ALGORITHMS[name] = cls
 
-    def __init__(self, bench: Workbench):
+    def __init__(self, context: TrainingContext):
         super().__init__()
-        self.bench, self.plan, self.sizes = bench, bench.plan, bench.sizes
-        self.weight: float = bench.plan.objective.weight if bench.plan.objective else 0
+        self.context, self.plan, self.sizes = context, context.plan, context.sizes
+        self.weight: float = context.plan.objective.weight if context.plan.objective else 0
 
     def phases(self) -> Sequence[Phase]:
         return [Phase(self.step)]
@@ -87,7 +87,7 @@ class Algorithm(nn.Module):
     def step(self, batch: Batch, share_done: float) -> Tensor:
         loss = self.loss(batch, share_done)
         if self.plan.l2:
-            loss = loss + self.plan.l2 * sum(one.square().sum() for one in self.bench.network.parameters())
+            loss = loss + self.plan.l2 * sum(one.square().sum() for one in self.context.network.parameters())
         if (scale := self.scale(share_done)) != 1:
             loss = loss * scale
         loss.backward()
@@ -97,7 +97,7 @@ class Algorithm(nn.Module):
     def loss(self, batch: Batch, share_done: float) -> Tensor:
         """A stack's loss is the sum of its copies' risks, so that each copy learns as it would alone."""
         count, copies = len(batch.labels), self.sizes.copies
-        logits = self.bench.forward(batch.inputs)[1].view(count * copies, -1)
+        logits = self.context.forward(batch.inputs)[1].view(count * copies, -1)
         return self.losses(logits, batch.labels[:, None].expand(-1, copies).flatten(), "sum") / count
 
     def scale(self, share_done: float) -> float:
@@ -107,7 +107,7 @@ class Algorithm(nn.Module):
     @cached_property
     def steppers(self) -> list[tuple[optimisers.Optimiser, float]]:
         """The optimisers that `descend` moves, each with its share of the learning rate."""
-        return optimisers.for_network(self.bench.network, self.plan)
+        return optimisers.for_network(self.context.network, self.plan)
 
     def descend(self, share_done: float) -> None:
         """Moves the weights along the gradients that they hold, and clears those gradients."""
@@ -121,13 +121,13 @@ class Algorithm(nn.Module):
 
     @property
     def train_feed(self) -> Feed:
-        assert self.bench.feeds
-        return self.bench.feeds[0]
+        assert self.context.feeds
+        return self.context.feeds[0]
 
     @cached_property
     def rng(self) -> np.random.Generator:
         """Single numbers are drawn here, on the CPU, because they reach the device without a transfer."""
-        return np.random.default_rng(self.bench.seed)
+        return np.random.default_rng(self.context.seed)
 
     def losses(self, logits: Tensor, labels: Tensor, reduction: str = "none") -> Tensor:
         return cross_entropy(logits, labels, label_smoothing=self.plan.label_smoothing, reduction=reduction)

@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from ..augment.preparation import mean_over_views
 from ..data.splits import mix_weights
 from . import algorithms  # noqa: F401 - importing the package registers every algorithm
-from .algorithm import ALGORITHMS, Algorithm, Batch, Phase, Sizes, Workbench
+from .algorithm import ALGORITHMS, Algorithm, Batch, Phase, Sizes, TrainingContext
 from .devices import reduced_precision, seeded
 from .feed import Feed
 from .plan import Diverged, Plan
@@ -144,13 +144,15 @@ class Trainer:
     def _algorithm(self, train: Feed, validation: Feed, seed: int) -> Algorithm:
         if self.plan.objective is None:
             return Algorithm(
-                Workbench(self.network, self._forward, self.plan, Sizes(0, 0, 0, self.copies), seed)
+                TrainingContext(self.network, self._forward, self.plan, Sizes(0, 0, 0, self.copies), seed)
             )
         features, logits = next(self.outputs(train))
         sizes = Sizes(features.shape[1], logits.shape[1], train.domain_count)
         with seeded(seed + 4, self.device):
-            bench = Workbench(self.network, self._forward, self.plan, sizes, seed, (train, validation))
-            return ALGORITHMS[self.plan.objective.name](bench).to(self.device)
+            context = TrainingContext(
+                self.network, self._forward, self.plan, sizes, seed, (train, validation)
+            )
+            return ALGORITHMS[self.plan.objective.name](context).to(self.device)
 
     def _epochs(self, train: Feed, algorithm: Algorithm, seed: int) -> Iterator[Epoch]:
         phases = algorithm.phases()

@@ -1,1 +1,1 @@
-"""What surrounds the pages: the door, the queue of page draws, served files and errors."""
+"""What surrounds the pages: the access check, the queue of page draws, served files and errors."""

@@ -18,7 +18,7 @@ from ...core.errors import LabError
 from ...core.runs import database, expiry, leftovers
 from ..parts import navigation
 from . import greeting
-from .door import VISITOR_COOKIE, has_host_key
+from .access import VISITOR_COOKIE, has_host_key
 
 EXPIRY_SECONDS, SWEEP_SECONDS = 3600, 30
 

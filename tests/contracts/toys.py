@@ -52,20 +52,20 @@ class DarkestDomainRule(Rule):
 
     @cached_property
     def glances(self):
-        return [self.brief.trial(Glance, domains=[name]) for name in self.brief.domains]
+        return [self.setup.trial(Glance, domains=[name]) for name in self.setup.domains]
 
     def tries(self, results):
         darkest = min(self.glances, key=lambda trial: results[trial].mean if trial in results else 0)
-        common = {"domains": darkest.domains, "plan": self.brief.plans.training.shortened(0.1), "repeat": 0}
-        return [self.brief.trial(Tuning, recipe=recipe, **common) for recipe in self.brief.candidates]
+        common = {"domains": darkest.domains, "plan": self.setup.plans.training.shortened(0.1), "repeat": 0}
+        return [self.setup.trial(Tuning, recipe=recipe, **common) for recipe in self.setup.candidates]
 
 
 class DomainsFirst(Algorithm, name="domains-first"):
     """First a head of its own learns the domain. Then the classifier starts afresh, and learns the label."""
 
-    def __init__(self, bench):
-        super().__init__(bench)
-        self.head = torch.nn.Linear(bench.sizes.features, bench.sizes.domains)
+    def __init__(self, context):
+        super().__init__(context)
+        self.head = torch.nn.Linear(context.sizes.features, context.sizes.domains)
 
     @cached_property
     def steppers(self):
@@ -75,13 +75,13 @@ class DomainsFirst(Algorithm, name="domains-first"):
         return [Phase(self.name_the_domain, length=0.25), Phase(self.step, begin=self.forget)]
 
     def name_the_domain(self, batch, share_done):
-        loss = self.losses(self.head(self.bench.forward(batch.inputs)[0].float()), batch.domains, "mean")
+        loss = self.losses(self.head(self.context.forward(batch.inputs)[0].float()), batch.domains, "mean")
         loss.backward()
         self.descend(share_done)
         return loss.detach()
 
     def forget(self):
-        torch.nn.init.zeros_(self.bench.network[-1].weight)
+        torch.nn.init.zeros_(self.context.network[-1].weight)
 
 
 def borrow(images, share, other_images):

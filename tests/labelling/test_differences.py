@@ -8,8 +8,10 @@ from PIL import Image
 
 from sda_lab.core.augment.recipe import Recipe
 from sda_lab.core.data.images import Dataset, ImageSet
-from sda_lab.core.labelling import bridge
+from sda_lab.core.labelling import covering
 from sda_lab.core.labelling.survey import Survey
+from sda_lab.core.models import familiarity
+from sda_lab.core.training.plan import Member, Plan
 from sda_lab.core.trials.trial import Hooks
 from tests.labelling.shapes import CLASSES, blurred, scaled, shape, turned
 
@@ -32,9 +34,9 @@ def survey():
     )
     dataset = Dataset("", CLASSES, ("a", "b"), images, images, "")
 
-    def survey(look, classes=CLASSES, more=()):
+    def survey(look, classes=CLASSES):
         own = np.random.default_rng(1)
-        new = pixels([*(look(shape(classes[row % len(classes)], own)) for row in range(45)), *more])
+        new = pixels(look(shape(classes[row % len(classes)], own)) for row in range(45))
         trial = Survey(fingerprint="", domains=("a", "b"), seed=0, device="cpu", site="")
         return trial.perform(replace(dataset, unlabelled=new), Hooks())
 
@@ -44,21 +46,26 @@ def survey():
 @pytest.mark.parametrize(
     ("look", "words", "step"),
     [
-        (scaled(0.4, 0.4, 0.4), "darker, with about 4", "brightness"),
-        (scaled(0.8, 0.9, 1.3), "bluer", "colour-jitter"),
-        (scaled(1.3, 0.9, 0.9), "redder", "colour-jitter"),
+        (scaled(0.4, 0.4, 0.4), "darker, with about 4", "none"),
+        (scaled(0.8, 0.9, 1.3), "bluer", "none"),
+        (scaled(1.3, 0.9, 0.9), "redder", "none"),
         (blurred, "blurred", "blur"),
         (noisy, "noisier", "noise:0..0."),
         (turned(-60), "turned by about 60° clockwise", "rotation:-15..75"),
         (turned(90), "turned by about 90° anticlockwise", "rotation:-105..15"),
     ],
 )
-def test_the_planted_difference_comes_first_and_is_bridged(survey, look, words, step):
+def test_the_planted_difference_comes_first_and_is_covered(survey, look, words, step):
     found = survey(look)
     first = found.differences[0]
     assert words in first.sentence and first.is_outside and len(first.pairs) == 4
-    assert step in bridge.bridged(Recipe(), found.differences, None).text
-    assert bridge.bridged(Recipe.parse("hflip"), found.differences, {"hflip"}).text == "hflip"
+
+    def covered(network, recipe="none", allowed=None):
+        member = Member(plan=Plan(network=network, side=32), recipe=Recipe.parse(recipe))
+        return covering.with_steps_for(member, found.differences, allowed).recipe.text
+
+    assert step in covered("cnn") and covered("cnn", "hflip", {"hflip"}) == "hflip"
+    assert covered("discriminant") == (step if "rotation" in step else "none")
 
 
 @pytest.mark.parametrize("classes", [CLASSES, ["ring"], ["bar"]])
@@ -71,6 +78,15 @@ def test_a_site_like_one_of_the_labelled_ones_is_not_outside(survey):
 
 
 @pytest.mark.parametrize("look", [scaled(1, 1, 1), scaled(0.5, 0.5, 0.7)])
-def test_only_pictures_of_something_else_are_unusual(survey, look):
+def test_only_pictures_of_something_else_are_unusual(look):
     noise = Image.fromarray(np.random.default_rng(0).integers(256, size=(32, 32, 3), dtype=np.uint8))
-    assert survey(look, more=[noise, Image.new("RGB", (32, 32), "lime")]).unusual == (45, 46)
+    rng = np.random.default_rng(0)
+    known = pixels(scaled(*[1 - row % 2 / 5] * 3)(shape(CLASSES[row % 3], rng)) for row in range(180))
+    new = pixels(
+        [
+            *(look(shape(CLASSES[row % 3], rng)) for row in range(45)),
+            noise,
+            Image.new("RGB", (32, 32), "lime"),
+        ]
+    )
+    assert familiarity.strangers(*(familiarity.described(one, 3) for one in (known, new))) == [45, 46]

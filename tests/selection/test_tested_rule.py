@@ -254,8 +254,8 @@ def test_a_model_that_cannot_be_downloaded_is_passed_over_and_asked_for_again(sh
 
 def test_a_colour_that_follows_the_label_is_a_shortcut_and_a_sites_tint_is_not():
     def aspects(dataset):
-        brief = schedule_of(dataset).folds[0].brief
-        return brief.trial(ShortcutCheck, images_per_domain=None).perform(dataset, Hooks()).aspects
+        setup = schedule_of(dataset).folds[0].setup
+        return setup.trial(ShortcutCheck, images_per_domain=None).perform(dataset, Hooks()).aspects
 
     assert "colour" in aspects(open_dataset("colored-mnist"))
     assert aspects(tinted_digits()) == ()

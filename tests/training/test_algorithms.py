@@ -11,7 +11,7 @@ from torch.nn.functional import cross_entropy, one_hot
 from sda_lab.core.augment.recipe import Recipe
 from sda_lab.core.data.mnist import rotated_mnist
 from sda_lab.core.training import algorithms  # noqa: F401 - importing the package registers every algorithm
-from sda_lab.core.training.algorithm import ALGORITHMS, Batch, Sizes, Workbench
+from sda_lab.core.training.algorithm import ALGORITHMS, Batch, Sizes, TrainingContext
 from sda_lab.core.training.plan import WHOLE_BATCH, Objective, Plan
 from sda_lab.core.trials.final import Final
 from sda_lab.core.trials.trial import Hooks
@@ -32,7 +32,7 @@ def setup():
 
 def build(name, weight, forward, smoothing=0.1, plan=PLAN):
     plan = plan.but(objective=Objective(name=name, weight=weight), label_smoothing=smoothing)
-    return ALGORITHMS[name](Workbench(nn.Identity(), forward, plan, SIZES, 0))
+    return ALGORITHMS[name](TrainingContext(nn.Identity(), forward, plan, SIZES, 0))
 
 
 def risks(batch, network, scale=1):

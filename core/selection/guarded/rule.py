@@ -10,8 +10,8 @@ import numpy as np
 from ...augment.recipe import Recipe
 from ...data.images import Dataset
 from ...data.splits import sample
-from ...trials.brief import Brief
 from ...trials.cost import Work
+from ...trials.fold_setup import FoldSetup
 from ...trials.trial import DomainSizes, Hooks, Result, Results, Stage, Trial, Underway
 from ..findings import Findings, Weighing
 from ..paper import PaperRule
@@ -72,20 +72,20 @@ class GuardedRule(PaperRule):
     title = "Guarded (ours), beside the paper’s"
     subject = "The guarded rule"
 
-    def __init__(self, brief: Brief, side: int | None = None):
+    def __init__(self, setup: FoldSetup, side: int | None = None):
         """By default it looks at the images about as closely as the model will."""
-        super().__init__(brief)
-        self._side = side or brief.plans.training.side
+        super().__init__(setup)
+        self._side = side or setup.plans.training.side
 
     @cached_property
     def search(self) -> Search:
-        brief, look = self.brief, QUICK_LOOK if self.brief.effort == "quick" else CLOSE_LOOK
-        return brief.trial(
+        setup, look = self.setup, QUICK_LOOK if self.setup.effort == "quick" else CLOSE_LOOK
+        return setup.trial(
             Search,
-            candidates=brief.candidates,
-            side=min(brief.side, self._side, look.side),
+            candidates=setup.candidates,
+            side=min(setup.side, self._side, look.side),
             images=look.images,
-            images_per_domain=brief.images_per_domain,
+            images_per_domain=setup.images_per_domain,
             seeds=look.seeds,
         )
 
@@ -104,7 +104,7 @@ class GuardedRule(PaperRule):
             selected=[part.candidate for part in findings.parts],
             recipe=findings.recipe,
             verdict=wording.verdict(findings),
-            reasons={one.text: wording.reason(findings, one) for one in self.brief.candidates},
+            reasons={one.text: wording.reason(findings, one) for one in self.setup.candidates},
         )
 
     @classmethod

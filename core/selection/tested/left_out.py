@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from ...training.plan import Member
-from ...trials.brief import Brief, Split
+from ...trials.fold_setup import FoldSetup, Split
 from ...trials.left_out import LeftOut
 from ...trials.standing import Standing
 from ...trials.trial import Results, Stage
@@ -17,20 +17,20 @@ STAND_IN_SHARE = 0.3
 class LeftOutTests:
     """Its dictionaries only save work, because a run asks for the same standings several times a second."""
 
-    def __init__(self, brief: Brief):
-        self.brief = brief
+    def __init__(self, setup: FoldSetup):
+        self.setup = setup
         self._trials: dict[Member, list[LeftOut]] = {}
         self._standings: dict[tuple[Member, int], Standing | None] = {}
 
     def trials(self, member: Member) -> list[LeftOut]:
         if member not in self._trials:
-            brief, plans = self.brief, self.brief.plans
+            setup, plans = self.setup, self.setup.plans
             plan = plans.screening if plans.screening and member.plan == plans.training else member.plan
             plan = plan.but(images_per_domain=min(plan.images_per_domain or TESTED_IMAGES, TESTED_IMAGES))
-            plan = plan if brief.splits else plan.but(validation_share=STAND_IN_SHARE)
+            plan = plan if setup.splits else plan.but(validation_share=STAND_IN_SHARE)
             self._trials[member] = [
-                brief.trial(LeftOut, recipe=member.recipe, plan=plan, repeat=0, **split._asdict())
-                for split in brief.splits or [Split(brief.domains, (), ())]
+                setup.trial(LeftOut, recipe=member.recipe, plan=plan, repeat=0, **split._asdict())
+                for split in setup.splits or [Split(setup.domains, (), ())]
             ]
         return self._trials[member]
 
@@ -55,7 +55,7 @@ class LeftOutTests:
             parts = [
                 (place, marks)
                 for result in finished
-                for place, domain in enumerate(self.brief.domains)
+                for place, domain in enumerate(self.setup.domains)
                 if (marks := result.by_domain.get(domain))
             ]
             self._standings[member, len(finished)] = Standing.if_telling(parts)

@@ -7,7 +7,7 @@ from typing import Any
 
 from ...augment.recipe import Recipe, parse_candidates
 from ...training.plan import Member
-from ...trials.brief import Brief
+from ...trials.fold_setup import FoldSetup
 from ...trials.trial import Results, Stage, Trial, Underway
 from ..findings import Findings
 from ..guarded.rule import GuardedRule
@@ -28,22 +28,22 @@ class TestedRule(Rule):
     usual_candidates = "paper,remedies"
     tests = True
 
-    def __init__(self, brief: Brief):
-        super().__init__(brief)
+    def __init__(self, setup: FoldSetup):
+        super().__init__(setup)
         # The remedies are for testing. The guarded rule and the paper's look at the other candidates.
-        others = tuple(one for one in brief.candidates if one not in REMEDIES)
-        side = SEARCH_SIDE if brief.side > LARGE_SIDE and brief.effort == "quick" else None
+        others = tuple(one for one in setup.candidates if one not in REMEDIES)
+        side = SEARCH_SIDE if setup.side > LARGE_SIDE and setup.effort == "quick" else None
         # They work by telling domains apart, so they need two.
         self._guarded = (
-            GuardedRule(replace(brief, candidates=others or brief.candidates), side)
-            if brief.domains[1:]
+            GuardedRule(replace(setup, candidates=others or setup.candidates), side)
+            if setup.domains[1:]
             else None
         )
         self._tests, self._scored_on = (
-            LeftOutTests(brief),
-            wording.LEFT_OUT if brief.splits else wording.STAND_IN,
+            LeftOutTests(setup),
+            wording.LEFT_OUT if setup.splits else wording.STAND_IN,
         )
-        self._plain, *self._frozen = (Member(plan=plan) for plan in brief.plans.members)
+        self._plain, *self._frozen = (Member(plan=plan) for plan in setup.plans.members)
 
     def stages(self, results: Results) -> Iterator[Stage]:
         first = self._tests.stage([*self._frozen, self._plain])
@@ -74,7 +74,7 @@ class TestedRule(Rule):
                 by_recipe.get(proposal.pick if one in guarded.selected else one), one in selected
             )
             or guarded.reasons.get(one.text, wording.reason_untested(proposal))
-            for one in self.brief.candidates
+            for one in self.setup.candidates
         }
         shortlist = showing.shortlist(
             contenders, standings, self._plain.but(recipe=decision.recipe), self._scored_on
@@ -119,7 +119,7 @@ class TestedRule(Rule):
 
     @cached_property
     def _check(self) -> ShortcutCheck:
-        return self.brief.trial(ShortcutCheck, images_per_domain=self.brief.images_per_domain)
+        return self.setup.trial(ShortcutCheck, images_per_domain=self.setup.images_per_domain)
 
     def _findings(self, results: Results) -> Findings | None:
         is_in = self._guarded and self._guarded.search in results and self._check in results
@@ -141,13 +141,13 @@ class TestedRule(Rule):
     def _screened(self, results: Results) -> list[Member]:
         """Beside the usual remedies, one of the paper's ten is tested only if the guarded rule picks it."""
         candidates, proposal, findings = (
-            self.brief.candidates,
+            self.setup.candidates,
             self._proposal(results),
             self._findings(results),
         )
         skipped = PAPER if set(REMEDIES) <= set(candidates) else ()
         listed = [
-            one for one in candidates if one not in skipped and not one.changes_nothing(self.brief.channels)
+            one for one in candidates if one not in skipped and not one.changes_nothing(self.setup.channels)
         ]
         worth = {one.recipe: one.worth for one in findings.alone} if findings else {}
         listed.sort(key=lambda one: (one not in REMEDIES, -worth.get(one, 0)))

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import batch_norm, cross_entropy, leaky_relu
 
-from ..algorithm import Algorithm, Batch, Sizes, Workbench, members
+from ..algorithm import Algorithm, Batch, Sizes, TrainingContext, members
 from ..optimisers import AdamW
 
 # The discriminator takes this many steps for each step of the encoder. If it lags, the encoder dodges it and
@@ -44,9 +44,9 @@ class Dann(Algorithm, name="dann"):
 
     is_conditional = False
 
-    def __init__(self, bench: Workbench):
-        super().__init__(bench)
-        self.discriminator = Discriminator(bench.sizes, self.is_conditional)
+    def __init__(self, context: TrainingContext):
+        super().__init__(context)
+        self.discriminator = Discriminator(context.sizes, self.is_conditional)
 
     @cached_property
     def _optimiser(self) -> AdamW:
@@ -54,7 +54,7 @@ class Dann(Algorithm, name="dann"):
         return AdamW(self.discriminator.parameters(), DISCRIMINATOR_DECAY, betas=(0.5, 0.99))
 
     def loss(self, batch: Batch, share_done: float) -> Tensor:
-        features, logits = self.bench.forward(batch.inputs)
+        features, logits = self.context.forward(batch.inputs)
         # Without normalising, the encoder would hide the domain by shrinking the features that show it.
         features = batch_norm(features.float(), None, None, training=True, eps=1e-3)
         for _ in range(DISCRIMINATOR_STEPS):

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import mse_loss
 
-from ..algorithm import SHOWN_PICTURES, Algorithm, Batch, Phase, Workbench, statistics_kept
+from ..algorithm import SHOWN_PICTURES, Algorithm, Batch, Phase, TrainingContext, statistics_kept
 from ..optimisers import AdamW
 
 WIDTH, STYLES = 12, 2
@@ -42,8 +42,8 @@ class Generator(nn.Module):
 class AdversarialMixing(Algorithm, name="adversarial-mixing"):
     """The weight is the share of each batch that is redrawn."""
 
-    def __init__(self, bench: Workbench):
-        super().__init__(bench)
+    def __init__(self, context: TrainingContext):
+        super().__init__(context)
         self.generator = Generator(self.train_feed.images.store.shape[1])
         self._last: list[Tensor] = []
 
@@ -74,9 +74,9 @@ class AdversarialMixing(Algorithm, name="adversarial-mixing"):
         drawn = torch.stack(
             [self.generator(content[:count], styles.roll(one, 0)[:count]) for one in shifts]
         ).clamp_(0, 1)
-        with statistics_kept(self.bench.network):
+        with statistics_kept(self.context.network):
             losses = self.losses(
-                self.bench.forward(drawn.flatten(0, 1))[1], batch.labels[:count].repeat(STYLES)
+                self.context.forward(drawn.flatten(0, 1))[1], batch.labels[:count].repeat(STYLES)
             )
         worst, places = losses.view(STYLES, count).argmax(dim=0), torch.arange(count, device=drawn.device)
         self._last = [

@@ -7,7 +7,7 @@ from ..algorithm import Algorithm, Batch, ByDomain
 
 class Coral(Algorithm, name="coral"):
     def loss(self, batch: Batch, share_done: float) -> Tensor:
-        features, logits = self.bench.forward(batch.inputs)
+        features, logits = self.context.forward(batch.inputs)
         domains = ByDomain(batch.domains, self.sizes.domains)
         risk = domains.means(self.losses(logits, batch.labels)).sum() / domains.present.sum()
         return risk + self.weight * self.penalty(features.float(), domains)

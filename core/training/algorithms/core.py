@@ -7,7 +7,7 @@ from torch import Tensor
 
 from ...augment.apply import augment
 from ...augment.recipe import Recipe
-from ..algorithm import Algorithm, Batch, Workbench
+from ..algorithm import Algorithm, Batch, TrainingContext
 
 # Without groups, an image is paired with a copy that this recipe has changed.
 PAIRING = Recipe.parse("wobble+colour-jitter")
@@ -19,10 +19,10 @@ class Core(Algorithm, name="core"):
 
     pairs: Tensor
 
-    def __init__(self, bench: Workbench):
-        super().__init__(bench)
+    def __init__(self, context: TrainingContext):
+        super().__init__(context)
         self.register_buffer("pairs", torch.from_numpy(self._drawn_pairs()))
-        self._generator = torch.Generator().manual_seed(bench.seed)
+        self._generator = torch.Generator().manual_seed(context.seed)
 
     def _drawn_pairs(self) -> np.ndarray:
         """Pairs of places that share a group and a label. Mere copies of one picture make no group."""
@@ -42,11 +42,11 @@ class Core(Algorithm, name="core"):
         if len(self.pairs):
             places = torch.arange(count, device=self.pairs.device) + int(self.rng.integers(len(self.pairs)))
             more = self.train_feed.inputs(self.pairs[places % len(self.pairs)].T.flatten())
-            logits = self.bench.forward(torch.cat([batch.inputs, more]))[1]
+            logits = self.context.forward(torch.cat([batch.inputs, more]))[1]
             first, second = logits[size:].chunk(2)
         else:
             more = augment(batch.inputs[:count], PAIRING, self._generator)
-            logits = self.bench.forward(torch.cat([batch.inputs, more]))[1]
+            logits = self.context.forward(torch.cat([batch.inputs, more]))[1]
             first, second = logits[:count], logits[size:]
         # The variance of two values is a quarter of their squared gap.
         variance = (first - second).square().sum(dim=1).mean() / 4

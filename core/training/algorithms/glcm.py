@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import batch_norm, interpolate
 
-from ..algorithm import Batch, WithOwnWeights, Workbench
+from ..algorithm import Batch, TrainingContext, WithOwnWeights
 
 LEVELS, TEXTURE_SIDE = 16, 64
 # This keeps the projection defined where the branch's answers hardly differ.
@@ -33,15 +33,15 @@ def explained(logits: Tensor, by: Tensor) -> Tensor:
 class Glcm(WithOwnWeights, name="glcm"):
     """The weight is the share of the explained part that is taken away. In use, the branch is dropped."""
 
-    def __init__(self, bench: Workbench):
-        super().__init__(bench)
-        self.branch = nn.Sequential(nn.Linear(LEVELS**2, 32), nn.ReLU(), nn.Linear(32, bench.sizes.classes))
+    def __init__(self, context: TrainingContext):
+        super().__init__(context)
+        self.branch = nn.Sequential(nn.Linear(LEVELS**2, 32), nn.ReLU(), nn.Linear(32, context.sizes.classes))
 
     def loss(self, batch: Batch, share_done: float) -> Tensor:
         textures = batch_norm(
             co_occurrences(batch.inputs).flatten(1).sqrt(), None, None, training=True, eps=1e-3
         )
-        by_texture, logits = self.branch(textures), self.bench.forward(batch.inputs)[1]
+        by_texture, logits = self.branch(textures), self.context.forward(batch.inputs)[1]
         # The branch learns the label by itself, or it would learn to explain nothing.
         rest = logits - self.weight * explained(logits, by_texture.detach())
         return self.losses(rest, batch.labels, "mean") + self.losses(by_texture, batch.labels, "mean")

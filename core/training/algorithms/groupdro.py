@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from ..algorithm import Algorithm, Batch, ByDomain, Workbench
+from ..algorithm import Algorithm, Batch, ByDomain, TrainingContext
 
 
 class GroupDro(Algorithm, name="groupdro"):
@@ -11,14 +11,14 @@ class GroupDro(Algorithm, name="groupdro"):
 
     log_shares: Tensor
 
-    def __init__(self, bench: Workbench):
-        super().__init__(bench)
+    def __init__(self, context: TrainingContext):
+        super().__init__(context)
         # The shares start equal in every trial, so a resumed trial repeats them exactly.
-        self.register_buffer("log_shares", torch.zeros(bench.sizes.domains))
+        self.register_buffer("log_shares", torch.zeros(context.sizes.domains))
 
     def loss(self, batch: Batch, share_done: float) -> Tensor:
         domains = ByDomain(batch.domains, self.sizes.domains)
-        risks = domains.means(self.losses(self.bench.forward(batch.inputs)[1], batch.labels))
+        risks = domains.means(self.losses(self.context.forward(batch.inputs)[1], batch.labels))
         # Measuring risks from their mean keeps the share of a domain that the batch lacks about where it was.
         excess = (risks - risks.sum() / domains.present.sum()) * domains.present
         self.log_shares += self.weight * excess.detach()

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, pad
 
-from ..algorithm import Batch, WithOwnWeights, Workbench
+from ..algorithm import Batch, TrainingContext, WithOwnWeights
 
 GRID, ORDERS = 3, 30
 SHUFFLED_SHARE = 0.4
@@ -38,9 +38,9 @@ def shuffled(images: Tensor, orders: Tensor) -> Tensor:
 class Jigsaw(WithOwnWeights, name="jigsaw"):
     orders: Tensor
 
-    def __init__(self, bench: Workbench):
-        super().__init__(bench)
-        self.head = nn.Linear(bench.sizes.features, ORDERS + 1)
+    def __init__(self, context: TrainingContext):
+        super().__init__(context)
+        self.head = nn.Linear(context.sizes.features, ORDERS + 1)
         self.register_buffer("orders", torch.from_numpy(tile_orders()))
 
     def loss(self, batch: Batch, share_done: float) -> Tensor:
@@ -51,6 +51,6 @@ class Jigsaw(WithOwnWeights, name="jigsaw"):
         inputs = torch.cat(
             [shuffled(batch.inputs[:count], self.orders[answers[:count]]), batch.inputs[count:]]
         )
-        features, logits = self.bench.forward(inputs)
+        features, logits = self.context.forward(inputs)
         puzzle = cross_entropy(self.head(features.float()), answers)
         return self.losses(logits[count:], batch.labels[count:], "mean") + self.weight * puzzle

@@ -18,7 +18,7 @@ class L2g(Algorithm, name="l2g"):
         with torch.no_grad():
             for weights, move in moves:
                 weights -= move
-        with statistics_kept(self.bench.network):
+        with statistics_kept(self.context.network):
             (self.weight * self._risk(batch, is_tested)).backward()
         with torch.no_grad():
             for weights, move in moves:
@@ -39,5 +39,5 @@ class L2g(Algorithm, name="l2g"):
         return moves
 
     def _risk(self, batch: Batch, is_counted: Tensor) -> Tensor:
-        losses = self.losses(self.bench.forward(batch.inputs)[1], batch.labels)
+        losses = self.losses(self.context.forward(batch.inputs)[1], batch.labels)
         return is_counted @ losses / is_counted.sum().clamp_min(1)

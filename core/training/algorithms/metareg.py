@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
 from .. import optimisers
-from ..algorithm import Algorithm, Batch, Phase, Workbench, members, tapped
+from ..algorithm import Algorithm, Batch, Phase, TrainingContext, members, tapped
 
 # The penalty is learnt for this share of the training's length, through this many steps at this rate.
 LEARNING_LENGTH, INNER_STEPS, INNER_RATE = 0.5, 2, 0.1
@@ -21,16 +21,16 @@ PENALTY_RATE = 2e-4
 class MetaReg(Algorithm, name="metareg"):
     """The weight multiplies the penalty that was learnt."""
 
-    def __init__(self, bench: Workbench):
-        super().__init__(bench)
+    def __init__(self, context: TrainingContext):
+        super().__init__(context)
         classes, features = self._last.weight.shape
-        self.heads = nn.Parameter(0.01 * torch.randn(bench.sizes.domains, classes, features))
+        self.heads = nn.Parameter(0.01 * torch.randn(context.sizes.domains, classes, features))
         self.penalties = nn.Parameter(torch.zeros(classes, features))
-        self._first_weights = copy.deepcopy(bench.network.state_dict())
+        self._first_weights = copy.deepcopy(context.network.state_dict())
 
     @property
     def _last(self) -> nn.Linear:
-        return [layer for layer in self.bench.network.modules() if isinstance(layer, nn.Linear)][-1]
+        return [layer for layer in self.context.network.modules() if isinstance(layer, nn.Linear)][-1]
 
     @cached_property
     def _own_optimisers(self) -> tuple[optimisers.AdamW, optimisers.AdamW]:
@@ -41,7 +41,7 @@ class MetaReg(Algorithm, name="metareg"):
 
     def learn_penalty(self, batch: Batch, share_done: float) -> Tensor:
         with tapped(self._last) as seen:
-            self.bench.forward(batch.inputs)
+            self.context.forward(batch.inputs)
         features, in_domain = seen[0], members(batch.domains, self.sizes.domains)
         loss = self.losses(
             torch.einsum("dn,dcf,nf->nc", in_domain, self.heads, features), batch.labels, "mean"
@@ -76,8 +76,8 @@ class MetaReg(Algorithm, name="metareg"):
         )
 
     def _start_afresh(self) -> None:
-        self.bench.network.load_state_dict(self._first_weights)
-        self.steppers = optimisers.for_network(self.bench.network, self.plan)
+        self.context.network.load_state_dict(self._first_weights)
+        self.steppers = optimisers.for_network(self.context.network, self.plan)
 
     def loss(self, batch: Batch, share_done: float) -> Tensor:
         penalty = (self.penalties.detach() * self._last.weight.abs()).sum()

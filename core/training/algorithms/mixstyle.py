@@ -27,7 +27,7 @@ class MixStyle(Algorithm, name="mixstyle"):
     def _early_layers(self) -> list[nn.Module]:
         """These are the first stages that timm lists, or else the first activations or a transformer's
         patches."""
-        modules = list(self.bench.network.modules())
+        modules = list(self.context.network.modules())
         convolutions = [one for one in modules if isinstance(one, nn.Conv2d)]
         if not convolutions:
             raise LabError(

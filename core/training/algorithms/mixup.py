@@ -12,6 +12,6 @@ class Mixup(Algorithm, name="mixup"):
     def loss(self, batch: Batch, share_done: float) -> Tensor:
         share = float(self.rng.beta(self.weight, self.weight))
         # A batch is shuffled, so an image's neighbour is a random partner from any domain.
-        logits = self.bench.forward(torch.lerp(batch.inputs, batch.inputs.roll(1, 0), share))[1]
+        logits = self.context.forward(torch.lerp(batch.inputs, batch.inputs.roll(1, 0), share))[1]
         own, partners = (self.losses(logits, one, "mean") for one in (batch.labels, batch.labels.roll(1)))
         return torch.lerp(own, partners, share)

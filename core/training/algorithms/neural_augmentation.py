@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import mse_loss
 
-from ..algorithm import SHOWN_PICTURES, Batch, WithOwnWeights, Workbench
+from ..algorithm import SHOWN_PICTURES, Batch, TrainingContext, WithOwnWeights
 
 WIDTH, MERGED_SHARE = 8, 0.5
 
@@ -15,8 +15,8 @@ class NeuralAugmentation(WithOwnWeights, name="neural-augmentation"):
     The weight is that of a loss which keeps a merged image near its first source.
     """
 
-    def __init__(self, bench: Workbench):
-        super().__init__(bench)
+    def __init__(self, context: TrainingContext):
+        super().__init__(context)
         channels = self.train_feed.images.store.shape[1]
         self.merger = nn.Sequential(
             nn.Conv2d(2 * channels, WIDTH, 3, padding=1, padding_mode="replicate"),
@@ -34,7 +34,7 @@ class NeuralAugmentation(WithOwnWeights, name="neural-augmentation"):
         # class.
         merged = ((first + second) / 2 + self.merger(torch.cat([first, second], dim=1))).clamp(0, 1)
         self._last = [first, second, merged.detach()]
-        logits = self.bench.forward(torch.cat([batch.inputs, merged]))[1]
+        logits = self.context.forward(torch.cat([batch.inputs, merged]))[1]
         risk = self.losses(logits, torch.cat([batch.labels, batch.labels[:count]]), "mean")
         return risk + self.weight * mse_loss(merged, first)
 

@@ -7,7 +7,7 @@ from ..algorithm import Algorithm, Batch, ByDomain
 
 class Penalised(Algorithm):
     def loss(self, batch: Batch, share_done: float) -> Tensor:
-        logits = self.bench.forward(batch.inputs)[1]
+        logits = self.context.forward(batch.inputs)[1]
         domains = ByDomain(batch.domains, self.sizes.domains)
         risks = domains.means(self.losses(logits, batch.labels))
         penalty = self.penalty(logits, batch.labels, domains, risks)

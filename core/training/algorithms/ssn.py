@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from ..algorithm import Algorithm, Batch, Workbench, tapped
+from ..algorithm import Algorithm, Batch, TrainingContext, tapped
 from ..backbone import Experts
 
 # The authors give naming the domain this weight in the loss.
@@ -18,20 +18,20 @@ class Ssn(Algorithm, name="ssn"):
 
     expert_of: Tensor
 
-    def __init__(self, bench: Workbench):
-        super().__init__(bench)
+    def __init__(self, context: TrainingContext):
+        super().__init__(context)
         self._experts.evenness.fill_(self.weight)
         present = np.unique(self.train_feed.images.domains)
         self.register_buffer(
-            "expert_of", torch.from_numpy(present.searchsorted(np.arange(bench.sizes.domains)))
+            "expert_of", torch.from_numpy(present.searchsorted(np.arange(context.sizes.domains)))
         )
 
     @property
     def _experts(self) -> Experts:
-        return next(layer for layer in self.bench.network.modules() if isinstance(layer, Experts))
+        return next(layer for layer in self.context.network.modules() if isinstance(layer, Experts))
 
     def loss(self, batch: Batch, share_done: float) -> Tensor:
         with tapped(self._experts.gate) as seen:
-            logits = self.bench.forward(batch.inputs)[1]
+            logits = self.context.forward(batch.inputs)[1]
         naming = cross_entropy(seen[1], self.expert_of[batch.domains])
         return self.losses(logits, batch.labels, "mean") + DOMAIN_WEIGHT * naming

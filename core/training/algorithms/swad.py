@@ -7,7 +7,7 @@ from statistics import fmean
 import torch
 from torch import Tensor
 
-from ..algorithm import Algorithm, Batch, Phase, Workbench, batch_norms
+from ..algorithm import Algorithm, Batch, Phase, TrainingContext, batch_norms
 
 # The validation loss is read after each of this many stretches, on at most this many images.
 STRETCHES, MOST_VALIDATED = 25, 200
@@ -53,8 +53,8 @@ class Valley:
 class Swad(Algorithm, name="swad"):
     """The weight is the valley's tolerance."""
 
-    def __init__(self, bench: Workbench):
-        super().__init__(bench)
+    def __init__(self, context: TrainingContext):
+        super().__init__(context)
         self.valley, self._stretch, self._renewed = Valley(self.weight), 0, 0
         self._sum: Tensor | float = 0
         self._steps = 0
@@ -68,7 +68,7 @@ class Swad(Algorithm, name="swad"):
             self._stretch = stretch
         loss = super().step(batch, share_done)
         self._sum = self._sum + torch.cat(
-            [one.detach().reshape(-1) for one in self.bench.network.parameters()]
+            [one.detach().reshape(-1) for one in self.context.network.parameters()]
         )
         self._steps += 1
         return loss
@@ -77,22 +77,22 @@ class Swad(Algorithm, name="swad"):
     def _end_stretch(self) -> None:
         if not isinstance(self._sum, Tensor):
             return
-        assert self.bench.feeds
-        feed = self.bench.feeds[1]
+        assert self.context.feeds
+        feed = self.context.feeds[1]
         rows = torch.arange(len(feed.targets), device=feed.targets.device)
         rows = rows[:: -(-len(rows) // MOST_VALIDATED)]
-        self.bench.network.eval()
+        self.context.network.eval()
         logits = torch.cat(
-            [self.bench.forward(feed.inputs(some))[1] for some in rows.split(self.plan.batch_size)]
+            [self.context.forward(feed.inputs(some))[1] for some in rows.split(self.plan.batch_size)]
         )
-        self.bench.network.train()
+        self.context.network.train()
         self.valley.add(float(self.losses(logits, feed.targets[rows], "mean")), self._sum / self._steps)
         self._sum, self._steps = 0, 0
 
     @torch.no_grad()
     def _take_the_mean(self) -> None:
         self._end_stretch()
-        weights = list(self.bench.network.parameters())
+        weights = list(self.context.network.parameters())
         for one, mean in zip(
             weights, self.valley.mean().split([one.numel() for one in weights]), strict=True
         ):
@@ -102,6 +102,6 @@ class Swad(Algorithm, name="swad"):
     def renew_statistics(self, batch: Batch, share_done: float) -> Tensor:
         """No batch norm has seen the mean weights, so each takes the mean of its statistics anew."""
         self._renewed += 1
-        for norm in batch_norms(self.bench.network):
+        for norm in batch_norms(self.context.network):
             norm.momentum = 1 / self._renewed
         return self.loss(batch, share_done)

@@ -24,7 +24,7 @@ class Split(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Brief:
+class FoldSetup:
     # These are the training domains, with the number of images in each.
     sizes: dict[str, int]
     # A split's `scored_on` may name the held-out domain, so that folds can share trials. A rule must read the

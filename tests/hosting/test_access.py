@@ -1,4 +1,4 @@
-"""No test here opens a socket: the door is called directly, and the server's start is caught."""
+"""No test here opens a socket: the access check is called directly, and the server's start is caught."""
 
 import asyncio
 import os
@@ -13,13 +13,13 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from sda_lab.core import hosting
 from sda_lab.core.cli import serve
-from sda_lab.pages.server import door, lifespan
+from sda_lab.pages.server import access, lifespan
 
 
 @pytest.fixture(autouse=True)
 def environment(monkeypatch):
     monkeypatch.setattr(os, "environ", dict(os.environ))
-    monkeypatch.setattr(door, "WRONG_GUESS_SECONDS", 0)
+    monkeypatch.setattr(access, "WRONG_GUESS_SECONDS", 0)
 
 
 async def inside(scope, receive, send):
@@ -30,7 +30,7 @@ async def inside(scope, receive, send):
 
 
 def browser(address="127.0.0.1"):
-    return TestClient(door.Door(inside), client=(address, 1))
+    return TestClient(access.AccessCheck(inside), client=(address, 1))
 
 
 def gets_in(client):
@@ -49,7 +49,7 @@ def test_each_browser_gets_a_name_and_keeps_it():
     hosting.share(hosting.Limits())
     ann, bob = browser("192.0.2.7"), browser("192.0.2.7")
     assert gets_in(ann) and gets_in(bob)
-    assert ann.cookies[door.VISITOR_COOKIE] != bob.cookies[door.VISITOR_COOKIE]
+    assert ann.cookies[access.VISITOR_COOKIE] != bob.cookies[access.VISITOR_COOKIE]
     assert "set-cookie" not in ann.get("/").headers
 
 
@@ -175,9 +175,9 @@ def test_the_printed_link_makes_a_browser_the_hosts_and_leaves_the_address(start
     (link,) = re.findall(r"/lessons\?\S+", start("--passcode", "camel", "--name", "lab.example.org")[1])
     assert "lab.example.org" in hosting.names()
     teacher, ann = browser(), let_in_by_passcode()
-    assert ann.get(link[:-1]).status_code == 403 and not door.has_host_key(ann.cookies)
+    assert ann.get(link[:-1]).status_code == 403 and not access.has_host_key(ann.cookies)
     assert "host_key" not in str(teacher.get(link).url)
-    assert gets_in(teacher) and door.has_host_key(teacher.cookies)
+    assert gets_in(teacher) and access.has_host_key(teacher.cookies)
 
 
 def test_a_public_address_is_printed_and_its_pages_alone_are_let_in(start, caplog):
@@ -186,7 +186,7 @@ def test_a_public_address_is_printed_and_its_pages_alone_are_let_in(start, caplo
     printed = start("--public-url", "https://Lab.example.org:443/", "--no-passcode")[1]
     assert " https://lab.example.org/lessons?host_key=" in printed and "Only this computer" not in printed
 
-    door._tell_the_host_once.cache_clear()
+    access._tell_the_host_once.cache_clear()
     origins = ["https://lab.example.org", "http://lab.example.org", "https://lab.example.org:8443"]
     for origin, is_ours in zip(origins, (True, False, False), strict=True):
         (ann := browser()).headers.update({"host": "127.0.0.1:8501", "origin": origin})

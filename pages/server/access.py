@@ -31,7 +31,7 @@ NOT_SHARED = "This SDA Lab serves its own computer only. To serve a class, start
 NOT_THE_KEY = "This is not the host’s link. Copy all of it from the terminal that started SDA Lab."
 
 
-class Door:
+class AccessCheck:
     def __init__(self, app: ASGIApp):
         self._app = app
         self._guessing = asyncio.Lock()
@@ -147,5 +147,5 @@ def _also_sending(send: Send, headers: Mapping[str, str]) -> Send:
 
 
 def _form(problem: str) -> Response:
-    page = (ASSETS / "templates" / "door.html").read_text(encoding="utf-8")
+    page = (ASSETS / "templates" / "passcode.html").read_text(encoding="utf-8")
     return HTMLResponse(page.replace("{{ problem }}", problem), 403, {"cache-control": "no-store"})

@@ -7,12 +7,14 @@ from ..training.plan import Member
 from .differences import KINDS, Difference
 
 
-def bridged(member: Member, differences: Sequence[Difference], allowed: Collection[str] | None) -> Member:
+def with_steps_for(
+    member: Member, differences: Sequence[Difference], allowed: Collection[str] | None
+) -> Member:
     """If `allowed` names augmentations, only those are used."""
     steps = {step.name: step for step in member.recipe.steps}
     for one in (one for one in differences if one.is_outside):
         kind = KINDS[one.kind]
-        if (text := kind.bridge(one)) and (kind.misleads_frozen_models or not member.plan.is_frozen):
+        if (text := kind.covering_step(one)) and (kind.misleads_frozen_models or not member.plan.is_frozen):
             step = Step.parse(text)
             if (allowed is None or step.name in allowed) and not (
                 step.name == "rotation" and member.recipe.turns_freely
