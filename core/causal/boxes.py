@@ -4,7 +4,7 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from .graph import Node
+from .graph import ROLE_CAPTIONS, Node
 
 RADIUS = 30
 PADDING = 12
@@ -36,7 +36,7 @@ class Box(NamedTuple):
 def box(node: Node) -> Box:
     """The caption is the node's description, or else its role, and then what is done to it."""
     lines = _wrapped(node.name)
-    caption = _wrapped(node.description or ("" if node.role == "other" else node.role))
+    caption = _wrapped(node.description or ROLE_CAPTIONS.get(node.role, node.role))
     done = {"fixed": f"set to {node.value:g}", "noise": "set to noise", "augmented": "augmented"}
     if node.treatment in done:
         caption.append(done[node.treatment])

@@ -63,7 +63,7 @@ class Predicted(NamedTuple):
         }
 
 
-def tally(predictions: Sequence[Prediction], *, with_flags: bool = True) -> str:
+def tally(predictions: Sequence[Prediction], *, with_flags: bool = True, by_class: bool = True) -> str:
     counts = Counter(one.label for one in predictions).most_common()
     named = [
         f"{count:,} " + (f"“{label}”" if label else "of no class") for label, count in counts[:NAMED_CLASSES]
@@ -72,7 +72,9 @@ def tally(predictions: Sequence[Prediction], *, with_flags: bool = True) -> str:
         named.append(f"{others:,} of other classes")
     flagged = sum(one.flagged for one in predictions)
     how_many = f"{flagged:,} are" if flagged > 1 else "One is" if flagged else "None is"
-    labelled = f"Labelled {counted(len(predictions), 'picture')}: {listing(named)}."
+    labelled = f"Labelled {counted(len(predictions), 'picture')}" + (
+        f": {listing(named)}." if by_class else "."
+    )
     return f"{labelled} {how_many} flagged for a second look." if with_flags else labelled
 
 

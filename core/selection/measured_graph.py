@@ -30,12 +30,12 @@ ASPECTS: dict[Name, Aspect] = {
     "mirroring": Aspect(("edges", "layout"), ("hflip", "any-angle"), "mirror"),
     "noise": Aspect(("grain",), ("noise", "blur"), "noise"),
 }
-SITE, LABEL, CONFOUNDER, CONTENT, PICTURE = "site", "label", "confounder", "content", "picture"
+SITE, LABEL, CONFOUNDER, CONTENT, PICTURE = "site", "class", "confounder", "content", "picture"
 ROW_HEIGHT = 110
 CAPTION = (
     "The weights are measured, and the arrows’ directions are assumed. An aspect’s figure is how much of "
     "the site it explains within a class, and the content’s how much of the class within a site. Both come "
-    "from a quick probe, and a network can read more. The confounder’s is how closely site and label go "
+    "from a quick test, and a network can read more. The confounder’s is how closely site and class go "
     "together."
 )
 

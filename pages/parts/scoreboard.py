@@ -51,7 +51,7 @@ def details(board: Sequence[Attempt], dataset: Dataset) -> None:
         chart.show(_against(board), key="site_against_accuracy", description="Hiding the site, and accuracy")
         st.caption(
             "The paper’s rule picks what lies furthest left. Top left, hiding the site helped, and bottom "
-            "left, it destroyed the label too. With one site to train on, the left-out one is told from it."
+            "left, it destroyed the class too. With one site to train on, the left-out one is told from it."
         )
     with right:
         chosen = others[st.selectbox("Look closer at", others, len(others) - 1)]

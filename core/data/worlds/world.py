@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
-from ...causal.graph import Graph, Look
+from ...causal.graph import ROLE_CAPTIONS, Graph, Look
 from ...errors import LabError
 from ...value import Value
 from ..images import Indices
@@ -36,9 +36,9 @@ class World(Value):
     def _check(self) -> Self:
         for role in ("domain", "label"):
             if len(self.graph.with_role(role)) != 1:
-                word = "site" if role == "domain" else "class"
                 raise LabError(
-                    f"To generate pictures, the graph needs exactly one node with the role {word}."
+                    "To generate pictures, the graph needs exactly one node with the role "
+                    f"{ROLE_CAPTIONS[role]}."
                 )
         if len(set(self.looks.values())) < len(self.looks):
             raise LabError("Two features are bound to the same look. Give each its own.")

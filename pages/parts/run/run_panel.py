@@ -46,6 +46,7 @@ def _panel(run: store.Run) -> None:
     is_active = run.status in store.ACTIVE
     if run.status == "finished" and run.report and run.report.new_site:
         site_report.show(run, run.report, run.report.new_site)
+        _graph(run, run.report, run.report.folds[0])
         _controls(run)
         return
     # These containers are always there, so that the charts below keep their place and do not remount.

@@ -30,7 +30,7 @@ def show(run: Run, report: Report, site: LabelledSite) -> None:
         with st.expander("How the new site differs", not site.predictions, icon=icon):
             _differences(run, report, site)
     with st.expander("How the labels were made"):
-        st.markdown(plain(site.method or "Each model is tested on labelled images before it gets a say."))
+        st.markdown(plain(site.method or "Each model is tested on labelled pictures before it gets a say."))
         selection = report.folds[0].selection
         if selection and st.toggle("Show how the augmentation was chosen on the labelled sites"):
             run_selection.show(run.spec, selection)

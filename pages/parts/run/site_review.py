@@ -27,7 +27,10 @@ def show(run: store.Run) -> None:
     except LabError as error:
         st.error(plain(str(error)))
         return
-    sentences = [tally(review.table), f"{wording.standing(review)} {wording.next_step(review)}"]
+    sentences = [
+        tally(review.table, by_class=False),
+        f"{wording.standing(review)} {wording.next_step(review)}",
+    ]
     (st.success if review.is_finished else st.info)("  \n".join(map(plain, sentences)))
     left, right = st.columns([7, 3], gap="medium")
     with left:
