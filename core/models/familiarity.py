@@ -43,7 +43,8 @@ def described(pixels: Pixels, channels: int) -> Tensor:
 def strangers(familiar: Tensor, new: Tensor) -> list[int]:
     """A difference that the whole site shares makes no picture a stranger."""
     spread = familiar.std(dim=0)
-    spread += 0.1 * spread.mean() + 1e-6
+    # A measure that hardly varies among the training images must not decide by itself.
+    spread += spread.mean() / 2 + 1e-6
     known = familiar / spread
     among_them = torch.cdist(known, known).fill_diagonal_(torch.inf).amin(dim=1)
     distances = torch.cat([torch.cdist(part / spread, known).amin(dim=1) for part in new.split(AT_ONCE)])
