@@ -96,7 +96,7 @@ def test_installed_outside_the_checkout_it_holds_everything_and_runs(source, tmp
 
 def test_the_docs_list_every_augmentation_and_their_links_lead_somewhere():
     listed = re.findall(
-        r"^\| `([\w-]+)` \|.+\|.+\|", (ROOT / "docs/augmentations.md").read_text(encoding="utf-8"), re.M
+        r"^\| `([\w-]+)` \|", (ROOT / "docs/augmentations.md").read_text(encoding="utf-8"), re.M
     )
     assert listed == list(CATALOGUE)
     for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):

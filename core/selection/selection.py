@@ -33,7 +33,7 @@ class Contender(Value):
 class Shortlist(Value):
     contenders: tuple[Contender, ...] = ()
     guessing: float | None = None
-    # The outcome is empty until it is decided. docs/tested-rule.md lists its values.
+    # The outcome is empty until it is decided. docs/rules.md lists its values.
     outcome: str = ""
     model: str = ""
     # This says what the contenders were scored on.

@@ -1,1 +1,1 @@
-"""The guarded rule: ours, and not the paper’s. docs/guarded-rule.md explains it."""
+"""The guarded rule: ours, and not the paper’s. docs/rules.md explains it."""

@@ -1,6 +1,6 @@
 """Every number that the guarded rule's decision depends on, with its reason. All data sets get the same ones.
 
-They were chosen by trial on the development cases that docs/guarded-rule.md lists. The image descriptors have
+They were chosen by trial on the development cases that docs/rules.md lists. The image descriptors have
 a few sizes of their own, in `preview/descriptors.py`.
 """
 

@@ -1,1 +1,1 @@
-"""The tested rule: SDA proposes, and a left-out training domain decides. docs/tested-rule.md explains it."""
+"""The tested rule: SDA proposes, and a left-out training domain decides. docs/rules.md explains it."""
