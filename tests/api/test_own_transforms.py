@@ -180,7 +180,11 @@ def test_a_run_opens_where_its_transform_is_absent_and_only_resuming_is_refused(
         assert trials == again[1] != changed[1]
         monkeypatch.setenv("SDA_LAB_HOME", str(tmp_path / "other"))
         elsewhere = compared(1)[0]
-    assert elsewhere["results"] == found["results"] and elsewhere["selections"] == found["selections"]
+    # The graph names the data set, which has another id there.
+    assert elsewhere["results"] == found["results"]
+    assert str(elsewhere["selections"]).replace(elsewhere["spec"]["data"], found["spec"]["data"]) == str(
+        found["selections"]
+    )
 
     OWN_AT_HAND.clear()
     run = store.get(elsewhere["id"])

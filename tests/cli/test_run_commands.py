@@ -64,7 +64,7 @@ def test_a_run_is_listed_shown_exported_and_deleted(cli, as_json, tmp_path):
     assert run["status"] == "finished"
     assert as_json("runs", "show", run["id"]) == as_json("runs", "resume", run["id"])
     as_json("runs", "export", run["id"], "--output", tmp_path / "run.json")
-    assert json.loads((tmp_path / "run.json").read_text())["report"]["version"] == 2
+    assert json.loads((tmp_path / "run.json").read_text())["report"]["version"] == 3
     assert cli("runs", "cancel", run["id"])[0] == 2
     as_json("runs", "delete", run["id"])
     assert as_json("runs", "list") == {"runs": []}

@@ -31,7 +31,7 @@ def test_each_method_chooses_a_strength_and_repeats_whatever_the_global_generato
 def test_a_method_that_needs_pixels_gets_a_fine_tuned_backbone_and_erm_beside_it():
     settings = {"methods": "erm,jigsaw,ssn", "hold_out": "red", "rule": "paper", "model": "resnet18"}
     context = RunContext(make_spec("tinted", **settings), tinted_digits(20), "cpu")
-    plans = {name: one.model.plan for name, one in Schedule(context).folds[0].assignments({}).items()}
+    plans = {name: one.plan for name, one in Schedule(context).folds[0].assignments({}).items()}
     assert [plan.network for plan in plans.values()] == ["frozen", "fine-tuned", "frozen", "fine-tuned"]
     assert plans[ON_PIXELS] == plans["jigsaw"]
     with pytest.raises(LabError, match="JigSaw would need the pixels"):

@@ -56,7 +56,7 @@ def test_a_seed_fixes_the_result_whatever_the_global_generator_holds():
 
 
 def test_each_domain_is_held_out_in_turn():
-    report = carry_out(tinted_digits(60), methods="erm")
+    report = carry_out(tinted_digits(60), with_graph=True, methods="erm")
     assert [fold.held_out for fold in report.folds] == ["red", "green", "blue"]
     average = np.mean([fold.trainings[0].balanced.by_seed for fold in report.folds])
     assert "3 left-out sites" in report.verdict and f"no augmentation is {average:.1%}" in report.verdict

@@ -42,7 +42,11 @@ def test_an_interrupted_run_is_resumed_to_the_result_that_it_would_have_had(home
     assert run.status == "interrupted"
     resumed = launch.resume_here(run.id)
     undisturbed = json.loads((STORED / "bundle.json").read_text(encoding="utf-8"))
-    assert holds(summarise(resumed)["selections"], undisturbed["selections"])
+    # It is worded afresh, so only the figures and the choices are the same.
+    (selection,) = undisturbed["selections"]
+    for part in (selection, *selection["candidates"]):
+        part.pop("verdict" if part is selection else "reason", None)
+    assert holds(summarise(resumed)["selections"], [selection])
     accuracies = [one["accuracy"] for one in summarise(resumed)["results"]]
     assert accuracies[:2] == pytest.approx([one["accuracy"] for one in undisturbed["results"][:2]], abs=0.1)
     for training in resumed.report.folds[0].trainings:

@@ -22,7 +22,10 @@ def folders(tmp_path_factory):
     for name in ("test_resnet", "test_vit"):
         timm.models._hub.save_for_hf(timm.create_model(name), root / name, safe_serialization=True)
     tiny = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
-    transformers.Dinov2Model(transformers.Dinov2Config(**tiny)).save_pretrained(root / "dinov2")
+    # With the usual small first weights, the class token would be the same for every image.
+    transformers.Dinov2Model(transformers.Dinov2Config(**tiny, initializer_range=0.1)).save_pretrained(
+        root / "dinov2"
+    )
     transformers.ViTModel(transformers.ViTConfig(**tiny, intermediate_size=32)).save_pretrained(root / "vit")
     stages = {"embedding_size": 8, "hidden_sizes": [16, 32], "depths": [1, 1]}
     transformers.ResNetModel(transformers.ResNetConfig(**stages)).save_pretrained(root / "resnet")

@@ -82,13 +82,13 @@ def test_one_backbone_at_two_sides_holds_its_weights_once(folders):
 
 def test_features_are_computed_once_for_all_seeds_folds_and_runs(folders, images, home, monkeypatch):
     computed, compute = [], Extractor._compute
-    monkeypatch.setattr(
-        Extractor,
-        "_compute",
-        lambda *given: (
-            computed.extend((given[1].key, row) for row in given[1].images.rows) or compute(*given)
-        ),
-    )
+
+    def counted(extractor, block, share):
+        if extractor.folder.name == "features":
+            computed.extend((block.key, row) for row in block.images.rows)
+        return compute(extractor, block, share)
+
+    monkeypatch.setattr(Extractor, "_compute", counted)
     settings = {"model": folders / "test_resnet", "size": 32, "candidates": "hue,vflip", "rule": "paper"}
     found = select(images, seeds=2, **settings)
     assert (found["selected"], found["folds"], found["chance"]) == (["hue"], 3, 0.5)
