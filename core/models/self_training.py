@@ -9,9 +9,9 @@ from ..training.discriminant import linear_layer, spreads
 
 # A site looks even if its classes, counted by the entropy of their shares, reach this far from one to all.
 EVEN = 2 / 3
-# Its largest class must also lie within this part of the way from an even share to the whole, because a
-# model's mistakes make a site of two classes look far more even than it is.
-LARGEST = 0.3
+# Its largest class must also have under this share, because a model's mistakes make a site of two classes
+# look far more even than it is.
+LARGEST = 0.65
 # A class that is rarely named is weighed as if it had this share of an even mix. Otherwise a few mistakes
 # would stand for a class that the site lacks.
 RAREST = 0.2
@@ -26,7 +26,7 @@ def looks_even(logits: Tensor) -> bool:
     classes = logits.shape[1]
     shares = logits.argmax(dim=1).bincount(minlength=classes) / len(logits)
     has_enough_classes = torch.special.entr(shares).sum().exp() - 1 > EVEN * (classes - 1)
-    return bool(has_enough_classes and shares.max() < 1 / classes + LARGEST * (1 - 1 / classes))
+    return bool(has_enough_classes and shares.max() < LARGEST)
 
 
 def scales(features: Sequence[Tensor]) -> Tensor:

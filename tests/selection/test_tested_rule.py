@@ -50,7 +50,7 @@ def with_side(side, domains=3):
     return replace(tinted_digits(5), pool=images, test=images, domain_names=tuple("abcdefghi"[:domains]))
 
 
-def scripted(accuracies, pick="none", marked=("colour",), shortcuts=(), **settings):
+def scripted(accuracies, pick="none", marked=("colour",), shortcuts=(), domains=3, **settings):
     """Runs the rule on planted results.
 
     `accuracies` maps a recipe, or a frozen model's title, to its accuracy.
@@ -72,14 +72,16 @@ def scripted(accuracies, pick="none", marked=("colour",), shortcuts=(), **settin
     def perform(trial):
         if isinstance(trial, LeftOut):
             accuracy = accuracies.get(trial.plan.title if trial.backbones else trial.recipe.text, 0.6)
-            return Scored(by_domain={name: marks(name, accuracy) for name in trial.scored_on})
+            return Scored(
+                by_domain={name: marks(name, accuracy) for name in trial.scored_on or trial.domains}
+            )
         fixed = {Search: Found(findings=findings), ShortcutCheck: Shortcuts(aspects=shortcuts)}
         if isinstance(trial, Final):
             return trial.result_type(held_out=0.5, marks=marks("a", 0.5))
         return fixed.get(type(trial), Accuracy(validation=0.5))
 
     return carried_out(
-        with_side(96), perform, **{"candidates": "hue,blur,hue+noise", "hold_out": "a"} | settings
+        with_side(96, domains), perform, **{"candidates": "hue,blur,hue+noise", "hold_out": "a"} | settings
     )
 
 
@@ -144,6 +146,13 @@ def test_left_out_domains_set_each_methods_weights_gently():
 def test_frozen_members_learn_from_a_shortcuts_remedy_or_the_users_recipe(settings, recipes):
     (final,) = finals_of(scripted({"blur": 0.8}, **settings)[1])
     assert [one.recipe.text for one in final.members] == recipes
+
+
+@pytest.mark.parametrize(("remedied", "has_most_say"), [(0.85, False), (0.95, True)])
+def test_from_one_site_a_remedy_adds_to_the_networks_say_only_if_it_leads(remedied, has_most_say):
+    accuracies = {"none": 0.6, "blur": remedied, "DINOv2-small": 0.9}
+    erm, sda = finals_of(scripted(accuracies, domains=2, methods="erm,sda")[1])
+    assert sda.recipe.text == "blur" and (sda.weight > 0.5 if has_most_say else sda.weight == erm.weight)
 
 
 def test_no_colour_remedy_is_tried_on_grey_images():

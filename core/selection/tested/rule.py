@@ -55,7 +55,7 @@ class TestedRule(Rule):
     def selection(self, results: Results, underway: Mapping[Trial, Underway]) -> Selection:
         guarded = self._guarded.selection(results, underway) if self._guarded else Selection()
         is_proposed = not self._guarded or (guarded.verdict and self._check in results)
-        screened = self._screened(results) if is_proposed else [self._plain]
+        screened = self._screened(results)
         contenders = [
             *screened,
             *(one for one in self._frozen if not self._tests.is_unavailable(one, results)),
@@ -98,6 +98,11 @@ class TestedRule(Rule):
             return ModelChoice(tuple(members))
         standings = self._tests.standings(members, results)
         accuracies = [standings[one].accuracy if one in standings else 0 for one in members]
+        # The stand-in for a site is changed much as a remedy changes images, which flatters the network that
+        # learnt from one. It is therefore credited with the remedy only if that takes it past all the others.
+        is_flattered = is_selected and not self.setup.splits and accuracies[0] < max(accuracies)
+        if is_flattered and (plain := self._tests.standing(self._plain, results)):
+            accuracies[0] = min(accuracies[0], plain.accuracy)
         weighed = [
             one.but(weight=share) for one, share in zip(members, shares_of_vote(accuracies), strict=True)
         ]
