@@ -94,11 +94,18 @@ def test_installed_outside_the_checkout_it_holds_everything_and_runs(source, tmp
         assert str(site) in " ".join(psutil.Process(server.process.pid).cmdline()) or os.name == "nt"
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)", page.read_text(encoding="utf-8"), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def test_the_docs_list_every_augmentation_and_their_links_lead_somewhere():
     listed = re.findall(
         r"^\| `([\w-]+)` \|", (ROOT / "docs/augmentations.md").read_text(encoding="utf-8"), re.M
     )
     assert listed == list(CATALOGUE)
-    for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
-        for target in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text(encoding="utf-8")):
-            assert (page.parent / target).exists(), (page, target)
+    for page in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")):
+        for file, anchor in re.findall(r"\]\(([^)#:]*)#?([^):]*)\)", page.read_text(encoding="utf-8")):
+            target = page.parent / file if file else page
+            assert target.exists(), (page, file)
+            assert not anchor or anchor in anchors(target), (page, file, anchor)

@@ -33,6 +33,9 @@ def test_features_are_those_of_the_libraries_own_loaders(folders):
     images = torch.rand(2, 3, 56, 56, generator=torch.Generator().manual_seed(0))
     reference = transformers.AutoModel.from_pretrained(folders / "dinov2")(normalised(images)).pooler_output
     torch.testing.assert_close(load(folders / "dinov2", 56)(images), reference)
+    tokens = transformers.AutoModel.from_pretrained(folders / "dinov2")(normalised(images)).last_hidden_state
+    with_patches = backbones.load(pretrained.find(str(folders / "dinov2")).but(with_patches=True), 56)
+    torch.testing.assert_close(with_patches(images), torch.cat([reference, tokens[:, 1:].mean(1)], dim=1))
     network = timm.create_model(f"local-dir:{folders / 'test_resnet'}", pretrained=True, num_classes=0).eval()
     colours = {key: network.pretrained_cfg[key] for key in ("mean", "std")}
     reference = network(torchvision.transforms.functional.normalize(images, **colours))

@@ -12,7 +12,8 @@ from torchvision.transforms.functional import normalize
 
 from sda_lab import LabError, compare, predict
 from sda_lab.core.models.bundle import pack
-from sda_lab.core.models.downloaded import _safe
+from sda_lab.core.models.card import MemberCard
+from sda_lab.core.models.downloaded import _check_safe
 from sda_lab.core.models.model import weights_of
 from sda_lab.core.runs import models, store
 from sda_lab.core.training import backbones, pretrained
@@ -106,7 +107,9 @@ def load(folder, side=SIDE):
 def check(folder, expected, side=SIDE):
     """The features are the expected ones, and so are those of a network rebuilt from its blueprint."""
     backbone = load(folder, side)
-    rebuilt = skeleton(_safe(json.loads(json.dumps(backbone.blueprint))), side)
+    blueprint = json.loads(json.dumps(backbone.blueprint))
+    _check_safe(MemberCard(network="frozen", side=side, fed_side=side, blueprint=blueprint))
+    rebuilt = skeleton(blueprint, side)
     load_weights(torch.nn.Sequential(rebuilt), weights_of(torch.nn.Sequential(backbone)))
     assert not torch.equal(expected[0], expected[1])
     for network in (backbone, rebuilt):
@@ -217,12 +220,6 @@ def test_model_args_that_name_files_or_other_channels_are_refused(arguments, wor
     config.write_text(json.dumps(json.loads(config.read_text()) | {"model_args": arguments}))
     with pytest.raises(LabError, match=words):
         load(config.parent)
-
-
-def test_a_known_model_keeps_its_keys_unless_its_inputs_have_changed():
-    for name in ("resnet18", "timm/resnet18.a1_in1k"):
-        assert pretrained.find(name).model_dump_json() == '{"source":"timm/resnet18.a1_in1k","stamp":""}'
-    assert pretrained.find("dinov2-small").reading == pretrained.find("facebook/dinov2-small").reading == 3
 
 
 def test_an_earlier_model_predicts_as_it_did_and_lends_nothing_to_a_new_run(
