@@ -196,7 +196,10 @@ def model_sentence(training: Training) -> str:
     if not training.model_reason:
         return ""
     subject = method_of(training.method).subject
-    return f"With {subject}, the model is the {training.model_title}. {training.model_reason}"
+    alone = [f"Here the {one.title} scores {one.accuracy:.1%} by itself." for one in training.members[:1]]
+    return " ".join(
+        [f"With {subject}, the model is the {training.model_title}.", training.model_reason, *alone]
+    )
 
 
 def _on_training_domains(training: Training) -> str:
