@@ -3,6 +3,8 @@
 import json
 import runpy
 import shutil
+from contextlib import closing
+from functools import partial
 
 import numpy as np
 import pytest
@@ -10,8 +12,11 @@ from PIL import Image
 
 import sda_lab
 from sda_lab.core.api import jobs
+from sda_lab.core.experiments import ensembles
 from sda_lab.core.training.features import Extractor
+from sda_lab.core.training.plan import Plan
 from tests.labelling.shapes import scaled, write_site
+from tests.runs.cluster import Dask
 
 pytestmark = pytest.mark.usefixtures("tiny_ensemble")
 SIDE = 40
@@ -84,3 +89,18 @@ def test_a_recipe_takes_a_shortcut_out_of_the_frozen_members_too(tmp_path):
     found = sda_lab.compare(tmp_path / "labs", hold_out="2", methods="erm", recipe="hue", seeds=1)
     plain, cured = ([one["balanced_accuracy"] for one in result["members"]] for result in found["results"])
     assert max(plain) < 0.45 < min(cured) and found["results"][1]["balanced_accuracy"] > 0.85
+
+
+def test_a_cluster_is_sent_every_backbone_and_gives_the_local_labels(tmp_path, monkeypatch):
+    monkeypatch.setattr(
+        ensembles, "_small", lambda *_: Plan(network="pooled-cnn", side=16, hidden=8, validation_share=0.1)
+    )
+    write_site(tmp_path / "lab", (15, 15), 0, side=SIDE)
+    write_site(tmp_path / "new", (5, 5), 1, side=SIDE)
+    label = partial(sda_lab.label, tmp_path / "lab", tmp_path / "new", seeds=1, candidates="hue")
+    with closing(Dask(tmp_path)) as dask:
+        dask.add_worker()
+        dask.client.wait_for_workers(1, timeout=120)
+        on_dask = label(scheduler=dask.address)
+    monkeypatch.setenv("SDA_LAB_HOME", str(tmp_path / "other home"))
+    assert "vote of" in on_dask["method"] and on_dask["predictions"] == label()["predictions"]
