@@ -190,7 +190,9 @@ def test_a_run_opens_where_its_transform_is_absent_and_only_resuming_is_refused(
     run = store.get(elsewhere["id"])
     assert json.loads(cli("runs", "show", run.id, "--json")[1]) == elsewhere and run.id in cli("runs")[1]
     assert all(words in page.of_run(run) for words in ("Your dimmed", "No command can repeat"))
-    assert store.get(bundle.open_file(json.dumps(bundle.of_run(run)).encode())).spec == run.spec
+    bundled = json.dumps(bundle.of_run(run))
+    assert run.spec.data not in bundled
+    assert store.get(bundle.open_file(bundled.encode())).spec.but(data=run.spec.data) == run.spec
     assert cli("runs", "model", run.id, "--output", tmp_path / "model.zip")[0] == 0
     assert len(sda_lab.predict(run.id, sites.arrays(each=1))["predictions"]) == 6
     store.move(run.id, ["finished"], "cancelled")
