@@ -18,9 +18,9 @@ MISSED_BELOW = 0.5
 
 class Balanced(Value):
     by_seed: tuple[float, ...] = Field(min_length=1)
-    # This measures the mean over seeds, and its variance is over the test images.
+    # The measured mean is over the seeds, and its variance is over the test images.
     measured: balance.Measured
-    # Any answer that ignores the image scores this, at best.
+    # No answer that ignores the image can score more than `guessing`.
     guessing: float
     images: int
     # Each missed class is given by its name, with the share of it that the model got right.
@@ -42,7 +42,7 @@ class Balanced(Value):
 
     @property
     def seems_to_have_learnt(self) -> bool:
-        """It is nearer to perfect than to guessing, however wide its interval."""
+        """Whether it is nearer to perfect than to guessing, however wide its interval."""
         return self.score.mean > (1 + self.guessing) / 2
 
     def __str__(self) -> str:
@@ -63,10 +63,7 @@ class Balanced(Value):
 
 
 def average(parts: Sequence[Balanced]) -> Balanced:
-    """One method's mean over several held-out domains.
-
-    It names no missed class, since each domain has its own.
-    """
+    """One method's mean over held-out domains. It names no missed class, since each domain has its own."""
     shared = set.intersection(*(set(one.gap_variances) for one in parts))
     return Balanced(
         by_seed=tuple(map(fmean, zip(*(one.by_seed for one in parts), strict=True))),
@@ -79,30 +76,25 @@ def average(parts: Sequence[Balanced]) -> Balanced:
     )
 
 
-def _gap_variance(own: Standing, other: Standing) -> float | None:
-    is_paired = np.array_equal(own.rows, other.rows)
-    return lead.variance if is_paired and (lead := own.lead_over(other)) else None
-
-
 def of_methods(marks: Mapping[str, Sequence[Marks]], class_names: Sequence[str]) -> dict[str, Balanced]:
-    """`marks` holds each method's, with an entry for each seed."""
-    hits, found = {name: Standing.of((0, seed) for seed in seeds) for name, seeds in marks.items()}, {}
-    for name, own in hits.items():
-        by_seed = [balance.accuracy(seed.is_right, seed.labels) for seed in marks[name]]
+    """`marks` holds each method's marks, with an entry for each seed."""
+    standings, found = {name: Standing.of((0, seed) for seed in seeds) for name, seeds in marks.items()}, {}
+    for name, own in standings.items():
+        by_seed = tuple(balance.accuracy(seed.is_right, seed.labels) for seed in marks[name])
         recalls = {
-            class_names[label]: float(own.hits[own.labels == label].mean()) for label in np.unique(own.labels)
+            class_names[one]: float(own.hits[own.labels == one].mean()) for one in np.unique(own.labels)
         }
-        gaps = {other: _gap_variance(own, theirs) for other, theirs in hits.items() if other != name}
+        worst_first = sorted(recalls, key=recalls.__getitem__)
         found[name] = Balanced(
-            by_seed=tuple(by_seed),
+            by_seed=by_seed,
             measured=own.measured._replace(mean=fmean(by_seed)),
             guessing=1 / len(recalls),
             images=len(own.rows),
-            missed={
-                one: recalls[one]
-                for one in sorted(recalls, key=recalls.__getitem__)
-                if recalls[one] < MISSED_BELOW
+            missed={one: recalls[one] for one in worst_first if recalls[one] < MISSED_BELOW},
+            gap_variances={
+                other: lead.variance
+                for other, theirs in standings.items()
+                if other != name and np.array_equal(own.rows, theirs.rows) and (lead := own.lead_over(theirs))
             },
-            gap_variances={other: variance for other, variance in gaps.items() if variance is not None},
         )
     return found

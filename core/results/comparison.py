@@ -11,12 +11,10 @@ from . import verdicts
 from .balanced import Balanced
 from .report import Report, Training
 
-AVERAGE, WORST = "Average", "Worst site"
 NO_DOMAIN = "Pictures set aside"
 DIVERGED = "diverged"
-DIFFERENT_DATA = "These runs are on different data, so none is named as the best."
 
-# One method's trainings are kept by the title of the held-out domain.
+# This holds one method's trainings, by the title of the held-out domain.
 ByDomain = Mapping[str, Training]
 
 
@@ -47,118 +45,90 @@ def plain_average(trainings: ByDomain, domains: Sequence[str]) -> Score | None:
     return Score.of([fmean(seed) for seed in zip(*(one.accuracies for one in same), strict=True)])
 
 
-def _balanced_cell(figure: Balanced | None) -> Cell:
-    return (
-        Cell(figure.score.mean, figure.score.standard_error, interval=figure.interval) if figure else Cell()
+def of_run(title: str, report: Report) -> Table:
+    return _table(title, {"": report}, report.verdict, report.notes)
+
+
+def side_by_side(reports: Mapping[str, Report], notes: Sequence[str], *, is_same_data: bool) -> Table:
+    """`reports` are by a short name for each run."""
+    different = "These runs are on different data, so none is named as the best."
+    return _table("Runs side by side", reports, _best_of(reports) if is_same_data else different, notes)
+
+
+def _best_of(reports: Mapping[str, Report]) -> str:
+    if not all(report.is_finished for report in reports.values()):
+        return "One of these runs is unfinished, so none is named as the best."
+    domains = _domains(*reports.values())
+    if any(set(_domains(report)) != set(domains) for report in reports.values()):
+        return "These runs leave out different sites, so they have no average in common."
+    if not all(report.is_balanced for report in reports.values()):
+        return "An earlier release made one of these runs, and kept too little to tell luck from a lead."
+    figures = {
+        f"{method_of(name).subject} in {run}": verdicts.average([*map(trainings.get, domains)])
+        for run, report in reports.items()
+        for name, trainings in by_method(report).items()
+    }
+    where = "On average" if domains[1:] else f"On {domains[0]}"
+    return verdicts.of_several(where, figures) if len(figures) > 1 and all(figures.values()) else ""
+
+
+def _domains(*reports: Report) -> list[str]:
+    return [*dict.fromkeys(fold.held_out_title or NO_DOMAIN for report in reports for fold in report.folds)]
+
+
+def _table(title: str, reports: Mapping[str, Report], verdict: str, notes: Sequence[str]) -> Table:
+    """`reports` are by a short name for each run, which is empty if the run is shown alone."""
+    domains, is_balanced = _domains(*reports.values()), all(one.is_balanced for one in reports.values())
+    rows, levels = [], set[tuple[str, float]]()
+    for run, report in reports.items():
+        marks = {"imported": report.is_imported, "unfinished": not report.is_finished}
+        origin = ", ".join(mark for mark, applies in marks.items() if applies) or MEASURED
+        for name, trainings in by_method(report).items():
+            row = Row(method_of(name).title, _cells(trainings, domains, is_balanced), origin=origin)
+            rows.append(replace(row, title=f"{run}: {row.title}") if run else replace(row, method=name))
+            levels |= {(domain, one.balanced.guessing) for domain, one in trainings.items() if one.balanced}
+    where = "pictures set aside from the training sites" if domains == [NO_DOMAIN] else "the left-out site"
+    return Table(
+        title,
+        "Method",
+        (*domains, *(("Average", "Worst site") if domains[1:] else ())),
+        tuple(rows),
+        f"{'Balanced accuracy' if is_balanced else 'Accuracy'} on {where}",
+        verdict=verdict,
+        notes=tuple(notes),
+        guessing=_guessing(levels, domains) if levels and is_balanced else (),
     )
 
 
-def _balanced_average(trainings: ByDomain, domains: Sequence[str]) -> Balanced | None:
-    has_all = all(domain in trainings for domain in domains)
-    return verdicts.average([trainings[domain] for domain in domains]) if has_all else None
+def _cells(trainings: ByDomain, domains: Sequence[str], is_balanced: bool) -> tuple[Cell, ...]:
+    """A cell for each domain and, if there are several, for their average and for the worst."""
+    same = [trainings.get(domain) for domain in domains]
+    cells = tuple(_cell(one, is_balanced) for one in same)
+    if len(cells) == 1:
+        return cells
+    mean = _balanced_cell(verdicts.average(same)) if is_balanced else cell(plain_average(trainings, domains))
+    worst, name = min(zip(cells, domains, strict=True), key=lambda pair: pair[0].value or 0)
+    return (*cells, mean, Cell() if mean == Cell() else replace(worst, remark=name))
 
 
-def _domains_cell(training: Training | None, is_balanced: bool) -> Cell:
+def _cell(training: Training | None, is_balanced: bool) -> Cell:
     if training is None or training.diverged:
         return plain_cell(training)
     found = _balanced_cell(training.balanced) if is_balanced else plain_cell(training)
     if training.is_done or found.value is None:
         return found
-    return replace(found, remark=f"{len(training.accuracies)} of {training.seeds} seeds")
+    return replace(found, remark=f"{len(training.accuracies)} of {training.seeds} repeats")
 
 
-def _is_finished(report: Report) -> bool:
-    return all(fold.trainings and all(one.is_done for one in fold.trainings) for fold in report.folds)
+def _balanced_cell(figure: Balanced | None) -> Cell:
+    return replace(cell(figure.score), interval=figure.interval) if figure else Cell()
 
 
-def _origin(report: Report) -> str:
-    marks = {"imported": report.is_imported, "unfinished": not _is_finished(report)}
-    return ", ".join(mark for mark, applies in marks.items() if applies) or MEASURED
-
-
-def _row(
-    title: str, method: str, report: Report, trainings: ByDomain, domains: Sequence[str], is_balanced: bool
-) -> Row:
-    cells = [_domains_cell(trainings.get(domain), is_balanced) for domain in domains]
-    if len(domains) > 1:
-        mean = (
-            _balanced_cell(_balanced_average(trainings, domains))
-            if is_balanced
-            else cell(plain_average(trainings, domains))
-        )
-        worst, name = min(zip(cells, domains, strict=True), key=lambda pair: pair[0].value or 0)
-        cells += [mean, Cell() if mean == Cell() else replace(worst, remark=name)]
-    return Row(title, tuple(cells), method=method, origin=_origin(report))
-
-
-def _domains(reports: Sequence[Report]) -> list[str]:
-    return list(
-        dict.fromkeys(fold.held_out_title or NO_DOMAIN for report in reports for fold in report.folds)
-    )
-
-
-def _table(
-    title: str, reports: Sequence[Report], rows: Sequence[Row], verdict: str, notes: Sequence[str]
-) -> Table:
-    domains, is_balanced = _domains(reports), all(report.is_balanced for report in reports)
-    noun = "Balanced accuracy" if is_balanced else "Accuracy"
-    where = "pictures set aside from the training sites" if domains == [NO_DOMAIN] else "the left-out site"
-    found = {
-        (fold.held_out_title or NO_DOMAIN, one.balanced.guessing)
-        for report in reports
-        for fold in report.folds
-        for one in fold.trainings
-        if one.balanced and is_balanced
-    }
+def _guessing(levels: set[tuple[str, float]], domains: Sequence[str]) -> tuple[float | None, ...]:
     # Runs on different data may give one domain's name to different numbers of classes.
-    levels = {name: level for name, level in found if sum(name == other for other, _ in found) == 1}
-    guessing: list[float | None] = [*map(levels.get, domains)]
-    if len(domains) > 1:
-        guessing += [fmean(map(levels.__getitem__, domains)) if len(levels) == len(domains) else None, None]
-    columns = (*domains, *((AVERAGE, WORST) if len(domains) > 1 else ()))
-    return Table(
-        title,
-        "Method",
-        columns,
-        tuple(rows),
-        f"{noun} on {where}",
-        verdict=verdict,
-        notes=tuple(notes),
-        guessing=tuple(guessing) if found else (),
-    )
-
-
-def of_run(title: str, report: Report) -> Table:
-    domains = _domains([report])
-    rows = [
-        _row(method_of(name).title, name, report, trainings, domains, report.is_balanced)
-        for name, trainings in by_method(report).items()
-    ]
-    return _table(title, [report], rows, report.verdict, report.notes)
-
-
-def side_by_side(reports: Mapping[str, Report], notes: Sequence[str], *, is_same_data: bool) -> Table:
-    """`reports` are by a short name for each run."""
-    every = [*reports.values()]
-    domains, is_balanced, rows, figures = _domains(every), all(one.is_balanced for one in every), [], {}
-    for run, report in reports.items():
-        for name, trainings in by_method(report).items():
-            rows.append(_row(f"{run}: {method_of(name).title}", "", report, trainings, domains, is_balanced))
-            if figure := _balanced_average(trainings, domains):
-                figures[f"{method_of(name).subject} in {run}"] = figure
-    verdict = ""
-    if not is_same_data:
-        verdict = DIFFERENT_DATA
-    elif not all(map(_is_finished, every)):
-        verdict = "One of these runs is unfinished, so none is named as the best."
-    elif len(figures) == len(rows) > 1:
-        where = "On average" if len(domains) > 1 else f"On {domains[0]}"
-        verdict = verdicts.of_several(where, figures, {subject: subject for subject in figures})
-    elif any(_domains([report]) != domains for report in every):
-        verdict = "These runs leave out different sites, so they have no average in common."
-    elif not is_balanced:
-        verdict = "An earlier release made one of these runs, and kept too little to tell luck from a lead."
-    return _table("Runs side by side", every, rows, verdict, notes)
+    agreed = {name: level for name, level in levels if sum(name == other for other, _ in levels) == 1}
+    mean = fmean(agreed.values()) if len(agreed) == len(domains) else None
+    return (*map(agreed.get, domains), *((mean, None) if domains[1:] else ()))
 
 
 def setting_of(training: Training) -> str:
@@ -170,12 +140,16 @@ def setting_of(training: Training) -> str:
 
 def details(training: Training) -> dict[str, str]:
     """How one method was set, and what it did on the training domains."""
+    method, curves = method_of(training.method), training.curves[: len(training.validation)]
+    seen = f"{fmean(training.validation):.1%}" if training.validation else ""
+    if ends := [end[0] for curve in curves if (end := curve[-1].balanced)]:
+        seen = f"{fmean(ends):.1%} balanced"
     return {
-        "Method": method_of(training.method).title,
-        "What it assumes": method_of(training.method).assumes,
+        "Method": method.title,
+        "What it assumes": method.assumes,
         "Setting": setting_of(training),
-        "Model": f"{training.model_title[:1].upper()}{training.model_title[1:]}",
-        "On the training sites": _on_training_domains(training),
+        "Model": _capitalised(training.model_title),
+        "On the training sites": seen,
         "Site recognised": f"{fmean(training.domain_readouts):.0%}" if training.domain_readouts else "",
     }
 
@@ -185,9 +159,7 @@ def members(trainings: Sequence[Training]) -> list[dict[str, str]]:
     rows: dict[str, dict[str, str]] = {}
     for training in trainings:
         for one in training.members:
-            row = rows.setdefault(
-                one.title, {"Each model by itself": f"{one.title[:1].upper()}{one.title[1:]}"}
-            )
+            row = rows.setdefault(one.title, {"Each model by itself": _capitalised(one.title)})
             row[method_of(training.method).title] = f"{one.accuracy:.1%}"
     return [*rows.values()]
 
@@ -195,16 +167,11 @@ def members(trainings: Sequence[Training]) -> list[dict[str, str]]:
 def model_sentence(training: Training) -> str:
     if not training.model_reason:
         return ""
-    subject = method_of(training.method).subject
+    which = f"With {method_of(training.method).subject}, the model is the {training.model_title}."
     alone = [f"Here the {one.title} scores {one.accuracy:.1%} by itself." for one in training.members[:1]]
-    return " ".join(
-        [f"With {subject}, the model is the {training.model_title}.", training.model_reason, *alone]
-    )
+    return " ".join([which, training.model_reason, *alone])
 
 
-def _on_training_domains(training: Training) -> str:
-    if ends := [
-        end[0] for curve in training.curves[: len(training.validation)] if (end := curve[-1].balanced)
-    ]:
-        return f"{fmean(ends):.1%} balanced"
-    return f"{fmean(training.validation):.1%}" if training.validation else ""
+def _capitalised(title: str) -> str:
+    """`str.capitalize` would also lower the capitals of a name such as DINOv2."""
+    return title[:1].upper() + title[1:]

@@ -25,21 +25,21 @@ class LabelledSite(Value):
     title: str
     pictures: int
     skipped: tuple[tuple[str, str], ...] = ()
-    # There is no list of differences until the survey is in.
+    # The differences are None until the new pictures have been compared with the labelled ones.
     differences: tuple[Difference, ...] | None = None
-    # Until the end, one member by itself gives these labels to some of the pictures.
+    # The draft holds the labels that one member gives to some of the pictures, until the run ends.
     draft: tuple[Prediction, ...] = ()
     drafted_by: str = ""
 
-    # The rest is filled at the end. The predictions are in the order of the site's rows.
+    # The remaining fields are filled when the run ends. The predictions are in the order of the site's rows.
     predictions: tuple[Prediction, ...] = ()
     recipe: Recipe | None = None
     adaptation: Adaptation | None = None
-    # These sentences say what was done, and why.
+    # The method says in sentences what was done, and why.
     method: str = ""
     # Only a report of version 2 has an estimate of its own, from left-out sites.
     estimate: Estimate | None = None
-    # A model of version 2 could be retrained on some files. For each, this is its class before that.
+    # A model of version 2 could be retrained on checked files. This keeps each one's class from before that.
     untaught: dict[str, str] = Field(default_factory=dict)
     model: str | None = None
 

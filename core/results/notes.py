@@ -21,16 +21,11 @@ def of_run(schedule: Schedule) -> tuple[str, ...]:
         used.append(("select by the paper’s rule", plans.selection))
     if context.methods or context.site:
         used += [(f"train the {plan.title}" if plans.frozen else "train", plan) for plan in plans.members]
-    return (
-        *_model(context, used),
-        *_sampling(context, used),
-        *_few_groups(context),
-        *_methods(schedule),
-    )
+    return (*_model(context, used), *_sampling(context, used), *_few_groups(context), *_methods(schedule))
 
 
 def warnings_of(context: RunContext) -> Iterator[str]:
-    """Whatever the Data page warns of bears on every figure that is made from those images."""
+    """A run repeats the Data page's warnings, because they bear on every figure made from those images."""
     dataset = context.dataset
     if context.site:
         yield from (f"The new site’s pictures. {note}" for note in context.site.notes)
@@ -64,11 +59,7 @@ def _model(context: RunContext, used: list[tuple[str, Plan]]) -> Iterator[str]:
 
 
 def _sampling(context: RunContext, used: list[tuple[str, Plan]]) -> Iterator[str]:
-    largest = max(
-        size
-        for name, size in context.sizes.training.items()
-        if name in context.domains(context.spec.hold_out)
-    )
+    largest = max(context.sizes.training[name] for name in context.domains(context.spec.hold_out))
     limits = [(plan.images_per_domain, largest, purpose) for purpose, plan in used]
     if context.spec.methods and context.held_outs != (None,):
         tested = max(size for name, size in context.sizes.test.items() if name in context.held_outs)
@@ -99,17 +90,13 @@ def _methods(schedule: Schedule) -> Iterator[str]:
         )
     assigned = zip(methods, schedule.folds[0].assignments({}).values(), strict=True)
     yield from dict.fromkeys(note for method, assignment in assigned if (note := method.note(assignment)))
-    if context.plans.training.is_frozen and (
-        needy := [one.title for one in methods if one.needs_pixels and one.algorithm]
-    ):
+    on_frozen = [one for one in methods if one.algorithm and context.plans.training.is_frozen]
+    if needy := [one.title for one in on_frozen if one.needs_pixels]:
         yield (
-            f"A frozen model cannot serve {listing(needy)}, so compare with "
-            f"“{METHODS[ON_PIXELS].title}”, which gets "
-            "the same model."
+            f"A frozen model cannot serve {listing(needy)}, so compare with “{METHODS[ON_PIXELS].title}”, "
+            "which gets the same model."
         )
-    if context.plans.training.is_frozen and any(
-        method.algorithm and not method.needs_pixels for method in methods
-    ):
+    if not all(one.needs_pixels for one in on_frozen):
         yield (
             "A frozen model learns only its last layer, so an adversary can act on that layer’s outputs "
             "alone, and mixup blends features. Fine-tune to see these methods in full."

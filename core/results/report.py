@@ -31,7 +31,7 @@ class Training(Value):
     method: str
     recipe: Recipe
     seeds: int
-    # These are on the held-out domain or, if there is none, on the validation images.
+    # These accuracies are on the held-out domain or, if there is none, on the validation images.
     accuracies: tuple[float, ...]
     # These keys name the seeds' stored results, and `model` names the first seed's stored model.
     trials: tuple[str, ...] = ()
@@ -72,7 +72,7 @@ class Fold(Value):
     selection: Selection | None = None
     trainings: tuple[Training, ...] = ()
     graph: MeasuredGraph | None = None
-    # This stands in for the verdict until there is one.
+    # The first answer is shown until there is a verdict.
     first_answer: str = ""
     verdict: str = ""
 
@@ -87,7 +87,7 @@ class Report(Value):
     version: Literal[1, 2, 3] = REPORT_VERSION
     device: str
     notes: tuple[str, ...] = ()
-    # These are the notes that warn of the data, which a page puts beside the answer.
+    # The warnings are those of the notes that are about the data. A page puts them beside the answer.
     warnings: tuple[str, ...] = ()
     class_names: tuple[str, ...] = ()
     domain_names: tuple[str, ...] = ()
@@ -105,12 +105,13 @@ class Report(Value):
     @model_validator(mode="before")
     @classmethod
     def _migrate(cls, fields: Any) -> Any:
-        return (
-            earlier.from_version_2(fields)
-            if isinstance(fields, dict) and fields.get("version") == 2
-            else fields
-        )
+        is_version_2 = isinstance(fields, dict) and fields.get("version") == 2
+        return earlier.from_version_2(fields) if is_version_2 else fields
 
     @property
     def is_balanced(self) -> bool:
         return self.version > 1
+
+    @property
+    def is_finished(self) -> bool:
+        return all(fold.trainings and all(one.is_done for one in fold.trainings) for fold in self.folds)

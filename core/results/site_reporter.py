@@ -22,15 +22,20 @@ def report(schedule: SiteSchedule, results: Results) -> LabelledSite:
     if not (labelled := results.get(trial)):
         drafts = [one for one in schedule.drafts if one in results and results[one].labels]
         # A slower member's labels replace a quicker one's only if it did better at left-out sites.
-        says = {one.plan: one.weight for one in trial.members}
-        if not (best := max(drafts, key=lambda one: says.get(one.plan, 0), default=None)):
+        weights = {one.plan: one.weight for one in trial.members}
+        if not (best := max(drafts, key=lambda one: weights.get(one.plan, 0), default=None)):
             return found
         return found.but(draft=predictions_of(results[best], site.files, classes), drafted_by=best.plan.title)
+    model = schedule.model(results)
+    augmented = [one for one in model.members if one.recipe.steps]
+    sentences = [f"The model is the {model.title}.", model.reason]
+    sentences += [f"The {one.plan.title} was trained with {named(one.recipe)}." for one in augmented]
+    sentences.append(how_it_adapted(labelled.adaptation, labelled.held_back))
     return found.but(
         predictions=predictions_of(labelled, site.files, classes),
         recipe=trial.recipe,
         adaptation=labelled.adaptation,
-        method=_method(schedule, results, labelled),
+        method=" ".join(filter(None, sentences)),
         model=trial.digest(),
     )
 
@@ -38,23 +43,8 @@ def report(schedule: SiteSchedule, results: Results) -> LabelledSite:
 def predictions_of(
     labelled: Labelled, files: Sequence[str], classes: Sequence[str]
 ) -> tuple[Prediction, ...]:
-    strangers, answers = (
-        set(labelled.strangers),
-        zip(files, labelled.labels, labelled.confidences, strict=False),
-    )
+    strangers = set(labelled.strangers)
     return tuple(
-        Prediction.of(file, classes[label], confidence, is_unusual=row in strangers)
-        for row, (file, label, confidence) in enumerate(answers)
+        Prediction.of(files[row], classes[label], labelled.confidences[row], is_unusual=row in strangers)
+        for row, label in enumerate(labelled.labels)
     )
-
-
-def _method(schedule: SiteSchedule, results: Results, labelled: Labelled) -> str:
-    model = schedule.model(results)
-    sentences = [f"The model is the {model.title}.", model.reason]
-    sentences += [
-        f"The {one.plan.title} was trained with {named(one.recipe)}."
-        for one in model.members
-        if one.recipe.steps
-    ]
-    sentences.append(how_it_adapted(labelled.adaptation, labelled.held_back))
-    return " ".join(filter(None, sentences))

@@ -73,7 +73,7 @@ def test_with_no_luck_in_the_images_the_test_is_welchs():
 def test_the_verdict_sorts_differences_into_clear_and_not():
     means = {"base": 0.70, "near": 0.71, "bad": 0.5, "good": 0.9, "also": 0.89}
     figures = {name: of_seeds(mean - 0.02, mean, mean + 0.02) for name, mean in means.items()}
-    verdict = verdicts.of_several("Here", figures, {name: name for name in means}, "base")
+    verdict = verdicts.of_several("Here", figures, "base")
     for part in (
         "good is best",
         "lead over also is within",
@@ -95,7 +95,7 @@ def test_a_verdict_counts_the_luck_of_seeds_only_if_there_are_several(seeds):
     figures = {"erm": of_seeds(*[0.5] * seeds), "sda": of_seeds(*[0.8] * seeds)}
     for some in (figures, figures | {"irm": figures["erm"]}):
         verdict = " ".join(verdicts._compare("Here", some))
-        assert ("and the seeds" in verdict, "not counted" in verdict) == (seeds > 1, seeds == 1)
+        assert ("and of training" in verdict, "not counted" in verdict) == (seeds > 1, seeds == 1)
 
 
 def test_a_perfect_score_is_exactly_one():

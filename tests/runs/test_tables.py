@@ -61,6 +61,6 @@ def test_every_export_says_what_is_cancelled_or_imported(export):
     cancelled = replace(run_of("a", "a", 0.9, seeds=3), status="cancelled")
     texts = [str(export(table_of([one]))) for one in (own, imported, cancelled)]
     assert "imported" not in texts[0] and "unfinished" not in texts[0]
-    assert "imported" in texts[1] and "unfinished" in texts[2] and "1 of 3 seeds" in texts[2]
+    assert "imported" in texts[1] and "unfinished" in texts[2] and "1 of 3 repeats" in texts[2]
     assert "measured" not in texts[1] + texts[2]
     assert "is best" not in table_of([own, cancelled]).verdict
