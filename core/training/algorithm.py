@@ -14,8 +14,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
-from . import optimisers
 from .feed import Feed
+from .optimisers import AdamW, Optimiser, for_network
 from .plan import Plan
 
 SHOWN_PICTURES = 8
@@ -36,17 +36,14 @@ class Sizes(NamedTuple):
 
 @dataclass(frozen=True)
 class TrainingContext:
-    """What an algorithm works with.
-
-    `forward` gives the last learnt features and the logits of some inputs.
-    """
+    """What an algorithm works with. `forward` gives inputs' last learnt features and their logits."""
 
     network: nn.Module
     forward: Callable[[Tensor], tuple[Tensor, Tensor]]
     plan: Plan
     sizes: Sizes
     seed: int
-    # These are the training and the validation images, for an algorithm that needs more than its batches.
+    # The training and the validation feed serve an algorithm that needs more than its batches.
     feeds: tuple[Feed, Feed] | None = None
 
 
@@ -80,6 +77,8 @@ class Algorithm(nn.Module):
         super().__init__()
         self.context, self.plan, self.sizes = context, context.plan, context.sizes
         self.weight: float = context.plan.objective.weight if context.plan.objective else 0
+        # An algorithm that makes images keeps here two batches of real ones, and what it made of them.
+        self.made: list[Tensor] = []
 
     def phases(self) -> Sequence[Phase]:
         return [Phase(self.step)]
@@ -105,24 +104,28 @@ class Algorithm(nn.Module):
         return 1
 
     @cached_property
-    def steppers(self) -> list[tuple[optimisers.Optimiser, float]]:
+    def optimisers(self) -> list[tuple[Optimiser, float]]:
         """The optimisers that `descend` moves, each with its share of the learning rate."""
-        return optimisers.for_network(self.context.network, self.plan)
+        return for_network(self.context.network, self.plan)
 
     def descend(self, share_done: float) -> None:
         """Moves the weights along the gradients that they hold, and clears those gradients."""
-        for optimiser, share in self.steppers:
+        for optimiser, share in self.optimisers:
             optimiser.step(share * self.plan.rate_at(share_done))
             optimiser.clear()
 
     def pictures(self) -> Tensor | None:
-        """An algorithm that makes images gives (N, 3, C, H, W): two real ones, and what it made of them."""
-        return None
+        """Gives a few of the images in `made`, as (N, 3, C, H, W)."""
+        return torch.stack(self.made, dim=1)[:SHOWN_PICTURES] if self.made else None
 
     @property
     def train_feed(self) -> Feed:
         assert self.context.feeds
         return self.context.feeds[0]
+
+    @cached_property
+    def train_domains(self) -> np.ndarray:
+        return np.unique(self.train_feed.images.domains)
 
     @cached_property
     def rng(self) -> np.random.Generator:
@@ -138,6 +141,11 @@ def members(groups: Tensor, count: int) -> Tensor:
     return (groups == torch.arange(count, device=groups.device)[:, None]).float()
 
 
+def mean_where(is_counted: Tensor, values: Tensor) -> Tensor:
+    """The mean of the values that `is_counted` marks with a one. Indexing would make a GPU wait."""
+    return is_counted @ values / is_counted.sum().clamp_min(1)
+
+
 class ByDomain:
     """Takes means over each domain's images in a batch. A domain that the batch lacks counts for nothing."""
 
@@ -149,6 +157,9 @@ class ByDomain:
 
     def means(self, values: Tensor) -> Tensor:
         return self._averaging @ values
+
+    def average(self, by_domain: Tensor) -> Tensor:
+        return by_domain.sum() / self.present.sum()
 
 
 @contextmanager
@@ -163,7 +174,7 @@ def tapped(layer: nn.Module) -> Iterator[list[Tensor]]:
 
 @contextmanager
 def statistics_kept(network: nn.Module) -> Iterator[None]:
-    """Batch norms go on using each batch's statistics, and do not remember them."""
+    """Within it, batch norms go on using each batch's statistics, and do not remember them."""
     norms = batch_norms(network)
     for norm in norms:
         norm.track_running_stats = False
@@ -179,8 +190,8 @@ def batch_norms(network: nn.Module) -> list[nn.BatchNorm1d | nn.BatchNorm2d]:
 
 
 class WithOwnWeights(Algorithm):
-    """Its own modules learn together with the network."""
+    """An algorithm whose own modules learn together with the network."""
 
     @cached_property
-    def steppers(self) -> list[tuple[optimisers.Optimiser, float]]:
-        return [*super().steppers, (optimisers.AdamW(self.parameters()), 1)]
+    def optimisers(self) -> list[tuple[Optimiser, float]]:
+        return [*super().optimisers, (AdamW(self.parameters()), 1)]

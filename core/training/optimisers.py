@@ -1,6 +1,8 @@
-"""The steps that change weights."""
+"""The optimisers, which move weights along their gradients."""
 
 from collections.abc import Iterable
+from itertools import compress
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -11,10 +13,10 @@ from .plan import Plan
 
 
 class Optimiser:
-    """It calls torch's own update functions, and holds their state in place of torch's optimiser classes.
+    """An optimiser calls torch's own update function, and holds its state in place of torch's class.
 
-    The classes spend 1.6 seconds loading a compiler on first use, and take 1.7 times as long for each step of
-    a small network, as `benchmarks.optimisers` measures.
+    Torch's classes spend 1.6 seconds loading a compiler on first use, and take 1.7 times as long for each
+    step of a small network, as `benchmarks.optimisers` measures.
     """
 
     def __init__(self, weights: Iterable[Tensor], weight_decay: float = 0.0):
@@ -25,21 +27,16 @@ class Optimiser:
         for one in self.weights:
             one.grad = None
 
-    @torch.no_grad()
     def step(self, rate: float) -> None:
-        # A backbone can hold layers that its features do not pass through.
-        used = [place for place, one in enumerate(self.weights) if one.grad is not None]
-        gradients = [one.grad for one in self.weights if one.grad is not None]
-        weights, *state = ([tensors[place] for place in used] for tensors in (self.weights, *self._state()))
-        self._update(weights, gradients, state, rate)
-
-    def _state(self) -> list[list[Tensor]]:
-        return [self.momenta]
-
-    def _update(
-        self, weights: list[Tensor], gradients: list[Tensor], state: list[list[Tensor]], rate: float
-    ) -> None:
         raise NotImplementedError
+
+    def _in_use(self, *states: list[Tensor]) -> list[list[Any]]:
+        """Gives the weights that have a gradient, their gradients, and their part of each of `states`."""
+        # A backbone can hold layers that its features do not pass through.
+        gradients = [one.grad for one in self.weights]
+        is_used = [one is not None for one in gradients]
+        lists: list[list[Any]] = [self.weights, gradients, *states]
+        return [[*compress(one, is_used)] for one in lists]
 
 
 class AdamW(Optimiser):
@@ -51,13 +48,9 @@ class AdamW(Optimiser):
         self.squares = [torch.zeros_like(one) for one in self.weights]
         self.counts = [one.new_zeros(()) for one in self.weights]
 
-    def _state(self) -> list[list[Tensor]]:
-        return [self.momenta, self.squares, self.counts]
-
-    def _update(
-        self, weights: list[Tensor], gradients: list[Tensor], state: list[list[Tensor]], rate: float
-    ) -> None:
-        momenta, squares, counts = state
+    @torch.no_grad()
+    def step(self, rate: float) -> None:
+        weights, gradients, momenta, squares, counts = self._in_use(self.momenta, self.squares, self.counts)
         adamw(
             weights, gradients, momenta, squares, [], counts,
             fused=True, amsgrad=False, beta1=self.betas[0], beta2=self.betas[1], lr=rate,
@@ -66,11 +59,11 @@ class AdamW(Optimiser):
 
 
 class Nesterov(Optimiser):
-    def _update(
-        self, weights: list[Tensor], gradients: list[Tensor], state: list[list[Tensor]], rate: float
-    ) -> None:
+    @torch.no_grad()
+    def step(self, rate: float) -> None:
+        weights, gradients, momenta = self._in_use(self.momenta)
         sgd(
-            weights, gradients, [*state[0]],
+            weights, gradients, momenta,
             weight_decay=self.weight_decay, momentum=0.9, lr=rate, dampening=0, nesterov=True, maximize=False,
         )  # fmt: skip
 

@@ -21,6 +21,8 @@ IMAGENET = {"mean": [0.485, 0.456, 0.406], "std": [0.229, 0.224, 0.225]}
 UNCHANGED = {"mean": [0.0] * 3, "std": [1.0] * 3}
 # A checkpoint may lack these weights, because the features do not use them or they start as no change.
 DISPENSABLE = re.compile(r"mask_token|num_batches_tracked|pooler\.layernorm")
+# Transformers may read only the files that were fetched for it, and may run none of their code.
+LOCAL = {"trust_remote_code": False, "local_files_only": True}
 
 Read = tuple[nn.Module, dict[str, Any]]
 
@@ -97,7 +99,7 @@ def _by_family(pretrained: Pretrained, kind: str | None) -> Read:
             "sums up a picture. Choose a model of timm’s, or one of a family such as BEiT, CLIP, ConvNeXt, "
             "DINOv2, ResNet, SigLIP, Swin or ViT."
         )
-    config = AutoConfig.from_pretrained(_folder(pretrained), trust_remote_code=False, local_files_only=True)
+    config = AutoConfig.from_pretrained(_folder(pretrained), **LOCAL)
     config = config.vision_config if kind in WITH_A_TOWER else config
     family = FAMILIES[config.model_type]
     # SigLIP pools in a head, which some of its checkpoints do without.
@@ -131,9 +133,7 @@ def _colours(pretrained: Pretrained) -> dict[str, Any]:
     """
     from transformers import AutoImageProcessor
 
-    processor = AutoImageProcessor.from_pretrained(
-        _folder(pretrained), trust_remote_code=False, local_files_only=True
-    )
+    processor = AutoImageProcessor.from_pretrained(_folder(pretrained), **LOCAL)
     pictures = [Image.new("RGB", (32, 32), colour) for colour in ("black", "white", "red")]
     given = processor(pictures, return_tensors="pt")["pixel_values"].double()
     black, white, red = given[:, :, given.shape[2] // 2, given.shape[3] // 2]
@@ -159,13 +159,11 @@ def _transformers_model(pretrained: Pretrained, **options: Any) -> tuple[Any, di
     return AutoModel.from_pretrained(
         _folder(pretrained),
         use_safetensors=True,
-        trust_remote_code=False,
-        local_files_only=True,
         # By default, transformers may download compiled kernels from the hub, and run them.
         use_kernels=False,
         dtype=torch.float32,
         output_loading_info=True,
-        **options,
+        **LOCAL | options,
     )
 
 

@@ -68,8 +68,8 @@ class DomainsFirst(Algorithm, name="domains-first"):
         self.head = torch.nn.Linear(context.sizes.features, context.sizes.domains)
 
     @cached_property
-    def steppers(self):
-        return [*super().steppers, (optimisers.AdamW(self.head.parameters()), 1)]
+    def optimisers(self):
+        return [*super().optimisers, (optimisers.AdamW(self.head.parameters()), 1)]
 
     def phases(self):
         return [Phase(self.name_the_domain, length=0.25), Phase(self.step, begin=self.forget)]
@@ -92,7 +92,7 @@ def install():
     RULES["darkest"] = DarkestDomainRule
     METHODS["domains-first"] = Method(
         title="Domains first",
-        subject="domains first",
+        in_a_sentence="domains first",
         assumes="Assumes nothing.",
         colour="#123456",
         algorithm="domains-first",

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import mse_loss
 
-from ..algorithm import SHOWN_PICTURES, Algorithm, Batch, Phase, TrainingContext, statistics_kept
+from ..algorithm import Algorithm, Batch, Phase, TrainingContext, statistics_kept
 from ..optimisers import AdamW
 
 WIDTH, STYLES = 12, 2
@@ -29,10 +29,8 @@ class Generator(nn.Module):
     def parted(self, images: Tensor) -> tuple[Tensor, Tensor]:
         """Gives the content, and the style as (N, 2, WIDTH, 1, 1)."""
         code = self.encoder(images - 0.5)
-        mean, spread = (
-            code.mean(dim=(2, 3), keepdim=True),
-            code.var(dim=(2, 3), keepdim=True).add(1e-4).sqrt(),
-        )
+        mean = code.mean(dim=(2, 3), keepdim=True)
+        spread = code.var(dim=(2, 3), keepdim=True).add(1e-4).sqrt()
         return (code - mean) / spread, torch.stack([mean, spread], dim=1)
 
     def forward(self, content: Tensor, style: Tensor) -> Tensor:
@@ -45,7 +43,6 @@ class AdversarialMixing(Algorithm, name="adversarial-mixing"):
     def __init__(self, context: TrainingContext):
         super().__init__(context)
         self.generator = Generator(self.train_feed.images.store.shape[1])
-        self._last: list[Tensor] = []
 
     @cached_property
     def _optimiser(self) -> AdamW:
@@ -70,21 +67,12 @@ class AdversarialMixing(Algorithm, name="adversarial-mixing"):
     def hardest(self, batch: Batch, count: int) -> Tensor:
         content, styles = self.generator.parted(batch.inputs)
         # A batch is shuffled, so an image's neighbours lend it random styles from any domain.
-        shifts = range(1, STYLES + 1)
-        drawn = torch.stack(
-            [self.generator(content[:count], styles.roll(one, 0)[:count]) for one in shifts]
-        ).clamp_(0, 1)
+        redrawn = [self.generator(content[:count], styles.roll(one + 1, 0)[:count]) for one in range(STYLES)]
+        drawn = torch.stack(redrawn).clamp_(0, 1)
         with statistics_kept(self.context.network):
-            losses = self.losses(
-                self.context.forward(drawn.flatten(0, 1))[1], batch.labels[:count].repeat(STYLES)
-            )
+            logits = self.context.forward(drawn.flatten(0, 1))[1]
+        losses = self.losses(logits, batch.labels[:count].repeat(STYLES))
         worst, places = losses.view(STYLES, count).argmax(dim=0), torch.arange(count, device=drawn.device)
-        self._last = [
-            batch.inputs[:count],
-            batch.inputs[(places - worst - 1) % len(styles)],
-            drawn[worst, places],
-        ]
-        return self._last[2]
-
-    def pictures(self) -> Tensor:
-        return torch.stack(self._last, dim=1)[:SHOWN_PICTURES]
+        lenders = batch.inputs[(places - worst - 1) % len(styles)]
+        self.made = [batch.inputs[:count], lenders, drawn[worst, places]]
+        return self.made[-1]

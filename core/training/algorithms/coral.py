@@ -2,14 +2,14 @@
 
 from torch import Tensor
 
-from ..algorithm import Algorithm, Batch, ByDomain
+from ..algorithm import Algorithm, Batch, ByDomain, mean_where
 
 
 class Coral(Algorithm, name="coral"):
     def loss(self, batch: Batch, share_done: float) -> Tensor:
         features, logits = self.context.forward(batch.inputs)
         domains = ByDomain(batch.domains, self.sizes.domains)
-        risk = domains.means(self.losses(logits, batch.labels)).sum() / domains.present.sum()
+        risk = domains.average(domains.means(self.losses(logits, batch.labels)))
         return risk + self.weight * self.penalty(features.float(), domains)
 
     def penalty(self, features: Tensor, domains: ByDomain) -> Tensor:
@@ -24,6 +24,5 @@ class Coral(Algorithm, name="coral"):
 
 def _gap_between_pairs(rows: Tensor, counted: Tensor) -> Tensor:
     """The mean squared difference between two counted rows, which is twice their sample variance."""
-    count = counted.sum()
-    centre = counted @ rows / count.clamp_min(1)
-    return 2 * counted @ (rows - centre).square().mean(1) / (count - 1).clamp_min(1)
+    gaps = rows - mean_where(counted, rows)
+    return 2 * counted @ gaps.square().mean(1) / (counted.sum() - 1).clamp_min(1)

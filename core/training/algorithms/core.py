@@ -1,5 +1,4 @@
-"""CoRe (Heinze-Deml and Meinshausen 2021): pictures of one thing, in one class, should get the same
-logits."""
+"""CoRe (Heinze-Deml and Meinshausen 2021): pictures of one thing should get the same logits."""
 
 import numpy as np
 import torch
@@ -42,12 +41,10 @@ class Core(Algorithm, name="core"):
         if len(self.pairs):
             places = torch.arange(count, device=self.pairs.device) + int(self.rng.integers(len(self.pairs)))
             more = self.train_feed.inputs(self.pairs[places % len(self.pairs)].T.flatten())
-            logits = self.context.forward(torch.cat([batch.inputs, more]))[1]
-            first, second = logits[size:].chunk(2)
         else:
             more = augment(batch.inputs[:count], PAIRING, self._generator)
-            logits = self.context.forward(torch.cat([batch.inputs, more]))[1]
-            first, second = logits[:count], logits[size:]
+        logits = self.context.forward(torch.cat([batch.inputs, more]))[1]
+        first, second = logits[size:].chunk(2) if len(self.pairs) else (logits[:count], logits[size:])
         # The variance of two values is a quarter of their squared gap.
         variance = (first - second).square().sum(dim=1).mean() / 4
         return self.losses(logits[:size], batch.labels, "mean") + self.weight * variance

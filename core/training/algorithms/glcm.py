@@ -7,7 +7,7 @@ from torch.nn.functional import batch_norm, interpolate
 from ..algorithm import Batch, TrainingContext, WithOwnWeights
 
 LEVELS, TEXTURE_SIDE = 16, 64
-# This keeps the projection defined where the branch's answers hardly differ.
+# The ridge keeps the projection defined where the branch's answers hardly differ.
 RIDGE = 1e-2
 
 
@@ -24,8 +24,7 @@ def co_occurrences(images: Tensor) -> Tensor:
 
 
 def explained(logits: Tensor, by: Tensor) -> Tensor:
-    """The part of each column of `logits` that is a linear function of the columns of `by`, over the
-    batch."""
+    """The part of `logits` that a linear function of `by` explains, over the batch."""
     gram = by.T @ by + RIDGE * torch.eye(by.shape[1], device=by.device)
     return by @ torch.linalg.solve_ex(gram, by.T @ logits)[0]
 
@@ -38,9 +37,8 @@ class Glcm(WithOwnWeights, name="glcm"):
         self.branch = nn.Sequential(nn.Linear(LEVELS**2, 32), nn.ReLU(), nn.Linear(32, context.sizes.classes))
 
     def loss(self, batch: Batch, share_done: float) -> Tensor:
-        textures = batch_norm(
-            co_occurrences(batch.inputs).flatten(1).sqrt(), None, None, training=True, eps=1e-3
-        )
+        counts = co_occurrences(batch.inputs).flatten(1)
+        textures = batch_norm(counts.sqrt(), None, None, training=True, eps=1e-3)
         by_texture, logits = self.branch(textures), self.context.forward(batch.inputs)[1]
         # The branch learns the label by itself, or it would learn to explain nothing.
         rest = logits - self.weight * explained(logits, by_texture.detach())

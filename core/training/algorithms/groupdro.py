@@ -20,6 +20,6 @@ class GroupDro(Algorithm, name="groupdro"):
         domains = ByDomain(batch.domains, self.sizes.domains)
         risks = domains.means(self.losses(self.context.forward(batch.inputs)[1], batch.labels))
         # Measuring risks from their mean keeps the share of a domain that the batch lacks about where it was.
-        excess = (risks - risks.sum() / domains.present.sum()) * domains.present
+        excess = (risks - domains.average(risks)) * domains.present
         self.log_shares += self.weight * excess.detach()
         return (self.log_shares + domains.present.log()).softmax(0) @ risks

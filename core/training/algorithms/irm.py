@@ -16,7 +16,7 @@ class Irm(Penalised, name="irm"):
         slopes = ((softmax(logits, 1) - wanted) * logits).sum(1)
         if self.plan.batch_size == WHOLE_BATCH:
             # A batch of all the images is no sample, and the authors tuned their settings on its square.
-            return domains.means(slopes).square().sum() / domains.present.sum()
+            return domains.average(domains.means(slopes).square())
         # The square of a sample's slope includes its variance, which even an invariant predictor has. The
         # product of two halves' slopes does not. A domain with one image has an empty half, and is left out.
         odd = domains.members * (domains.members.cumsum(1) % 2)

@@ -15,7 +15,7 @@ SHUFFLED_SHARE = 0.4
 
 @cache
 def tile_orders() -> np.ndarray:
-    """The first leaves the tiles in place. Each next differs in most places from the nearest before it."""
+    """The first order leaves the tiles in place, and each later one is as unlike the others as can be."""
     candidates = np.random.default_rng(0).permuted(np.tile(np.arange(GRID**2), (5000, 1)), axis=1)
     chosen = np.arange(GRID**2)[None]
     while len(chosen) <= ORDERS:
@@ -25,7 +25,7 @@ def tile_orders() -> np.ndarray:
 
 
 def shuffled(images: Tensor, orders: Tensor) -> Tensor:
-    """A side that three does not divide loses its last pixels, and repeats its edge in their place."""
+    """Moves each image's tiles. Pixels that fill no whole tile are replaced by copies of the edge."""
     count, channels, side, _ = images.shape
     tile, spare = divmod(side, GRID)
     tiles = images[:, :, : side - spare, : side - spare].reshape(count, channels, GRID, tile, GRID, tile)
@@ -48,9 +48,7 @@ class Jigsaw(WithOwnWeights, name="jigsaw"):
         # A batch is shuffled, so consecutive orders from a random start go to random images.
         places = torch.arange(len(batch.labels), device=batch.labels.device)
         answers = torch.where(places < count, (places + int(self.rng.integers(ORDERS))) % ORDERS + 1, 0)
-        inputs = torch.cat(
-            [shuffled(batch.inputs[:count], self.orders[answers[:count]]), batch.inputs[count:]]
-        )
-        features, logits = self.context.forward(inputs)
-        puzzle = cross_entropy(self.head(features.float()), answers)
-        return self.losses(logits[count:], batch.labels[count:], "mean") + self.weight * puzzle
+        puzzles = shuffled(batch.inputs[:count], self.orders[answers[:count]])
+        features, logits = self.context.forward(torch.cat([puzzles, batch.inputs[count:]]))
+        solving = cross_entropy(self.head(features.float()), answers)
+        return self.losses(logits[count:], batch.labels[count:], "mean") + self.weight * solving

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from ...errors import LabError
 from ..algorithm import Algorithm, Batch
 
-# As for the authors, each of this many layers mixes in this share of the steps.
+# As in the authors' code, each of the first LAYERS mixes styles in the share CHANCE of the steps.
 LAYERS, CHANCE = 2, 0.5
 
 
@@ -25,14 +25,11 @@ class MixStyle(Algorithm, name="mixstyle"):
 
     @cached_property
     def _early_layers(self) -> list[nn.Module]:
-        """These are the first stages that timm lists, or else the first activations or a transformer's
-        patches."""
+        """The first stages that timm lists, or else the first activations, or a transformer's patches."""
         modules = list(self.context.network.modules())
         convolutions = [one for one in modules if isinstance(one, nn.Conv2d)]
         if not convolutions:
-            raise LabError(
-                "MixStyle needs a network with convolutions. Use a larger --size, or another effort."
-            )
+            raise LabError("MixStyle needs convolutions. Choose a larger picture size, or another effort.")
         if len(convolutions) == 1:
             return [*convolutions]
         for body in modules:

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import mse_loss
 
-from ..algorithm import SHOWN_PICTURES, Batch, TrainingContext, WithOwnWeights
+from ..algorithm import Batch, TrainingContext, WithOwnWeights
 
 WIDTH, MERGED_SHARE = 8, 0.5
 
@@ -25,21 +25,16 @@ class NeuralAugmentation(WithOwnWeights, name="neural-augmentation"):
             nn.ReLU(),
             nn.Conv2d(WIDTH, channels, 1),
         )
-        self._last: list[Tensor] = []
 
     def loss(self, batch: Batch, share_done: float) -> Tensor:
         count = max(int(MERGED_SHARE * len(batch.labels)), 1)
         first, second = batch.inputs[:count], batch.inputs[partners(batch.labels)[:count]]
-        # The network starts from the mean of the two, so that the first merged images are already of their
-        # class.
+        # Starting from the mean of the two makes even the first merged images look like their class.
         merged = ((first + second) / 2 + self.merger(torch.cat([first, second], dim=1))).clamp(0, 1)
-        self._last = [first, second, merged.detach()]
+        self.made = [first, second, merged.detach()]
         logits = self.context.forward(torch.cat([batch.inputs, merged]))[1]
         risk = self.losses(logits, torch.cat([batch.labels, batch.labels[:count]]), "mean")
         return risk + self.weight * mse_loss(merged, first)
-
-    def pictures(self) -> Tensor:
-        return torch.stack(self._last, dim=1)[:SHOWN_PICTURES]
 
 
 def partners(labels: Tensor) -> Tensor:

@@ -11,7 +11,7 @@ class Penalised(Algorithm):
         domains = ByDomain(batch.domains, self.sizes.domains)
         risks = domains.means(self.losses(logits, batch.labels))
         penalty = self.penalty(logits, batch.labels, domains, risks)
-        return risks.sum() / domains.present.sum() + self._weight_at(share_done) * penalty
+        return domains.average(risks) + self._weight_at(share_done) * penalty
 
     def scale(self, share_done: float) -> float:
         return 1 / max(self._weight_at(share_done), 1)

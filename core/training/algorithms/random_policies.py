@@ -17,10 +17,7 @@ MAGNITUDES = 30
 
 
 class Reach(NamedTuple):
-    """What the largest magnitude does.
-
-    A shift is in shares of the side, and `bits` are those that are lost.
-    """
+    """What the largest magnitude does. A shift is a share of the side, and `bits` counts the bits lost."""
 
     shear: float
     shift: float
@@ -34,14 +31,12 @@ USUAL, WIDE = Reach(0.3, 150 / 331, 30, 0.9, 4), Reach(0.99, 32 / 224, 135, 0.99
 
 
 def operations(images: Tensor, amount: float, reach: Reach) -> list[Callable[[], Tensor]]:
-    """The fourteen that both methods draw from. `amount` is from -1 to 1."""
+    """The fourteen operations that both methods draw from. `amount` is from -1 to 1."""
     # Torchvision takes seconds to load, so only these two methods wait for it.
     from torchvision.transforms.v2 import functional as tv
 
-    shear, shift = (
-        float(np.degrees(np.arctan(amount * reach.shear))),
-        int(amount * reach.shift * images.shape[2]),
-    )
+    shear = float(np.degrees(np.arctan(amount * reach.shear)))
+    shift = int(amount * reach.shift * images.shape[2])
     factor = 1 + amount * reach.factor
     return [
         lambda: images,
@@ -63,8 +58,7 @@ def operations(images: Tensor, amount: float, reach: Reach) -> list[Callable[[],
 
 class RandomPolicy(Algorithm):
     def changed(self, images: Tensor, magnitude: Callable[[], float], reach: Reach) -> Tensor:
-        """A batch is shuffled, so cutting it into parts of random sizes gives each image a random
-        operation."""
+        """Gives each image a random operation, by cutting the shuffled batch into parts of random sizes."""
         count, shift = len(operations(images, 0, reach)), int(self.rng.integers(len(images)))
         parts = images.roll(shift, 0).split(self.rng.multinomial(len(images), [1 / count] * count).tolist())
         done = [

@@ -9,6 +9,5 @@ from .penalised import Penalised
 class Rex(Penalised, name="rex"):
     def penalty(self, logits: Tensor, labels: Tensor, domains: ByDomain, risks: Tensor) -> Tensor:
         """The variance is the sample variance, because the published weight is on that scale."""
-        count = domains.present.sum()
-        gaps = (risks - risks.sum() / count) * domains.present
-        return gaps.square().sum() / (count - 1).clamp_min(1)
+        gaps = (risks - domains.average(risks)) * domains.present
+        return gaps.square().sum() / (domains.present.sum() - 1).clamp_min(1)

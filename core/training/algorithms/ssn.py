@@ -1,5 +1,4 @@
-"""Source-specific nets (Mancini et al. 2018): a classifier for each domain, mixed by a guess at the
-domain."""
+"""Source-specific nets (Mancini et al. 2018): a guess at the domain mixes the domains' own classifiers."""
 
 import numpy as np
 import torch
@@ -14,17 +13,15 @@ DOMAIN_WEIGHT = 0.5
 
 
 class Ssn(Algorithm, name="ssn"):
-    """The plan's network ends in `Experts`. The weight is the share of the even mix."""
+    """The plan's network ends in `Experts`. The weight is the share in which they are mixed evenly."""
 
     expert_of: Tensor
 
     def __init__(self, context: TrainingContext):
         super().__init__(context)
         self._experts.evenness.fill_(self.weight)
-        present = np.unique(self.train_feed.images.domains)
-        self.register_buffer(
-            "expert_of", torch.from_numpy(present.searchsorted(np.arange(context.sizes.domains)))
-        )
+        experts = self.train_domains.searchsorted(np.arange(context.sizes.domains))
+        self.register_buffer("expert_of", torch.from_numpy(experts))
 
     @property
     def _experts(self) -> Experts:
