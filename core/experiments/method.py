@@ -20,18 +20,10 @@ PUBLISHED_STEPS, PUBLISHED_SIDE = 501, 14
 QUICK_PUBLISHED_IMAGES = 5000
 TRIED_IMAGES, TRIED_STEPS, TRIED_BATCH = 600, 220, 48
 
-# The Compare page lists the methods under these ideas.
-CHANGES_IMAGES, MAKES_IMAGES = "Augment the pictures", "Learn to make pictures"
-ALIGNS, HOLDS_EVERYWHERE = "Make the sites look alike", "Keep what holds at every site"
-LEARNS_DIFFERENTLY = "Train in another way"
-
 
 @dataclass(frozen=True)
 class Assignment:
-    """What a method is asked to train, for one held-out domain.
-
-    Only its final trials are told that domain.
-    """
+    """What a method is asked to train for one held-out domain, which only its final trials are told."""
 
     setup: FoldSetup
     held_out: str | None
@@ -49,14 +41,15 @@ class Assignment:
 
 @dataclass(frozen=True, kw_only=True)
 class Method:
-    """It trains with a recipe, an algorithm or both. A method that needs other trials is a subclass."""
+    """A method trains with a recipe, an algorithm or both. One that needs other trials is a subclass."""
 
     title: str
-    # This is its name in a sentence.
-    subject: str
+    # A sentence names the method by its title, unless this gives other words.
+    in_a_sentence: str = ""
     assumes: str
     colour: str
-    group: str = CHANGES_IMAGES
+    # The Compare page lists the methods under these headings.
+    group: str = "Augment the pictures"
     # Verdicts compare the other methods with the baseline.
     is_baseline: bool = False
     recipe: Callable[[Assignment], Recipe] = field(default=lambda _: Recipe())
@@ -72,6 +65,10 @@ class Method:
     pictures: str = ""
     # These keys of assets/references.bib name the papers that it comes from. Every report cites SDA's.
     references: tuple[str, ...] = ()
+
+    @property
+    def subject(self) -> str:
+        return self.in_a_sentence or self.title
 
     def tuning_trials(self, assignment: Assignment) -> dict[float, Tuning]:
         return {
@@ -138,24 +135,24 @@ class Trying(Method):
         return assignment.plan.but(epochs=1, min_steps=TRIED_STEPS, batch_size=batch_size, **few)
 
     def probes(self, assignment: Assignment) -> list[Probe]:
-        """A lone training domain is told from the held-out one."""
+        """With only one training domain, the probe tells that from the held-out one."""
         setup, recipe = assignment.setup, self.recipe(assignment)
         domains = setup.domains if setup.domains[1:] else (*setup.domains, assignment.held_out)
         plan = setup.plans.selection.but(images_per_domain=TRIED_IMAGES)
-        return (
-            [setup.trial(Probe, recipe=recipe, repeat=0, plan=plan, domains=domains)] if all(domains) else []
-        )
+        if not all(domains):
+            return []
+        return [setup.trial(Probe, recipe=recipe, repeat=0, plan=plan, domains=domains)]
 
 
 class WithExperts(Method):
-    """Its network ends in a classifier for each training domain."""
+    """A method whose network ends in a classifier for each training domain."""
 
     def plan(self, assignment: Assignment, weight: float) -> Plan:
         return super().plan(assignment, weight).but(experts=len(assignment.setup.domains))
 
 
 class AtConstantRate(Method):
-    """Averaging weights takes the place of a falling learning rate."""
+    """A method that averages weights, in place of letting the learning rate fall."""
 
     def plan(self, assignment: Assignment, weight: float) -> Plan:
         plan = super().plan(assignment, weight)

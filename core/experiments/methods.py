@@ -4,28 +4,22 @@ Related methods have related colours.
 """
 
 from contextlib import suppress
+from functools import partial
 
 from .. import palette
 from ..augment.recipe import Recipe, parse_candidates
 from ..errors import LabError
-from .method import (
-    ALIGNS,
-    HOLDS_EVERYWHERE,
-    LEARNS_DIFFERENTLY,
-    MAKES_IMAGES,
-    Assignment,
-    AtConstantRate,
-    Method,
-    Projecting,
-    Published,
-    Trying,
-    WithExperts,
-)
+from .method import Assignment, AtConstantRate, Method, Projecting, Published, Trying, WithExperts
 
 ALL_TEN = Recipe.joined(parse_candidates("paper"))
 ON_PIXELS = "erm-unfrozen"
 # The method of an attempt on the scoreboard is named by this prefix, and then a recipe or "sda".
 TRY, SDA = "try:", "sda"
+
+# The methods of a group have these settings in common.
+MakesImages = partial(Method, group="Learn to make pictures", needs_pixels=True)
+Aligns = partial(Method, group="Make the sites look alike", compares_domains=True)
+HOLDS_EVERYWHERE, LEARNS_DIFFERENTLY = "Keep what holds at every site", "Train in another way"
 
 
 def _selected(assignment: Assignment) -> Recipe:
@@ -43,16 +37,16 @@ def _selected_by_the_paper(assignment: Assignment) -> Recipe:
 
 METHODS: dict[str, Method] = {
     "erm": Method(
-        title="No augmentation (ERM)",
-        subject="no augmentation",
+        title="No augmentation",
+        in_a_sentence="no augmentation",
         assumes="Assumes that the new site is like the old ones.",
         colour=palette.BASELINE,
         is_baseline=True,
         references=("vapnik1992principles",),
     ),
     ON_PIXELS: Method(
-        title="ERM, not frozen",
-        subject="no augmentation on a model that is not frozen",
+        title="No augmentation, not frozen",
+        in_a_sentence="no augmentation on a model that is not frozen",
         assumes="The baseline for methods that need pixels or inner layers, on the model that they get.",
         colour="#B8BCC4",
         needs_pixels=True,
@@ -60,7 +54,6 @@ METHODS: dict[str, Method] = {
     ),
     "sda": Method(
         title="SDA’s selection",
-        subject="SDA’s selection",
         assumes="Assumes that some augmentation imitates how sites differ, and spares the class.",
         colour=palette.SELECTED,
         recipe=_selected,
@@ -68,7 +61,6 @@ METHODS: dict[str, Method] = {
     ),
     "sda-paper": Method(
         title="SDA by the paper’s rule",
-        subject="SDA by the paper’s rule",
         assumes="Assumes that whatever hides the site best is also harmless to the class.",
         colour="#7FCDBB",
         recipe=_selected_by_the_paper,
@@ -77,7 +69,7 @@ METHODS: dict[str, Method] = {
     ),
     "recipe": Method(
         title="Your recipe",
-        subject="your recipe",
+        in_a_sentence="your recipe",
         assumes="Assumes that you know how a new site will differ.",
         colour=palette.LABEL,
         recipe=lambda assignment: assignment.users_recipe or Recipe(),
@@ -85,14 +77,14 @@ METHODS: dict[str, Method] = {
     ),
     "all": Method(
         title="All ten augmentations",
-        subject="all ten augmentations",
+        in_a_sentence="all ten augmentations",
         assumes="Assumes that more augmentation can do no harm.",
         colour="#B8A800",
         recipe=lambda _: ALL_TEN,
     ),
     "mixup": Method(
         title="Mixup",
-        subject="mixup",
+        in_a_sentence="mixup",
         assumes="Trains on blends of two pictures. Assumes that a new site lies between the old ones.",
         colour="#A0714F",
         algorithm="mixup",
@@ -101,7 +93,6 @@ METHODS: dict[str, Method] = {
     ),
     "randaugment": Method(
         title="RandAugment",
-        subject="RandAugment",
         assumes=(
             "Gives each picture two of fourteen changes. Assumes that broad, random changes cover a new site."
         ),
@@ -113,7 +104,6 @@ METHODS: dict[str, Method] = {
     ),
     "trivialaugment": Method(
         title="TrivialAugment",
-        subject="TrivialAugment",
         assumes=(
             "Gives each picture one change of any strength. Assumes that no tuning beats luck, and that "
             "none of the changes harms the class."
@@ -124,92 +114,75 @@ METHODS: dict[str, Method] = {
         weights=(0.5, 1),
         references=("muller2021trivialaugment",),
     ),
-    "neural-augmentation": Method(
+    "neural-augmentation": MakesImages(
         title="Neural augmentation",
-        subject="neural augmentation",
+        in_a_sentence="neural augmentation",
         assumes=(
             "Learns to merge two pictures of a class. Assumes that what is easy to classify is also good to "
             "learn from."
         ),
         colour="#D9A066",
-        group=MAKES_IMAGES,
-        needs_pixels=True,
         pictures="two pictures of one class, and their merger",
         algorithm="neural-augmentation",
         weights=(1, 10),
         references=("perez2017effectiveness",),
     ),
-    "adversarial-mixing": Method(
+    "adversarial-mixing": MakesImages(
         title="Adversarial mixing",
-        subject="adversarial mixing",
+        in_a_sentence="adversarial mixing",
         assumes=(
             "Redraws pictures in the hardest styles of others. Assumes that a new site is a new style, and "
             "that style never holds the class."
         ),
         colour="#B5651D",
-        group=MAKES_IMAGES,
-        needs_pixels=True,
         pictures="a picture, another that lends its style, and the first as it was redrawn",
         algorithm="adversarial-mixing",
         weights=(0.5, 1),
         references=("gowal2019achieving",),
     ),
-    "mixstyle": Method(
+    "mixstyle": MakesImages(
         title="MixStyle",
-        subject="MixStyle",
         assumes=(
             "Blends two pictures’ styles in early layers. Assumes that a site shows in those layers’ means "
             "and spreads."
         ),
         colour="#C98B8B",
-        group=MAKES_IMAGES,
-        needs_pixels=True,
         algorithm="mixstyle",
         weights=(0.1, 0.3),
         references=("zhou2021domain",),
     ),
-    "dann": Method(
+    "dann": Aligns(
         title="DANN",
-        subject="DANN",
         assumes=(
             "Learns features that fool a site classifier. Assumes that every site has the same mix of "
             "classes."
         ),
         colour="#56B4E9",
-        group=ALIGNS,
-        compares_domains=True,
         algorithm="dann",
         weights=(0.1, 0.3),
         references=("ganin2016domain",),
     ),
-    "cdann": Method(
+    "cdann": Aligns(
         title="CDANN",
-        subject="CDANN",
         assumes="DANN within each class. Assumes that a class can be made to look the same at every site.",
         colour="#7A7FE0",
-        group=ALIGNS,
-        compares_domains=True,
         algorithm="cdann",
         weights=(0.1, 0.3),
         references=("li2018deep",),
     ),
-    "coral": Method(
+    "coral": Aligns(
         title="CORAL",
-        subject="CORAL",
         assumes=(
             "Matches the means and covariances of the sites’ features. Assumes that every site has the same "
             "mix of classes."
         ),
         colour="#2FB5C4",
-        group=ALIGNS,
-        compares_domains=True,
         algorithm="coral",
         weights=(0.1, 1, 10),
         references=("sun2016deep",),
     ),
     "groupdro": Method(
         title="GroupDRO",
-        subject="GroupDRO",
         assumes=(
             "Trains hardest on the site that does worst. Assumes that a new site is a mixture of the old "
             "ones."
@@ -223,7 +196,6 @@ METHODS: dict[str, Method] = {
     ),
     "irm": Method(
         title="IRM",
-        subject="IRM",
         assumes=(
             "Seeks features on which one classifier is best everywhere. Assumes that shortcuts vary by site."
         ),
@@ -236,7 +208,6 @@ METHODS: dict[str, Method] = {
     ),
     "rex": Method(
         title="REx",
-        subject="REx",
         assumes=(
             "Evens out the sites’ errors. Assumes that a shortcut works better at some sites than in others."
         ),
@@ -249,7 +220,6 @@ METHODS: dict[str, Method] = {
     ),
     "core": Method(
         title="CoRe",
-        subject="CoRe",
         assumes=(
             "Gives pictures of one thing the same answer. Assumes that what varies within a group, or under "
             "augmentation, is no part of the class."
@@ -263,7 +233,7 @@ METHODS: dict[str, Method] = {
     ),
     "irm-published": Published(
         title="IRM, tuned on the test site",
-        subject="test-tuned IRM",
+        in_a_sentence="test-tuned IRM",
         assumes="IRM with the settings that its authors found by looking at Colored MNIST’s test site.",
         colour=palette.WARNING,
         group=HOLDS_EVERYWHERE,
@@ -278,7 +248,7 @@ METHODS: dict[str, Method] = {
     ),
     "rex-published": Published(
         title="REx, tuned on the test site",
-        subject="test-tuned REx",
+        in_a_sentence="test-tuned REx",
         assumes="REx with the settings that its authors found by looking at Colored MNIST’s test site.",
         colour="#8E44E8",
         group=HOLDS_EVERYWHERE,
@@ -288,13 +258,12 @@ METHODS: dict[str, Method] = {
         switch_step=100,
         hidden=256,
         learning_rate=1e-3,
-        # Their code sums two risks where we average them, so their L2 weight of 0.001 is halved.
+        # The authors' code sums two risks where we average them, so their L2 weight of 0.001 is halved.
         l2=5e-4,
         references=("krueger2020out",),
     ),
     "l2g": Method(
         title="L2G",
-        subject="L2G",
         assumes=(
             "Takes steps on some sites that also help on another. Assumes that a new site differs as the "
             "old ones do."
@@ -308,7 +277,6 @@ METHODS: dict[str, Method] = {
     ),
     "metareg": Method(
         title="MetaReg",
-        subject="MetaReg",
         assumes=(
             "Learns which weights to keep small. Assumes that features which fail between the old sites "
             "fail at a new one."
@@ -322,7 +290,6 @@ METHODS: dict[str, Method] = {
     ),
     "jigsaw": Method(
         title="JigSaw",
-        subject="JigSaw",
         assumes=(
             "Also solves puzzles of the pictures. Assumes that shapes carry over to a new site better than "
             "textures."
@@ -336,8 +303,7 @@ METHODS: dict[str, Method] = {
     ),
     "ssn": WithExperts(
         title="SSN",
-        subject="SSN",
-        assumes=("Mixes a classifier for each site. Assumes that a new site resembles some of the old ones."),
+        assumes="Mixes a classifier for each site. Assumes that a new site resembles some of the old ones.",
         colour="#B07AA1",
         group=LEARNS_DIFFERENTLY,
         compares_domains=True,
@@ -347,7 +313,6 @@ METHODS: dict[str, Method] = {
     ),
     "glcm": Projecting(
         title="GLCM",
-        subject="GLCM",
         assumes=(
             "Discounts what texture alone explains. Assumes that texture marks the site, and never the class."
         ),
@@ -360,7 +325,6 @@ METHODS: dict[str, Method] = {
     ),
     "swad": AtConstantRate(
         title="SWAD",
-        subject="SWAD",
         assumes=(
             "Averages the weights over much of the training. Assumes that a flat minimum survives a shift."
         ),
@@ -386,7 +350,7 @@ def _trying(text: str) -> Method:
     recipe = Recipe.parse(text)
     return Trying(
         title=recipe.title,
-        subject=recipe.title.lower(),
+        in_a_sentence=recipe.title.lower(),
         assumes=METHODS["recipe" if recipe.steps else "erm"].assumes,
         colour=palette.LABEL if recipe.steps else palette.BASELINE,
         is_baseline=not recipe.steps,
@@ -399,9 +363,5 @@ def method_of(name: str) -> Method:
     if name.startswith(TRY):
         with suppress(LabError):
             return _trying(name.removeprefix(TRY))
-    return METHODS.get(name) or Method(
-        title=name,
-        subject=name,
-        assumes="This version of SDA Lab lacks this method.",
-        colour=palette.BASELINE,
-    )
+    lacking = "This version of SDA Lab lacks this method."
+    return METHODS.get(name) or Method(title=name, assumes=lacking, colour=palette.BASELINE)

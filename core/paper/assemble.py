@@ -51,7 +51,8 @@ def table(exhibit: Exhibit, how: Reproduction, reports: Reports) -> Table:
 
 def _method_title(rule: str, key: str) -> str:
     """Two rules share these tables, so the row of the run's own rule says which one that is."""
-    return {"sda": f"SDA by {rule_of(rule).subject.lower()}"}.get(key) or method_of(key).title
+    titles = {"erm": BASELINES["erm"], "sda": f"SDA by {rule_of(rule).subject.lower()}"}
+    return titles.get(key) or method_of(key).title
 
 
 def _recipe_title(key: str) -> str:

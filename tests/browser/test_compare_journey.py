@@ -16,9 +16,7 @@ def test_compare_methods_export_the_table_and_lay_two_runs_side_by_side(page):
     expect(page.get_by_text("In short. On the left-out site 0°")).to_be_visible(timeout=120_000)
     runs.append(page.url.rpartition("=")[2])
     page.get_by_text("How each method learns").click()
-    expect(page.locator(".st-key-learning_curves .legendtext")).to_have_text(
-        ["No augmentation (ERM)", "CORAL"]
-    )
+    expect(page.locator(".st-key-learning_curves .legendtext")).to_have_text(["No augmentation", "CORAL"])
     expect(page.get_by_text("Finished")).to_be_visible()
     page.get_by_text("The figures as a table").click()
     with page.expect_download() as download:

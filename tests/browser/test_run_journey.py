@@ -49,7 +49,7 @@ def test_from_one_button_to_accuracy_on_the_unseen_angle(page, server):
     ).to_be_visible(timeout=TRAINING)
     page.get_by_text("How each method learns").click()
     expect(page.locator(".st-key-learning_curves .legendtext")).to_have_text(
-        ["No augmentation (ERM)", re.compile("SDA"), re.compile("standard error")]
+        ["No augmentation", re.compile("SDA"), re.compile("standard error")]
     )
 
     page.get_by_role("link", name="All runs").click()
