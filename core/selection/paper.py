@@ -1,7 +1,7 @@
 """The paper's rule: select what makes a domain classifier least accurate."""
 
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from statistics import fmean
 from typing import Any, TypeVar
 
@@ -64,7 +64,7 @@ class PaperRule(Rule):
             "untouched ones. Chance is always guessing the largest site."
         )
         if selection.seeds > 1:
-            caption += f" Whiskers are one standard error over {selection.seeds} seeds."
+            caption += f" Whiskers are one standard error over {selection.seeds} repeats."
         if selection.folds > 1:
             caption += f" Each bar is a mean over {selection.folds} tries, each without one training site."
         heading = "The paper’s rule: what hides the site?"
@@ -96,23 +96,15 @@ class PaperRule(Rule):
     def _probes(self) -> dict[Recipe, list[list[Probe]]]:
         """For each recipe and repeat, there is a probe for each fold."""
         setup = self.setup
-        return {
-            recipe: [
-                [
-                    setup.trial(
-                        Probe,
-                        # A recipe that cannot change a pixel shares the probes of no augmentation.
-                        recipe=Recipe() if recipe.changes_nothing(setup.channels) else recipe,
-                        repeat=repeat,
-                        domains=fold,
-                        plan=setup.plans.selection,
-                    )
-                    for fold in setup.folds
-                ]
-                for repeat in range(setup.selection_seeds)
-            ]
-            for recipe in (Recipe(), *setup.candidates)
-        }
+
+        def probes(recipe: Recipe, repeat: int) -> list[Probe]:
+            # A recipe that cannot change a pixel shares the probes of no augmentation.
+            recipe = Recipe() if recipe.changes_nothing(setup.channels) else recipe
+            probe = partial(setup.trial, Probe, recipe=recipe, repeat=repeat, plan=setup.plans.selection)
+            return [probe(domains=fold) for fold in setup.folds]
+
+        repeats = range(setup.selection_seeds)
+        return {one: [probes(one, repeat) for repeat in repeats] for one in (Recipe(), *setup.candidates)}
 
     @cached_property
     def _probe_stage(self) -> Stage:
@@ -122,7 +114,7 @@ class PaperRule(Rule):
         groups = by_recipe if self.setup.plans.selection.is_frozen else zip(*by_recipe, strict=True)
         seeds = self.setup.selection_seeds
         return {
-            probe: f"Trying {probe.recipe.title.lower()}, seed {probe.repeat + 1} of {seeds}"
+            probe: f"Trying {probe.recipe.title.lower()}, repeat {probe.repeat + 1} of {seeds}"
             for group in groups
             for probe in group
         }
@@ -156,5 +148,5 @@ def verdict(scores: Mapping[Recipe, Score], unaugmented: Score, chance: float) -
     if lowest.mean - chance > (unaugmented.mean - chance) / 2:
         return f"{sentence} Most of what marks the site is still there, so the pick may not help."
     if lowest.standard_error is None:
-        return f"{sentence} With one seed there is no telling how much of that is luck."
+        return f"{sentence} Each was trained once, so there is no telling how much of that is luck."
     return sentence

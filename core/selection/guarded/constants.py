@@ -46,11 +46,9 @@ LEAST_LABEL_SIGNAL = 0.25
 # Matching is the slow part, so it takes only the few pairs of domains that lie furthest apart, and this many
 # images of each side. Each of the few augmentations that it may add costs another pass over all of them.
 PAIRS, IMAGES_PER_SIDE, MAX_PARTS = 3, 160, 3
-# A pair needs this many images beyond the first of each class, because one image cannot tell a gap from
-# chance.
+# A pair needs this many images beyond the first of each class, since one cannot tell a gap from chance.
 LEAST_SPARE_IMAGES = 5
-# Settings are tried at these shares of an augmentation's reach, spaced so that small differences are found
-# too.
+# Settings are tried at these shares of an augmentation's reach, which are spaced to find small ones too.
 SHARES = (0.035, 0.08, 0.17, 0.33, 0.5, 0.75, 1)
 # A setting that leaves less than this share of the gap is worth refining, by these factors in turn.
 PROMISING, REFINEMENTS = 0.95, (0.8, 0.9)

@@ -13,20 +13,22 @@ from ...preview import descriptors
 from ..measured_graph import ASPECTS, Arrow, MeasuredGraph
 from .constants import FALSE_ALARM, LEAST_SIGNAL
 from .matching import match
-from .search import ladder, looked_at
+from .search import looked_at, strengths
 from .signal import measure, within_class
 
-# The look is coarser than the rule's, so that the graph can follow a slider.
+# The graph is measured on fewer and smaller images than the rule uses, so that it can follow a slider.
 SIDE, IMAGES, MATCHED_IMAGES = 32, 750, 80
-# Beside the imitations, a descriptor counts only if they leave this much of the site, and this share of it.
+# A descriptor that no step imitates counts only if the imitating steps leave this much of its site signal,
+# and this share of what it had.
 LEAST_LEFT, UNEXPLAINED = 0.15, 0.75
 EXAMPLES = 2
 
 
 class GraphMeter:
-    """One change shows in many descriptors, as blur does in light and edges, and they are no nodes each.
+    """An aspect is a node if its step can imitate a site, or if it marks the site beyond all such steps.
 
-    An aspect is a node if its step can imitate a site, or if it marks the site beyond all such steps.
+    Not every descriptor that marks the site is a node, since one change shows in many, as blur does in light
+    and edges.
     """
 
     def __init__(self, images: ImageSet, seed: int, heartbeat: Callable[[], None] = lambda: None):
@@ -40,10 +42,8 @@ class GraphMeter:
         steps = {one.steps[0]: name for name, one in ASPECTS.items() if set(one.descriptors) & set(marked)}
         generator = torch.Generator().manual_seed(seed)
         matches = match(weigher.sample, weigher.untouched, list(steps), generator, MATCHED_IMAGES)
-        imitation = Recipe.joined(
-            ladder(step, far, [Recipe.parse(step)])[0][1] for step, far in matches.items()
-        )
-        left, found = self._signals(imitation), [steps[step] for step in matches]
+        tuned = [strengths(step, distance, [Recipe.parse(step)])[0][1] for step, distance in matches.items()]
+        left, found = self._signals(Recipe.joined(tuned)), [steps[step] for step in matches]
         for descriptor in marked:
             names = [name for name, one in ASPECTS.items() if one.descriptors[0] == descriptor]
             is_left = left[descriptor] >= max(LEAST_LEFT, UNEXPLAINED * signal[descriptor].mean)
@@ -69,7 +69,7 @@ class GraphMeter:
         )
 
     def _signals(self, recipe: Recipe) -> dict[str, float]:
-        """The label's signal mirrors the site's: it is measured within a site, so no shortcut adds to it."""
+        """The site's signal in each descriptor, and the label's within a site, to which no shortcut adds."""
         sample, seed = self._weigher.sample, self._weigher.seeds[0]
         aspects, generator = self._weigher.described(recipe, seed), torch.Generator().manual_seed(seed)
         mirrored = replace(sample, labels=sample.domains, domains=sample.labels)
@@ -81,11 +81,9 @@ class GraphMeter:
         }
 
     def _extremes(self, descriptor: str) -> list[int]:
-        """Telling pictures of the two sites that lie furthest apart, of one class where they share any."""
-        sample, features = (
-            self._weigher.sample,
-            self._weigher.untouched[descriptors.ASPECTS.index(descriptor)],
-        )
+        """The rows of the pictures that best show how the two furthest sites differ, within a class."""
+        sample = self._weigher.sample
+        features = self._weigher.untouched[descriptors.ASPECTS.index(descriptor)]
         features, sites = within_class(features, sample.labels), sample.domains.unique()
         means = torch.stack([features[sample.domains == site].mean(dim=0) for site in sites])
         pair = divmod(int(torch.cdist(means, means).argmax()), len(sites))
@@ -95,9 +93,6 @@ class GraphMeter:
         is_of_class, rows = sample.labels == torch.minimum(*counts).argmax(), []
         for site, other in (pair, pair[::-1]):
             ranks = (features @ (means[site] - means[other])).argsort().argsort()
-            rows += (
-                ((ranks + len(sample) * is_of_class) * (sample.domains == site))
-                .topk(EXAMPLES)
-                .indices.tolist()
-            )
+            scores = (ranks + len(sample) * is_of_class) * (sample.domains == site)
+            rows += scores.topk(EXAMPLES).indices.tolist()
         return self._images.rows[rows].tolist()

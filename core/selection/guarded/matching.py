@@ -5,7 +5,7 @@ the paper's equivariance, tested on data. The setting also says how far apart th
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import combinations
@@ -35,7 +35,7 @@ from .constants import (
 from .sample import Sample
 from .signal import within_class
 
-# These come last because a camera blurs the scene with its lens, and then adds its sensor's noise.
+# These steps come last, because a camera blurs the scene with its lens and then adds its sensor's noise.
 LAST = ("blur", "noise")
 RESAMPLING, SOFTEN = ("rotation", "scale", "shear", "crop"), "soften"
 
@@ -56,27 +56,18 @@ class _Pair:
     """Two domains, with as many images of each class on both sides."""
 
     def __init__(
-        self,
-        sample: Sample,
-        domains: tuple[int, int],
-        spreads: list[Tensor],
-        generator: torch.Generator,
-        most: int,
+        self, sample: Sample, domains: tuple[int, int], spreads: list[Tensor], order: Tensor, most: int
     ):
+        """It takes at most `most` images of each side, in the given `order`."""
         self.sample, self.spreads = sample, spreads
-        order = torch.randperm(len(sample), generator=generator)
-        twins = []
+        twins: list[tuple[int, tuple[int, ...]]] = []
         for label in sample.labels.unique():
-            first, second = (
-                order[(sample.labels[order] == label) & (sample.domains[order] == one)] for one in domains
-            )
-            twins += [
-                (place, *rows)
-                for place, rows in enumerate(zip(first.tolist(), second.tolist(), strict=False))
-            ]
+            of_class = order[sample.labels[order] == label]
+            sides = (of_class[sample.domains[of_class] == domain].tolist() for domain in domains)
+            twins += enumerate(zip(*sides, strict=False))
         # Classes take turns to give two images each, because it takes two to tell a gap from chance.
         chosen = sorted(twins, key=lambda twin: twin[0] // 2)[:most]
-        self.rows = torch.tensor([twin[1:] for twin in chosen], dtype=torch.long).view(-1, 2).T
+        self.rows = torch.tensor([twin[1] for twin in chosen], dtype=torch.long).view(-1, 2).T
         self.labels = sample.labels[self.rows[0]].unique(return_inverse=True)[1]
         self._described: dict[tuple[int, Moves], list[Tensor]] = {}
         self._gaps: dict[Moves, float] = {}
@@ -87,7 +78,7 @@ class _Pair:
 
     def gap(self, moves: Moves) -> float:
         if moves not in self._gaps:
-            # Resampling softens an image, which is no difference between the domains: soften the other too.
+            # Resampling softens an image, which is no difference of the domains, so both are softened.
             resampled = {move.side for move in moves if move.name in RESAMPLING and any(move.shares)}
             options = [moves]
             if len(resampled) == 1:
@@ -101,9 +92,8 @@ class _Pair:
             differences = (ours - theirs) / spread
             sums = torch.zeros(len(sizes), len(spread)).index_add_(0, self.labels, differences)
             # Multiplying only different images' differences gives the squared gap of the means without bias.
-            squared = (
-                (sums.square().sum() - differences.square().sum()) / (sizes * (sizes - 1)).sum() / len(spread)
-            )
+            products = sums.square().sum() - differences.square().sum()
+            squared = products / (sizes * (sizes - 1)).sum() / len(spread)
             total += math.log1p(max(float(squared), 0) / SMALL_GAP)
         return total
 
@@ -125,23 +115,22 @@ class _Pair:
             for sign in (1, -1)
             if strength.at(share * sign) != strength.neutral
         ]
+
+        def best_of(move: Move, place: int, shares: Sequence[float]) -> Move:
+            before, after = move.shares[:place], move.shares[place + 1 :]
+            options = [move, *(replace(move, shares=(*before, share, *after)) for share in shares)]
+            return min(options, key=lambda option: self.gap((*others, option)))
+
         found = [others, moves]
         for side in (0, 1):
             best = Move(name, side, (0.0,) * count)
             for place in range(count):
-                best = min((best, *_with(best, place, tries)), key=lambda move: self.gap((*others, move)))
+                best = best_of(best, place, tries)
             for step in REFINEMENTS if self.gap((*others, best)) < PROMISING * self.gap(others) else ():
-                for place in range(count):
-                    near = [best.shares[place] * step, min(max(best.shares[place] / step, -1), 1)]
-                    best = min((best, *_with(best, place, near)), key=lambda move: self.gap((*others, move)))
+                for place, share in enumerate(best.shares):
+                    best = best_of(best, place, [share * step, min(max(share / step, -1), 1)])
             found.append((*others, best))
         return min(found, key=self.gap)
-
-
-def _with(move: Move, place: int, shares: Sequence[float]) -> Iterator[Move]:
-    return (
-        replace(move, shares=(*move.shares[:place], share, *move.shares[place + 1 :])) for share in shares
-    )
 
 
 def _moved(moves: Moves, images: Tensor) -> Tensor:
@@ -180,7 +169,7 @@ def match(
     """
     spreads = [within_class(features, sample.labels).std(dim=0) + FLOOR for features in untouched]
     pairs = [
-        _Pair(sample, domains, spreads, generator, per_side)
+        _Pair(sample, domains, spreads, torch.randperm(len(sample), generator=generator), per_side)
         for domains in _likely_pairs(sample, untouched, spreads)
     ]
     pairs = sorted((pair for pair in pairs if pair.is_usable), key=lambda pair: -pair.gap(()))[:PAIRS]
@@ -190,9 +179,6 @@ def match(
 
     def fitted(name: str, state: list[Moves]) -> list[Moves]:
         return [pair.fit(name, moves) for pair, moves in zip(pairs, state, strict=True)]
-
-    def without(name: str, state: list[Moves]) -> list[Moves]:
-        return [tuple(move for move in moves if move.name != name) for moves in state]
 
     state: list[Moves] = [() for _ in pairs]
     whole, parts = gap(state), list[str]()
@@ -212,7 +198,7 @@ def match(
         state, parts = trial, [*parts, best]
     # An early part may only have stood in for a later one.
     for name in list(parts):
-        rest = without(name, state)
+        rest = [tuple(move for move in moves if move.name != name) for moves in state]
         for other in parts:
             rest = rest if other == name else fitted(other, rest)
         if gap(rest) - gap(state) < LEAST_SHARE * whole:
@@ -226,12 +212,10 @@ def match(
 
 def _likely_pairs(sample: Sample, untouched: list[Tensor], spreads: list[Tensor]) -> list[tuple[int, int]]:
     """Picks the pairs of domains that lie furthest apart at a glance."""
-    features = torch.cat(
-        [within_class(one, sample.labels) / spread for one, spread in zip(untouched, spreads, strict=True)],
-        dim=1,
-    )
-    means = [
-        features[sample.domains == domain].mean(dim=0) for domain in range(int(sample.domains.max()) + 1)
+    parts = [
+        within_class(one, sample.labels) / spread for one, spread in zip(untouched, spreads, strict=True)
     ]
+    features = torch.cat(parts, dim=1)
+    means = [features[sample.domains == domain].mean(dim=0) for domain in sample.domains.unique()]
     pairs = combinations(range(len(means)), 2)
     return sorted(pairs, key=lambda pair: -float((means[pair[0]] - means[pair[1]]).norm()))[: 2 * PAIRS]

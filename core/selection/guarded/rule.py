@@ -73,7 +73,7 @@ class GuardedRule(PaperRule):
     subject = "The guarded rule"
 
     def __init__(self, setup: FoldSetup, side: int | None = None):
-        """By default it looks at the images about as closely as the model will."""
+        """The search looks at images of at most `side` pixels, which by default is the model's side."""
         super().__init__(setup)
         self._side = side or setup.plans.training.side
 
@@ -113,7 +113,7 @@ class GuardedRule(PaperRule):
         verdict = wording.verdict(findings) if findings and findings.outcome != "searching" else ""
         caption = (
             "Top left is best: the site is hidden and the class is kept. Whiskers are one standard error, "
-            "over pictures and seeds. This rule is SDA Lab’s own, and not the paper’s."
+            "over pictures and repeats. This rule is SDA Lab’s own, and not the paper’s."
         )
         # A search that finds the domains alike weighs no candidate, and leaves nothing to draw.
         if findings and verdict and not findings.alone:
@@ -135,11 +135,8 @@ class GuardedRule(PaperRule):
             candidate |= _figures(weighings.get(candidate["name"]))
             if reason := selection.reasons.get(candidate["name"]):
                 candidate["reason"] = reason
-        return (
-            summary
-            | {"outcome": findings.outcome, "domain_signal": findings.signal}
-            | _figures(findings.chosen)
-        )
+        summary |= {"outcome": findings.outcome, "domain_signal": findings.signal}
+        return summary | _figures(findings.chosen)
 
 
 def _figures(weighing: Weighing | None) -> dict[str, float]:

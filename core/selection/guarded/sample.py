@@ -17,7 +17,7 @@ Change = Callable[[Tensor], Tensor]
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """Labels, domains and groups are numbered from 0."""
+    """Images at the side that the rule looks at, with their labels, domains and groups numbered from 0."""
 
     pixels: Tensor
     labels: Tensor
@@ -47,6 +47,5 @@ class Sample:
         self.heartbeat()
         pixels = self.pixels if rows is None else self.pixels[rows]
         chunks = pixels.split(max(1, CHUNK_VALUES // pixels[0].numel()))
-        return [
-            torch.cat(parts) for parts in zip(*(describe(change(one / 255)) for one in chunks), strict=True)
-        ]
+        by_chunk = [describe(change(one / 255)) for one in chunks]
+        return [torch.cat(parts) for parts in zip(*by_chunk, strict=True)]

@@ -12,7 +12,7 @@ from ...augment.recipe import Recipe, Step
 from ...data import splits
 from ...data.images import ImageSet
 from ...preview.descriptors import ASPECTS
-from ..findings import Findings, Outcome, Part, Weighing
+from ..findings import Findings, Part, Weighing
 from .constants import (
     AS_GOOD,
     CHEAP,
@@ -32,7 +32,7 @@ from .constants import (
 from .matching import match
 from .sample import Sample
 from .signal import within_class
-from .weigher import Weigher
+from .weigher import Estimate, Weigher
 
 # A choice maps each candidate that is kept to the strength at which it is kept.
 Choice = dict[Recipe, Recipe]
@@ -63,8 +63,7 @@ def looked_at(
         weigher = Weigher(Sample.of(chosen, side, heartbeat), seeds)
         if len(chosen) == len(images) or any(one.exceeds(0, FAINT) for one in weigher.by_aspect()):
             break
-    # The bar comes from Student's t, because a few groups, such as slides, give a poor idea of their own
-    # spread.
+    # The bar comes from Student's t, because a few groups, such as slides, tell little of their spread.
     freedom = max(len(np.unique(chosen.groups)) - domains, 1)
     return chosen, weigher, float(stdtrit(freedom, 1 - FALSE_ALARM / tests))
 
@@ -85,7 +84,7 @@ class _Search:
 
     def run(self) -> Findings:
         if not self.findings.marked_aspects:
-            return self._ended("alike" if self._has_enough_images() else "too-few")
+            return self.findings.but(outcome="alike" if self._has_enough_images() else "too-few")
         for candidate in self.candidates:
             self.weigher.weigh(candidate)
         matches = self._matches()
@@ -96,17 +95,19 @@ class _Search:
         if not self._is_worth_it(choice):
             weighed = (*self.findings.alone, *self.findings.tried)
             might_help = any(one.worth >= PLAINLY_WORTH_IT for one in weighed)
-            return self._ended("too-few" if might_help or not self._has_enough_images() else "unhidden")
+            is_unsure = might_help or not self._has_enough_images()
+            return self.findings.but(outcome="too-few" if is_unsure else "unhidden")
+        chosen = self._weigh(choice)
         parts = [
             Part(
                 candidate=candidate,
                 tuned=tuned,
                 imitates=len(candidate.steps) == 1 and candidate.steps[0].name in matches,
-                adds=self.weigher.further_removed(_recipe(_without(choice, candidate)), _recipe(choice)).mean,
+                adds=self._added_by(candidate, choice).mean,
             )
             for candidate, tuned in choice.items()
         ]
-        return self._ended("selected", parts=parts, chosen=self._weigh(choice))
+        return self.findings.but(outcome="selected", parts=parts, chosen=chosen)
 
     def _record(self, weighing: Weighing) -> None:
         field = "alone" if weighing.recipe in self.candidates else "tried"
@@ -114,8 +115,8 @@ class _Search:
             self.findings = self.findings.but(**{field: (*getattr(self.findings, field), weighing)})
             self.watch(self.findings)
 
-    def _ended(self, outcome: Outcome, **fields: object) -> Findings:
-        return self.findings.but(outcome=outcome, **fields)
+    def _added_by(self, candidate: Recipe, choice: Choice) -> Estimate:
+        return self.weigher.further_removed(_recipe(_without(choice, candidate)), _recipe(choice))
 
     def _weigh(self, choice: Choice) -> Weighing:
         return self.weigher.weigh(_recipe(choice))
@@ -142,14 +143,12 @@ class _Search:
 
     def _tuned(self, matches: dict[str, float]) -> Choice:
         """Takes, for each part in turn, the first strength that is about as good as the best."""
-        ladders = {name: ladder(name, distance, self.candidates) for name, distance in matches.items()}
-        rungs = {name: own[0] for name, own in ladders.items()}
-        for name, own in ladders.items():
-            worths = [self._weigh(dict((rungs | {name: rung}).values())).worth for rung in own]
-            rungs[name] = next(
-                rung for rung, worth in zip(own, worths, strict=True) if worth >= max(worths) - AS_GOOD
-            )
-        return dict(rungs.values())
+        options = {name: strengths(name, distance, self.candidates) for name, distance in matches.items()}
+        kept = {name: own[0] for name, own in options.items()}
+        for name, own in options.items():
+            worths = {one: self._weigh(dict((kept | {name: one}).values())).worth for one in own}
+            kept[name] = next(one for one in own if worths[one] >= max(worths.values()) - AS_GOOD)
+        return dict(kept.values())
 
     def _extended(self, choice: Choice) -> Choice:
         """Adds what no setting imitates, for domains that differ in spread or in what goes with a label."""
@@ -167,12 +166,9 @@ class _Search:
         return choice
 
     def _pruned(self, choice: Choice) -> Choice:
-        """Every part must pull its weight beside the others."""
+        """Drops, one by one, the parts that add too little to the others."""
         while choice:
-            added = {
-                one: self.weigher.further_removed(_recipe(_without(choice, one)), _recipe(choice))
-                for one in choice
-            }
+            added = {one: self._added_by(one, choice) for one in choice}
             if not (idle := [one for one in choice if not added[one].exceeds(LEAST_ADDED, self.bar)]):
                 break
             choice = _without(choice, min(idle, key=lambda one: added[one].mean))
@@ -192,18 +188,18 @@ def _without(choice: Choice, candidate: Recipe) -> Choice:
     return {other: tuned for other, tuned in choice.items() if other != candidate}
 
 
-def ladder(name: str, distance: float, candidates: Sequence[Recipe]) -> list[tuple[Recipe, Recipe]]:
+def strengths(name: str, distance: float, candidates: Sequence[Recipe]) -> list[tuple[Recipe, Recipe]]:
     """Pairs candidates with strengths to try. Only one that was listed without a strength gets new ones."""
     listed = [(one, one) for one in candidates if [step.name for step in one.steps] == [name]]
     plain, strength = Recipe.parse(name), CATALOGUE[name].strength
     if strength is None or plain not in candidates:
         return listed
-    rungs = []
+    ranged = []
     for width in WIDTHS:
         share = min(width * distance, 1)
         low, high = strength.at(-share), strength.at(share)
         # Factors are drawn uniformly, so 1/4 to 4 would leave few images anywhere near as they were.
         high = min(high, 2 * strength.neutral - low) if strength.neutral else high
         low, high = (round(round(end / strength.increment) * strength.increment, 6) for end in (low, high))
-        rungs.append((plain, Recipe(steps=(Step.checked(name=name, range=(low, high)),))))
-    return list(dict.fromkeys([*rungs, *listed]))
+        ranged.append((plain, Recipe(steps=(Step.checked(name=name, range=(low, high)),))))
+    return list(dict.fromkeys([*ranged, *listed]))

@@ -3,7 +3,7 @@
 Both probes are ridge regressions, in closed form, and every image is scored by a fit that never saw it.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -23,13 +23,12 @@ from .constants import (
 from .sample import Sample
 
 
-@dataclass(frozen=True)
-class Signals:
+class Signals(NamedTuple):
     """Each image's part in each figure, so that two recipes can be compared image by image."""
 
-    # This is (aspects, N), and each row's mean is a share of variance explained, from 0 to 1.
+    # The domain signal is (aspects, N), and each row's mean is a share of variance explained, from 0 to 1.
     domain: Tensor
-    # This is (N,), and its mean is the accuracy beyond always guessing the largest class.
+    # The label signal is (N,), and its mean is the accuracy beyond always guessing the largest class.
     label: Tensor
 
 

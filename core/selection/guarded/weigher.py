@@ -1,18 +1,17 @@
 """Weighs recipes: the domain signal that each removes against the label signal that it costs."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
-from ...augment.apply import Fitted, apply, draw, fit
+from ...augment.apply import apply, draw, fit
 from ...augment.recipe import Recipe
 from ..findings import Weighing
-from . import signal
 from .constants import LEAST_LABEL_SIGNAL
 from .sample import Sample
+from .signal import Signals, measure
 
 
 class Estimate(NamedTuple):
@@ -29,21 +28,21 @@ class Weigher:
         self.sample, self.seeds = sample, seeds
         self.untouched = sample.described(lambda images: images)
         self.on_weighing: Callable[[Weighing], None] = lambda _: None
-        self._signals: dict[Recipe, tuple[Tensor, Tensor]] = {}
+        self._signals: dict[Recipe, Signals] = {}
         self._weighings: dict[Recipe, Weighing] = {}
 
     def by_aspect(self) -> list[Estimate]:
         """The domain signal in untouched images."""
-        return [self._estimate(parts) for parts in self._measured(Recipe())[0].unbind(1)]
+        return [self._estimate(parts) for parts in self._measured(Recipe()).domain.unbind(1)]
 
     def further_removed(self, before: Recipe, after: Recipe) -> Estimate:
-        whole, first, second = (self._measured(one)[0].sum(dim=1) for one in (Recipe(), before, after))
+        whole, first, second = (self._measured(one).domain.sum(dim=1) for one in (Recipe(), before, after))
         return self._estimate((first - second) / whole.mean().clamp_min(1e-6))
 
     def weigh(self, recipe: Recipe) -> Weighing:
         if recipe not in self._weighings:
             removed = self.further_removed(Recipe(), recipe)
-            whole, left = (self._measured(one)[1] for one in (Recipe(), recipe))
+            whole, left = (self._measured(one).label for one in (Recipe(), recipe))
             lost = self._estimate((whole - left) / whole.mean().clamp_min(LEAST_LABEL_SIGNAL))
             self._weighings[recipe] = Weighing(
                 recipe=recipe,
@@ -56,35 +55,27 @@ class Weigher:
         return self._weighings[recipe]
 
     def described(self, recipe: Recipe, seed: int) -> list[Tensor]:
+        if not recipe.steps:
+            return self.untouched
         fitted = fit(recipe, self.sample.examples) if recipe.is_fitted else {}
-        change = partial(_augmented, recipe, fitted, torch.Generator().manual_seed(seed + 1))
-        return self.sample.described(change) if recipe.steps else self.untouched
+        generator = torch.Generator().manual_seed(seed + 1)
+        return self.sample.described(lambda some: apply(some, draw(recipe, some.shape, generator, fitted)))
 
-    def _measured(self, recipe: Recipe) -> tuple[Tensor, Tensor]:
-        """Gives (seeds, aspects, N) and (seeds, N) signals. A seed gives every recipe the same folds."""
+    def _measured(self, recipe: Recipe) -> Signals:
+        """Stacks the signals of all seeds. A seed gives every recipe the same folds."""
         if recipe not in self._signals:
-            measured = [
-                signal.measure(self.sample, self.described(recipe, seed), torch.Generator().manual_seed(seed))
+            by_seed = [
+                measure(self.sample, self.described(recipe, seed), torch.Generator().manual_seed(seed))
                 for seed in self.seeds
             ]
-            self._signals[recipe] = (
-                torch.stack([one.domain for one in measured]),
-                torch.stack([one.label for one in measured]),
-            )
+            self._signals[recipe] = Signals(*map(torch.stack, zip(*by_seed, strict=True)))
         return self._signals[recipe]
 
     def _estimate(self, parts: Tensor) -> Estimate:
-        """Takes (seeds, N) values.
-
-        The error covers the seeds, and which groups of images happened to be drawn.
-        """
+        """Takes (seeds, N) values. The error covers the seeds, and which groups happened to be drawn."""
         groups, by_image = self.sample.groups, parts.mean(dim=0)
         count = int(groups.max()) + 1
         by_group = torch.zeros(count).index_add_(0, groups, by_image - by_image.mean())
         of_sample = by_group.square().sum() / len(groups) ** 2 * count / max(count - 1, 1)
         of_seeds = parts.mean(dim=1).var() / len(parts) if len(parts) > 1 else 0
         return Estimate(float(by_image.mean()), float((of_sample + of_seeds) ** 0.5))
-
-
-def _augmented(recipe: Recipe, fitted: Fitted, generator: torch.Generator, images: Tensor) -> Tensor:
-    return apply(images, draw(recipe, images.shape, generator, fitted))

@@ -5,17 +5,12 @@ from ...words import listing
 from ..findings import Findings, Weighing
 from .constants import CHEAP, LEAST_ADDED, LEAST_REMOVED, MOSTLY_REMOVED
 
-ASPECT_WORDS = {
-    "colour": "colour",
-    "light": "light",
-    "layout": "layout",
-    "edges": "edge directions",
-    "grain": "fine detail",
-}
+# The other aspects' names are plain words already.
+ASPECT_WORDS = {"edges": "edge directions", "grain": "fine detail"}
 
 
 def verdict(findings: Findings) -> str:
-    marks = listing(ASPECT_WORDS[aspect] for aspect in findings.marked_aspects)
+    marks = listing(ASPECT_WORDS.get(aspect, aspect) for aspect in findings.marked_aspects)
     nothing = "The guarded rule selected nothing:"
     if chosen := findings.chosen:
         rest = " Much of what marks the site is still there." if chosen.removed < MOSTLY_REMOVED else ""
