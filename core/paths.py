@@ -7,6 +7,7 @@ import stat
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 import platformdirs
@@ -16,12 +17,14 @@ from .errors import DISK_FULL, LabError, cannot_write, is_disk_full
 ROOT = Path(__file__).resolve().parent.parent
 ASSETS = ROOT / "assets"
 REPLACE_PAUSES = (0.01, 0.05, 0.2, 0.5)
+# A page asks for the home folder dozens of times, and resolving it looks at every folder on the way there.
+_resolved = cache(Path.resolve)
 
 
 def home(*subfolders: str) -> Path:
     """The folder of runs and caches, or a subfolder of it. It is made if it is missing."""
     base = os.environ.get("SDA_LAB_HOME") or platformdirs.user_data_dir("sda-lab", appauthor=False)
-    folder = Path(base).expanduser().resolve().joinpath(*subfolders)
+    folder = _resolved(Path(base).expanduser().absolute()).joinpath(*subfolders)
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:

@@ -3,10 +3,12 @@
 import numpy as np
 import streamlit as st
 import torch
+from streamlit.delta_generator import DeltaGenerator
 
+from ...core import hosting
 from ...core.augment.preparation import resized
 from ...core.augment.recipe import Recipe
-from ...core.data.images import Dataset
+from ...core.data.images import Dataset, Pixels
 from ...core.data.splits import sample
 from ...core.preview import cautions, pictures
 from ...core.selection.guarded.graph_meter import GraphMeter
@@ -38,31 +40,47 @@ def render() -> None:
     )
     link.adopt("augmentations", FIELDS)
     controls, preview = st.columns([1, 2], gap="large")
+    below = st.container()
     with controls:
         shown = source.pick()
+        _recipe_and_effects(shown, preview.container(), below)
+    if shown.dataset:
+        with preview:
+            board.show(st.session_state["data"], shown.dataset, st.session_state[recipes.FIELD.key])
+    link.publish("augmentations", FIELDS)
+
+
+@page_queue.fragment
+def _recipe_and_effects(shown: source.Source, beside: DeltaGenerator, below: DeltaGenerator) -> None:
     # The address goes out before the pictures, or a refresh on seeing them would lose them.
     link.publish("augmentations", FIELDS)
     recipe, seed = st.session_state[recipes.FIELD.key], st.session_state["draw_seed"]
-    with preview:
+    with beside:
         # The draws come first, because they are what a moving slider waits for.
         _draws(shown, recipe, seed)
     page_queue.let_browser_draw()
-    with controls:
-        builder.edit()
-
-    with preview:
+    builder.edit()
+    with beside:
         # This container is always there, so that what follows keeps its place.
         with st.container():
             for caution in _cautions(shown, recipe):
                 st.warning(plain(caution))
         _sweep(shown, recipe, seed)
-        if dataset := shown.dataset:
-            board.show(st.session_state["data"], dataset, recipe)
-    link.publish("augmentations", FIELDS)
-    if dataset:
-        found = _meter(dataset.fingerprint, dataset).under(recipe)
-        measured.show(found, st.session_state["data"], dataset, builder.add)
-    handover.take_away(shown.dataset, recipe)
+    with below:
+        if shown.dataset:
+            _graph(shown.dataset, recipe)
+        handover.take_away(shown.dataset, recipe)
+
+
+def _graph(dataset: Dataset, recipe: Recipe) -> None:
+    # Measuring takes several times as long as all else that follows a slider, so a class finds it folded.
+    box = st.expander(
+        "How the sites differ, as a graph", not hosting.limits(), key="site_graph_open", on_change="rerun"
+    )
+    if box.open:
+        with box:
+            found = _meter(dataset.fingerprint, dataset).under(recipe)
+            measured.show(found, st.session_state["data"], dataset, builder.add)
 
 
 @st.cache_resource(max_entries=4, ttl=3600, show_spinner="Measuring what marks the site…")
@@ -75,8 +93,9 @@ def _draws(shown: source.Source, recipe: Recipe, seed: int) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"Each original (framed), then {DRAWS} draws of it.", width="stretch")
         st.button("Draw again", icon=":material/casino:", on_click=_advance, args=["draw_seed"])
-        if shown.dataset:
-            st.button("Other pictures", icon=":material/image:", on_click=_advance, args=["picture_seed"])
+        if shown.dataset and st.button("Other pictures", icon=":material/image:"):
+            _advance("picture_seed")
+            st.rerun()  # The pictures are picked outside this fragment.
     rows = []
     for place, (title, picture) in enumerate(shown.pictures):
         variants = pictures.draws_of(
@@ -95,11 +114,16 @@ def _cautions(shown: source.Source, recipe: Recipe) -> list[str]:
     if not recipe.steps:
         return ["The recipe is empty, so the pictures stay as they are. Add a step."]
     if shown.dataset:
-        per_domain = -(-cautions.DRAWS // len(shown.dataset.domain_names))
-        some = sample(shown.dataset.pool, per_domain, seed=0)[: cautions.DRAWS].pixels()
+        some = _checked_pictures(shown.dataset.fingerprint, shown.dataset)
     else:
         some = np.stack([resized(picture[None].copy(), CHECKED_SIDE)[0] for _, picture in shown.pictures])
     return cautions.check(pictures.as_floats(some, CHECKED_SIDE), recipe)
+
+
+@st.cache_resource(max_entries=4, ttl=3600, show_spinner=False)
+def _checked_pictures(fingerprint: str, _dataset: Dataset) -> Pixels:
+    per_domain = -(-cautions.DRAWS // len(_dataset.domain_names))
+    return sample(_dataset.pool, per_domain, seed=0)[: cautions.DRAWS].pixels()
 
 
 def _sweep(shown: source.Source, recipe: Recipe, seed: int) -> None:

@@ -11,10 +11,13 @@ from ..parts.text import plain
 
 
 def take_away(dataset: Dataset | None, recipe: Recipe) -> None:
+    box = st.expander("Share, save, open or export this recipe", key="take_away_open", on_change="rerun")
+    if not box.open:
+        return
     channels, side = (dataset.channels, dataset.side) if dataset else (3, albumentations_export.USUAL_SIDE)
     code, refusal = torchvision_code(recipe, channels), albumentations_export.refusal(recipe)
     other = "" if refusal else albumentations_export.albumentations_code(recipe, channels, side)
-    with st.expander("Share, save, open or export this recipe"):
+    with box:
         st.markdown(
             "This page’s address holds the recipe, the pictures and the scoreboard. Copy it to share."
         )

@@ -1,11 +1,12 @@
 """What lasts as long as the server: getting ready, knowing who asks, and deleting old files."""
 
 import asyncio
+import gc
 import hashlib
 import logging
 import os
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager, suppress
 from importlib import import_module
 
 import streamlit as st
@@ -41,7 +42,12 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
         asyncio.create_task(_repeat(_expire, EXPIRY_SECONDS)),
         asyncio.create_task(_repeat(leftovers.sweep, SWEEP_SECONDS)),
     ]
-    yield
+    with ExitStack() as stack:
+        # SQLite makes and deletes its log with every use of the store, unless a connection stays open.
+        if hosting.limits():
+            with suppress(LabError):  # The pages say what is wrong with the store.
+                stack.enter_context(database.transaction())
+        yield
     for chore in chores:
         chore.cancel()
 
@@ -57,6 +63,8 @@ def _get_ready() -> None:
         for address in navigation.PAGES:
             navigation.module(address)
         catalogue.open_dataset(catalogue.ROTATED)
+        # Otherwise each full collection would look through all that has been loaded, while every page waits.
+        gc.freeze()
 
 
 def _visitor() -> str:

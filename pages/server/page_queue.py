@@ -5,10 +5,16 @@ every visitor waits until nearly all of them are done.
 """
 
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from functools import wraps
+from typing import ParamSpec
+
+import streamlit as st
+
+Arguments = ParamSpec("Arguments")
 
 # After this long the next page starts anyway, so that one that reads images does not hold up the rest.
 TURN_SECONDS = 0.3
@@ -33,7 +39,7 @@ def turn() -> Iterator[None]:
     global _last
     with _JOINING:
         before, _last = _last, (own := _Turn())
-    _own.set(own)
+    token = _own.set(own)
     if before:
         before.followed.set()
         before.begun.wait()
@@ -43,6 +49,18 @@ def turn() -> Iterator[None]:
         yield
     finally:
         own.ended.set()
+        _own.reset(token)
+
+
+def fragment(draw: Callable[Arguments, None]) -> Callable[Arguments, None]:
+    """A part of a page that its own widgets redraw without the rest. It then waits for a turn of its own."""
+
+    @wraps(draw)
+    def in_turn(*arguments: Arguments.args, **options: Arguments.kwargs) -> None:
+        with nullcontext() if _own.get() else turn():
+            draw(*arguments, **options)
+
+    return st.fragment(in_turn)
 
 
 def let_browser_draw() -> None:

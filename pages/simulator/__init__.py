@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from ...core.causal.graph import Graph
 from ...core.causal.scm import Settings
@@ -12,6 +13,7 @@ from ..parts.graph import drawing as shared
 from ..parts.graph import editor, graph_files
 from ..parts.graph.columns import wide_and_narrow
 from ..parts.text import plain
+from ..server import page_queue
 from . import appendix, controls, results
 
 VIEWS: dict[str, Callable[[Graph, Settings], None]] = {
@@ -44,18 +46,21 @@ def render() -> None:
         graph_files.examples(graph)
         editor.picture(drawing)
         row = st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute")
-        settings = controls.settings(graph)
         with row:
             st.page_link(navigation.page("graph"), label="Edit the graph", icon=":material/edit:")
-            graph_files.share_menu(graph, settings)
+            graph_files.share_menu(graph, controls.settings())
+        # Only the open tab is computed.
+        tabs = main.tabs(list(VIEWS), key="view", on_change="rerun")
+        _sliders_and_view(graph, next(tab for tab in tabs if tab.open))
+        controls.folded(graph)
 
+
+@page_queue.fragment
+def _sliders_and_view(graph: Graph, tab: DeltaGenerator) -> None:
+    controls.sliders()
     link.publish("simulator", FIELDS)
-
-    # Only the open tab is computed.
-    for tab, view in zip(main.tabs(list(VIEWS), key="view", on_change="rerun"), VIEWS.values(), strict=True):
-        if tab.open:
-            with tab:
-                try:
-                    view(graph, settings)
-                except LabError as error:
-                    st.error(plain(str(error)), icon=":material/error:")
+    with tab:
+        try:
+            VIEWS[st.session_state["view"]](graph, controls.settings())
+        except LabError as error:
+            st.error(plain(str(error)), icon=":material/error:")

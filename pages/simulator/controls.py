@@ -66,16 +66,25 @@ def _reset() -> None:
     shared.attempt(lambda: drawing.edit(drawing.graph.but(edges=edges)))
 
 
-def settings(graph: Graph) -> Settings:
+def settings() -> Settings:
+    return Settings.checked(**{name: st.session_state[field.key] for name, field in LINKED.items()})
+
+
+def sliders() -> None:
     # On a tablet the columns stack, and this key keeps these sliders next to the chart.
     with st.container(key="first_when_stacked"):
-        values = {name: _field(name) for name in IN_VIEW}
+        for name in IN_VIEW:
+            _field(name)
+
+
+def folded(graph: Graph) -> None:
     with st.expander("Strength of each arrow"):
         _strengths(graph)
     with st.expander("More settings"):
-        values |= {name: _field(name) for name in FIELDS if name not in IN_VIEW}
+        for name in FIELDS:
+            if name not in IN_VIEW:
+                _field(name)
         st.button("Back to the paper’s settings", on_click=_reset)
-    return Settings.checked(**values)
 
 
 def in_words(settings: Settings) -> str:
@@ -104,12 +113,10 @@ def typed(settings: Settings, key: str) -> Settings:
     return Settings.checked(**values)
 
 
-def _field(name: str) -> Any:
+def _field(name: str) -> None:
     label, step, meaning = FIELDS[name]
     widget: Any = st.number_input if name in TYPED else st.slider
-    return widget(
-        label, *_limits(name), step=step, key=LINKED[name].key, help=meaning, persist_state="session"
-    )
+    widget(label, *_limits(name), step=step, key=LINKED[name].key, help=meaning, persist_state="session")
 
 
 def _strengths(graph: Graph) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 import streamlit as st
@@ -17,22 +17,26 @@ from ..parts.graph import charts
 from ..parts.text import plain
 
 _simulate = lru_cache(maxsize=2)(Simulation)
-_choose = lru_cache(maxsize=2)(invariance.choose)
 
 
-def _simulation(graph: Graph, settings: Settings, *, needs_augmentation: bool = False) -> Simulation | None:
-    """The graph's simulation. If the graph lacks something, this says what to add and gives None."""
+@lru_cache(maxsize=4)
+def _invariant_choices(graph: Graph, settings: Settings) -> dict[str, invariance.Chosen]:
+    return invariance.choose(_simulate(graph, settings))
+
+
+def _can_be_shown(graph: Graph, settings: Settings, *, needs_augmentation: bool = False) -> bool:
+    """If the graph lacks something, this says what to add."""
     steps = what_to_add(graph)
     if not steps and needs_augmentation and not _simulate(graph, settings).chosen:
         steps = ["Draw an arrow from the site to a feature, or mark a feature as augmented."]
     if not steps:
-        return _simulate(graph, settings)
+        return True
     listed = "\n".join(f"- {plain(step)}" for step in steps)
     st.info(
         f"To see this, change the graph:\n\n{listed}\n\n“The data” works with any graph.",
         icon=":material/edit:",
     )
-    return None
+    return False
 
 
 def _say(sentence: str) -> None:
@@ -54,12 +58,33 @@ def _footer(file_name: str, rows: list[dict[str, Any]]) -> None:
         st.toggle("Show the exact answer", key="show_exact", help=meaning, persist_state="session")
 
 
+class _Figure5(NamedTuple):
+    sentence: str
+    figure: dict[str, Any]
+    other_cures: list[str]
+    rows: list[dict[str, Any]]
+
+
+@lru_cache(maxsize=256)
+def _figure_5(graph: Graph, settings: Settings, exact: bool) -> _Figure5:
+    """Many are kept, because a class drags the same slider over the same few hundred values."""
+    simulation = _simulate(graph, settings)
+    # The invariant methods augment nothing, so one choice serves every range.
+    chosen = _invariant_choices(graph, settings.but(augmentation_range=Settings().augmentation_range))
+    scores = simulation.baselines() | {name: one.score for name, one in chosen.items()}
+    return _Figure5(
+        findings.about_grid(simulation),
+        charts.figure_5(simulation, chosen, exact=exact),
+        [*invariance.sentences(chosen)] or [invariance.obstacle(simulation)],
+        [{"model": "augmented", **row} for row in simulation.grid_rows()]
+        + [{"model": name, **score.row()} for name, score in scores.items()],
+    )
+
+
 def figure_5(graph: Graph, settings: Settings) -> None:
-    if not (simulation := _simulation(graph, settings)):
+    if not _can_be_shown(graph, settings):
         return
-    sentence = findings.about_grid(simulation)
-    chosen = _choose(simulation)
-    figure = charts.figure_5(simulation, chosen, exact=st.session_state["show_exact"])
+    sentence, figure, other_cures, rows = _figure_5(graph, settings, st.session_state["show_exact"])
     _say(sentence)
     chart.show(figure, key="figure_5", description=sentence, height=480)
     st.caption(
@@ -67,14 +92,8 @@ def figure_5(graph: Graph, settings: Settings) -> None:
         "ERM is ordinary training. A dimension is damaged when it is augmented by mistake."
     )
     with st.expander("Other cures, which need no augmentation", key="invariant"):
-        said = [*invariance.sentences(chosen)] or [invariance.obstacle(simulation)]
-        st.markdown("\n".join(f"- {plain(one)}" for one in said))
-    scores = simulation.baselines() | {name: one.score for name, one in chosen.items()}
-    rows = [{"model": "augmented", **row} for row in simulation.grid_rows()]
-    _footer(
-        "curves.csv",
-        rows + [{"model": name, **score.row()} for name, score in scores.items()],
-    )
+        st.markdown("\n".join(f"- {plain(one)}" for one in other_cures))
+    _footer("curves.csv", rows)
     st.page_link(
         navigation.page("paper"),
         label="The paper’s published Figure 5",
@@ -84,8 +103,9 @@ def figure_5(graph: Graph, settings: Settings) -> None:
 
 
 def strength(graph: Graph, settings: Settings) -> None:
-    if not (simulation := _simulation(graph, settings, needs_augmentation=True)):
+    if not _can_be_shown(graph, settings, needs_augmentation=True):
         return
+    simulation = _simulate(graph, settings)
     sentence = findings.about_strength(simulation)
     figure = charts.by_strength(simulation, exact=st.session_state["show_exact"])
     _say(sentence)
@@ -101,8 +121,9 @@ def strength(graph: Graph, settings: Settings) -> None:
 
 
 def reliance(graph: Graph, settings: Settings) -> None:
-    if not (simulation := _simulation(graph, settings, needs_augmentation=True)):
+    if not _can_be_shown(graph, settings, needs_augmentation=True):
         return
+    simulation = _simulate(graph, settings)
     sentence = findings.about_reliance(simulation)
     _say(sentence)
     chart.show(charts.reliance(simulation), key="reliance", description=sentence, height=420)
