@@ -52,17 +52,24 @@ def _unusable(folder: Path, error: OSError) -> LabError:
 
 
 @contextmanager
+def writing(place: Path) -> Iterator[None]:
+    """Turns a failure to write, such as a full disk, into a sentence."""
+    try:
+        yield
+    except OSError as error:
+        raise cannot_write(place, error) from None
+
+
+@contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Gives a path to write to, which then takes the place of `path`.
 
     A reader never sees half a file, and a write that fails leaves the old file whole.
     """
-    try:
+    with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         with _draft_of(path) as draft:
             yield draft
-    except OSError as error:
-        raise cannot_write(path, error) from None
 
 
 def write_users_file(path: Path, content: bytes) -> None:

@@ -1,7 +1,7 @@
 """Small pieces of the sentences that users read."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 def one_line(text: str) -> str:
@@ -24,6 +24,17 @@ def listing(items: Iterable[str], last: str = "and") -> str:
 def counted(number: int, one: str, many: str = "") -> str:
     """A number with its noun, such as '1 seed' or '1,200 seeds'."""
     return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def quoted(names: Iterable[object], most: int = 5) -> str:
+    """The first few names in quotation marks, such as '“a”, “b” and 3 more'."""
+    every = [f"“{name}”" for name in names]
+    return listing(every if len(every) <= most else [*every[:most], f"{len(every) - most:,} more"])
+
+
+def such_as(files: Sequence[str], noun: str = "picture") -> str:
+    """A count with an example, such as '3 pictures, such as a.png'."""
+    return f"{counted(len(files), noun)}, such as {files[0]}"
 
 
 def duration(seconds: float) -> str:

@@ -1,4 +1,4 @@
-"""Could a model cheat on these images?"""
+"""Could a model cheat on these pictures?"""
 
 from contextlib import nullcontext
 

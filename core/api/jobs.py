@@ -74,10 +74,10 @@ def run_labelling(
     with _pictures(new) as (place, files):
         site = labelling.site_at(fspath(place), dataset, progress, encoding=options.get("encoding"))
     with new_sites.awaiting_run(site.id):
-        with answers.as_table(given, files, "checked") as table:
-            labels = (
-                labelling.read_answers(table, site.files, dataset.class_names, may_add=False) if table else {}
-            )
+        table = answers.as_table(given, files, "checked")
+        labels = (
+            labelling.read_answers(table, site.files, dataset.class_names, may_add=False) if table else {}
+        )
         spec = spec.but(new_site=NewSite(id=site.id, adapts=adapts))
         return run_here(spec, on_report, Answers.given_at_first(labels, are_learnt=retrains))
 
@@ -88,17 +88,15 @@ def run_review(run_id: str, target: float | None, given: Data) -> Run:
     if not (files := [*reviews.of(run).rows]):
         raise LabError(f"Run {run_id} is {run.status}, and has no labels to review yet.")
     # Images from memory are named by their places, and others can be given by their places in `predictions`.
-    with answers.as_table(given, sorted(files), "answers") as table:
+    table = answers.as_table(given, sorted(files), "answers")
 
-        def changed(review: Review) -> Review:
-            review = review if target is None else review.aiming_at(target)
-            return (
-                review.answered(labelling.read_answers(table, files, review.classes, may_add=True))
-                if table
-                else review
-            )
+    def changed(review: Review) -> Review:
+        review = review if target is None else review.aiming_at(target)
+        if not table:
+            return review
+        return review.answered(labelling.read_answers(table, files, review.classes, may_add=True))
 
-        reviews.change(run, changed)
+    reviews.change(run, changed)
     return run
 
 
@@ -144,8 +142,8 @@ def run_audit(data: Data, predictions: Data, options: dict[str, Any], progress: 
     name, files = _found(data, options, progress)
     from ..audit import auditor  # Torch loads only once the images have been found.
 
-    with answers.as_table(predictions, files, "predictions") as table:
-        return auditor.audit(open_dataset(name), library.get(name), table)
+    table = answers.as_table(predictions, files, "predictions")
+    return auditor.audit(open_dataset(name), library.get(name), table)
 
 
 def find_data(data: Data, options: dict[str, Any], progress: Progress = quietly) -> str:

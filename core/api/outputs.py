@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from ..data.catalogue import existing_path, find_entry
-from ..data.imports import discover, loose
+from ..data.imports import discover
 from ..data.imports.named_files import Tree
 from ..data.imports.rows import Listing
 from ..data.imports.source import ARCHIVE_SUFFIXES, Reading, stem_of
 from ..data.imports.trees import open_tree
 from ..data.memory.pictures import is_path
+from ..data.unlabelled import list_pictures
 from ..errors import LabError
 from ..paths import home
 from ..runs import owners, store
@@ -84,7 +85,7 @@ def _labelled(data: Data, reading: Reading) -> Iterator[Path]:
 
 def _unlabelled(images: Data, encoding: str | None) -> Iterator[Path]:
     if path := _path(images):
-        yield from _read_at(path, lambda tree: loose.list_pictures(tree, Reading.checked(encoding=encoding)))
+        yield from _read_at(path, lambda tree: list_pictures(tree, Reading.checked(encoding=encoding)))
 
 
 def _read_at(path: Path, list_images: Callable[[Tree], Listing]) -> Iterator[Path]:

@@ -1,12 +1,11 @@
 """Carries an audit out, from a data set to its verdict."""
 
-from pathlib import Path
-
 import numpy as np
 import torch
 
 from .. import balance
 from ..augment.preparation import resized
+from ..data.answers import Table
 from ..data.images import Dataset, ImageSet, Indices
 from ..data.imports.library import Entry
 from ..data.splits import sample
@@ -21,7 +20,7 @@ LEAST_OF_A_CLASS = 20
 SIMPLE_CLASSIFIER, TABLE = "a simple classifier that did not see the site", "the model in the table"
 
 
-def audit(dataset: Dataset, entry: Entry | None, predictions: Path | None = None) -> Audit:
+def audit(dataset: Dataset, entry: Entry | None, predictions: Table | None = None) -> Audit:
     """`entry` leads to the data set's files, if it has any."""
     of_table, doubts = predicted.scored(dataset, predictions) if predictions else (None, [])
     sampled = sample(dataset.pool, max(MOST_IMAGES // len(dataset.domain_names), 50), 0)

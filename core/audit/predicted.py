@@ -1,7 +1,5 @@
 """Someone else's model, as a table of its predictions."""
 
-from pathlib import Path
-
 import numpy as np
 
 from ..data import answers
@@ -13,7 +11,9 @@ from .result import Finding
 NAMED = 5
 
 
-def scored(dataset: Dataset, table: Path) -> tuple[tuple[ImageSet, np.ndarray] | None, list[Finding]]:
+def scored(
+    dataset: Dataset, table: answers.Table
+) -> tuple[tuple[ImageSet, np.ndarray] | None, list[Finding]]:
     """Gives the pictures that can be scored with whether each is right, and what could not be scored."""
     if not (imported := dataset.imported):
         raise LabError(f"A table of predictions names files, and {dataset.title} has none.")

@@ -3,15 +3,16 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from ..errors import LabError
 from ..words import listing, one_line
 from .imports import columns, readers
 from .imports.files import Files
+from .imports.named_files import folded
 from .imports.sheets import Sheet
-from .imports.trees import folded, open_tree
+from .imports.trees import open_tree
 
 # Only a person writes in a column with one of these headings. A model may have filled one of the LABELS.
 CORRECTIONS, LABELS = ("checked", "correct label", "true label"), ("label", "class", "answer")
@@ -20,102 +21,89 @@ PREDICTIONS = ("prediction", "predicted", "predicted label", "predicted class", 
 CHECKED, CANNOT_TELL = "checked", "cannot tell"
 NO_CLASS_WORDS = "none of these"
 
-# It gives a row's class, or None to pass the row over.
-Answering = Callable[[Sequence[str]], str | None]
+# A table is a file, or a sheet that a program holds.
+Table = Path | Sheet
 
 
 def read(
-    path: Path, files: Sequence[str], headings: Sequence[str], strays: list[str] | None = None
+    table: Table, files: Sequence[str], headings: Sequence[str], strays: list[str] | None = None
 ) -> dict[int, str]:
     """Gives the class by the place among `files`. Its column has the first of `headings` that is there.
 
     A row with no class is passed over. A row for some other picture is refused, or else added to `strays`.
     """
-    with _opened(path) as sheet:
-        image, label = _places(sheet, path, headings, headings[0])
-        answers = _by_place(sheet, path, files, image, lambda row: _unguarded(row[label]) or None, strays)
+    with _opened(table, headings, headings[0]) as sheet:
+        label = sheet.heading(*headings)
+        answers = _by_place(sheet, files, lambda row: row[label] or None, strays)
     if not answers:
         example = f" Its first row names “{strays[0]}”, which is not among the pictures." if strays else ""
-        raise LabError(f"{path.name} gives no picture a class.{example}")
+        raise LabError(f"{table.name} gives no picture a class.{example}")
     return answers
 
 
-def read_checks(path: Path, files: Sequence[str]) -> dict[int, str]:
+def read_checks(table: Table, files: Sequence[str]) -> dict[int, str]:
     """Gives what a person said, by the place among `files`. An empty class stands for none of the classes.
 
     In a table that a model made, a row counts only if a person has confirmed or changed it.
     """
-    with _opened(path) as sheet:
-        image, first = _places(sheet, path, (*CORRECTIONS, *LABELS), "label")
-        correction, label, predicted, confidence, remark = (
-            _column(sheet, headings)
-            for headings in (CORRECTIONS, LABELS, ["predicted"], ["confidence"], ["remark"])
-        )
-        is_a_models = predicted is not None or confidence is not None
-        if is_a_models and predicted is None and correction is None:
+    with _opened(table, (*CORRECTIONS, *LABELS), "label") as sheet:
+        correction, label = sheet.heading(*CORRECTIONS), sheet.heading(*LABELS)
+        predicted, remark = sheet.heading("predicted"), sheet.heading("remark")
+        is_a_models = predicted or sheet.heading("confidence")
+        if is_a_models and not (predicted or correction):
             raise LabError(
-                f"{path.name} looks like a model’s answers, and does not show which of them a person has "
+                f"{table.name} looks like a model’s answers, and does not show which of them a person has "
                 "checked. Add a column “checked”, with the right class of each picture that you looked at."
             )
 
-        def persons_answer(row: Sequence[str]) -> str | None:
-            def cell(place: int | None) -> str:
-                return "" if place is None else _unguarded(row[place])
+        def persons_answer(row: dict[str, str]) -> str | None:
+            if not is_a_models or row.get(correction) or not label:
+                return row[correction or label] or None
+            remarked = folded(row.get(remark, ""))
+            if remarked == CHECKED or (predicted and row[label] not in ("", row[predicted])):
+                return row[label]
+            return CANNOT_TELL if remarked == CANNOT_TELL else None
 
-            if not is_a_models or cell(correction) or label is None:
-                return cell(first) or None
-            if folded(cell(remark)) == CHECKED:
-                return cell(label)
-            if predicted is not None and cell(label) and cell(label) != cell(predicted):
-                return cell(label)
-            return CANNOT_TELL if folded(cell(remark)) == CANNOT_TELL else None
-
-        answers = _by_place(sheet, path, files, image, persons_answer)
+        answers = _by_place(sheet, files, persons_answer)
     if not answers:
         raise LabError(
-            f"{path.name} holds only the model’s own answers. Change each label that is wrong, and write "
+            f"{table.name} holds only the model’s own answers. Change each label that is wrong, and write "
             f"“{CHECKED}” as the remark of each that you have seen to be right."
             if is_a_models
-            else f"{path.name} gives no picture a class."
+            else f"{table.name} gives no picture a class."
         )
     return answers
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[Sheet]:
-    if not path.is_file():
-        raise LabError(f"There is no table at “{path}”.")
-    with open_tree(path, confined=True) as tree:
-        yield readers.sheets(Files(tree), path.name)[0]
-
-
-def _column(sheet: Sheet, headings: Sequence[str]) -> int | None:
-    """The place of the first of `headings` that is there."""
-    found = (columns.usual(sheet.header, {"label": heading}).get("label") for heading in headings)
-    return next((place for place in found if place is not None), None)
-
-
-def _places(sheet: Sheet, path: Path, headings: Sequence[str], wanted: str) -> tuple[int, int]:
-    image, label = columns.found(sheet.header, {}).get("image"), _column(sheet, headings)
-    if image is None or label is None:
-        present = listing(f"“{name[:40]}”" for name in sheet.header[:30] if name)
-        raise LabError(f"{path.name} needs the columns “file” and “{wanted}”. Its columns are {present}.")
-    return image, label
+def _opened(table: Table, headings: Sequence[str], wanted: str) -> Iterator[Sheet]:
+    """The sheet has a column of pictures, and one of the `headings`."""
+    with ExitStack() as closing:
+        if isinstance(sheet := table, Path):
+            if not sheet.is_file():
+                raise LabError(f"There is no table at “{table}”.")
+            sheet = readers.sheets(Files(closing.enter_context(open_tree(sheet, confined=True))), table.name)[
+                0
+            ]
+        if not ("image" in columns.found(sheet.header) and sheet.heading(*headings)):
+            raise LabError(f"{table.name} needs the columns “file” and “{wanted}”. {sheet.columns_in_words}")
+        yield sheet
 
 
 def _by_place(
     sheet: Sheet,
-    path: Path,
     files: Sequence[str],
-    image: int,
-    answer_in: Answering,
+    answer_in: Callable[[dict[str, str]], str | None],
     strays: list[str] | None = None,
 ) -> dict[int, str]:
-    finder, answers = _Finder(files), dict[int, str]()
-    for number, row in sheet.rows():
+    """`answer_in` takes a row's cells by their headings, and gives its class, or None to pass it over."""
+    finder, answers, image = _Finder(files), dict[int, str](), columns.found(sheet.header)["image"]
+    places = {heading: sheet.header.index(heading) for heading in sheet.header if heading}
+    for number, cells in sheet.rows():
+        row = {heading: _unguarded(cells[place]) for heading, place in places.items()}
         if (answer := answer_in(row)) is None:
             continue
-        name, where = _unguarded(row[image]), f"Row {number} of {path.name}"
+        name, where = row[image], f"Row {number} of {sheet.name}"
         if not (matches := finder.places(name)) and strays is not None:
             strays.append(name)
             continue

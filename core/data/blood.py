@@ -5,6 +5,8 @@ import hashlib
 import io
 import zlib
 from collections.abc import Iterator, Mapping
+from functools import partial
+from pathlib import Path
 from types import SimpleNamespace
 from xml.etree import ElementTree
 from zipfile import BadZipFile, ZipFile
@@ -41,16 +43,15 @@ SIDE = 96
 def entry(progress: Progress) -> library.Entry:
     hosting.check_leads_class("download the blood cells")
     with hosting.for_host():
-        wanted = library.new_entry(TITLE, f"{library.OWN_FILES}/{BLOOD}.zip").but(id=BLOOD)
-        with wanted.lock():
-            if present := library.get(BLOOD):
-                return present
-            files = _checked_files(progress)
-            with replacing(wanted.location) as temporary, ZipFile(temporary, "w") as archive:
-                for name, picture in _cells(files):
-                    with archive.open(f"{name}.png", "w") as file:
-                        picture.resize((SIDE, SIDE), Image.Resampling.LANCZOS).save(file, "png")
-            return library.save(wanted)
+        return library.downloaded(BLOOD, TITLE, f"{library.OWN_FILES}/{BLOOD}.zip", partial(_write, progress))
+
+
+def _write(progress: Progress, path: Path) -> None:
+    files = _checked_files(progress)
+    with replacing(path) as temporary, ZipFile(temporary, "w") as archive:
+        for name, picture in _cells(files):
+            with archive.open(f"{name}.png", "w") as file:
+                picture.resize((SIDE, SIDE), Image.Resampling.LANCZOS).save(file, "png")
 
 
 def _checked_files(progress: Progress) -> dict[str, bytes]:

@@ -11,7 +11,7 @@ from ..words import listing
 from . import blood, holds, pacs, sharing
 from .images import Dataset
 from .imports import library
-from .imports.source import Progress, Reading
+from .imports.source import Progress, Reading, quietly
 from .mnist import Colouring, colored_mnist, digit_collections, rotated_mnist
 from .names import BLOOD, COLORED, DIGITS, ROTATED, family
 
@@ -20,7 +20,7 @@ from .names import BLOOD, COLORED, DIGITS, ROTATED, family
 class Benchmark:
     title: str
     description: str
-    # It is built from a seed, and from the settings that follow a colon in its name.
+    # A benchmark is built from a seed, and from the settings that follow a colon in its name.
     build: Callable[[int, str], Dataset]
 
 
@@ -41,12 +41,8 @@ BENCHMARKS = {
         lambda seed, _: digit_collections(seed),
     ),
 }
-# These join the library when they are first asked for.
+# These data sets join the library when they are first asked for.
 DOWNLOADS = {pacs.NAME: pacs.entry, BLOOD: blood.entry}
-
-
-def quietly(_doing: str, _share: float) -> None:
-    """A progress callback that shows nothing."""
 
 
 def titles(*also: str) -> dict[str, str]:
@@ -60,7 +56,7 @@ def coloured(colouring: Colouring) -> str:
 
 
 def open_dataset(name: str, seed: int = 0, progress: Progress = quietly) -> Dataset:
-    """Opens a data set by the name that `locate` gave. `seed` picks the images of a benchmark or a world."""
+    """Opens a data set by the name that `locate` gave. `seed` draws a benchmark's or a world's pictures."""
     if benchmark := BENCHMARKS.get(family(name)):
         return benchmark.build(seed, name.partition(":")[2])
     if entry := library.get(name):
@@ -90,7 +86,7 @@ def locate(data: str, reading: Reading | None = None, progress: Progress = quiet
 
 
 def admit(entry: library.Entry, progress: Progress) -> str:
-    """Gives the entry's id. A new entry is saved only if its images can be read."""
+    """Gives the entry's id. A new entry is saved only if its pictures can be read."""
     is_new = library.get(entry.id) is None
     with holds.holding(entry.id):
         try:
@@ -127,7 +123,7 @@ def find_entry(name_or_title: str) -> library.Entry:
 def feature_folder(dataset: Dataset, for_test: bool) -> Path:
     """The folder of a data set's cached features.
 
-    For imported images it lies beside the pixels, so that it goes when they change or are deleted.
+    For an import it lies beside the pixels, so that it goes when they change or are deleted.
     """
     part = "test-features" if for_test and dataset.test.store is not dataset.pool.store else "features"
     return (dataset.imported.folder if dataset.imported else home("cache", dataset.fingerprint)) / part

@@ -1,4 +1,4 @@
-"""One image file as 8-bit RGB, the way a viewer shows it. `imports.decoding` reads a set of them."""
+"""One picture file as 8-bit RGB, the way a viewer shows it. `imports.decoding` reads a set of them."""
 
 import posixpath
 import warnings
@@ -70,11 +70,9 @@ def pixels_of(picture: Picture, side: int, view: View, *, keep_shape: bool = Fal
     return np.moveaxis(np.asarray(image), 2, 0)
 
 
-def decode(
-    content: bytes, side: int, *, keep_shape: bool = False, owner: str | None = None, view: View | None = None
-) -> Pixels:
+def decode(content: bytes, side: int, *, keep_shape: bool = False, view: View | None = None) -> Pixels:
     """A picture by itself, or in the `view` of a set, such as the one that a model was trained on."""
-    with opened(content, side, owner) as picture:
+    with opened(content, side) as picture:
         if view and picture.is_deep:
             view = view.fitted_to([picture.span(view)])
         return pixels_of(picture, side, view or View(), keep_shape=keep_shape)

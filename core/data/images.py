@@ -1,6 +1,6 @@
-"""The one type for images with a label and a domain."""
+"""The one type for pictures with a class and a site, which the code calls images, labels and domains."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -30,15 +30,17 @@ class ImageSet:
     groups: Indices
     # Where the user gave no groups, each picture forms one with its copies.
     are_groups_copies: bool = False
+    # In a part that gives rare classes more than their share, these weights restore the mix of the whole.
+    weights: NDArray[np.float64] | None = None
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def __getitem__(self, which: Indices | NDArray[np.bool_] | slice) -> "ImageSet":
-        rows, labels, domains, groups = (
-            one[which] for one in (self.rows, self.labels, self.domains, self.groups)
-        )
-        return ImageSet(self.store, rows, labels, domains, groups, self.are_groups_copies)
+        columns = (one[which] for one in (self.rows, self.labels, self.domains, self.groups))
+        rows, labels, domains, groups = columns
+        weights = None if self.weights is None else self.weights[which]
+        return ImageSet(self.store, rows, labels, domains, groups, self.are_groups_copies, weights)
 
     def without(self, rows: Sequence[int]) -> "ImageSet":
         return self[~np.isin(self.rows, rows)]
@@ -47,36 +49,42 @@ class ImageSet:
         return np.asarray(self.store[self.rows])
 
 
-@dataclass(frozen=True, eq=False)
-class Imported:
-    """What reading a user's files found. The first three have an entry for each row of the store."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ImportReport:
+    """What reading a user's files found, about the set as a whole."""
 
-    files: Sequence[str]
-    # Rows with the same number hold one picture, though it may be resized or compressed again.
-    pictures: NDArray[np.uint64]
-    colours: NDArray[np.float32]
-    has_groups: bool
+    has_groups: bool = False
     # Each skipped file comes with the reason.
-    skipped: Sequence[tuple[str, str]]
-    notes: Sequence[str]
-    # This is the folder of the cache.
-    folder: Path
+    skipped: Sequence[tuple[str, str]] = ()
+    notes: Sequence[str] = ()
     # New pictures must be read in this view, if a model is to see them as it saw these.
     view: View = field(default_factory=View)
+    # The user's groups are named in the order of their numbers.
     group_names: Sequence[str] = ()
     # This is the heading of the column that gives the groups, if it was taken without being chosen.
     group_heading: str = ""
     # These files have no class, and so are not among the pictures.
     unlabelled: Sequence[str] = ()
-    # For each role, these words say where its names come from.
-    origins: Mapping[str, str] = field(default_factory=dict)
+    # Each pair is a role, such as "domain", and words that say where its names come from.
+    origins: Sequence[tuple[str, str]] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Imported(ImportReport):
+    """The first three fields have an entry for each row of the store, and `folder` is that of the cache."""
+
+    files: Sequence[str]
+    # Rows with the same number hold one picture, though it may be resized or compressed again.
+    pictures: NDArray[np.uint64]
+    colours: NDArray[np.float32]
+    folder: Path
     # This is the title of a data set that reads the same files in another way.
     twin: str = ""
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """`pool` is what training may draw on; `test` is what a held-out domain is scored on."""
+    """`pool` is what training may draw on; `test` is what a left-out domain is scored on."""
 
     title: str
     class_names: tuple[str, ...]

@@ -11,14 +11,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..words import counted, listing
+from ..words import counted, listing, quoted, such_as
 from .images import Dataset, Imported, Indices
 from .imports import naming
 
 TINY_CLASS = 10
-NAMED = 5
 NEARLY_BLACK = 0.04
-# Cramér's V from which confounding is called each of these.
+# Each word describes the tie between site and class from this Cramér's V on.
 STRENGTHS = {"strongly": 0.5, "moderately": 0.25, "weakly": 0.08}
 TO_UNGROUP = "To do without groups, choose “none” as their column (--group-column)."
 
@@ -26,10 +25,12 @@ TO_UNGROUP = "To do without groups, choose “none” as their column (--group-c
 @dataclass(frozen=True)
 class Inspection:
     dataset: Dataset
-    counts: Indices  # (domains, classes)
-    mean_rgb: NDArray[np.float64]  # (domains, 3), in 0..1
+    # Both arrays have a row for each site. The colours run from 0 to 1.
+    counts: Indices
+    mean_rgb: NDArray[np.float64]
     confounding: float
-    duplicates: list[list[str]]  # each the files of one picture that is in several domains
+    # Each list holds the files of one picture that several sites have.
+    duplicates: list[list[str]]
 
     @property
     def skipped(self) -> Sequence[tuple[str, str]]:
@@ -42,10 +43,8 @@ class Inspection:
     @property
     def summary(self) -> str:
         domains, classes = self.counts.shape
-        return (
-            f"{counted(int(self.counts.sum()), 'picture')}, {counted(domains, 'site')}, "
-            f"{counted(classes, 'class', 'classes')}"
-        )
+        pictures = counted(int(self.counts.sum()), "picture")
+        return f"{pictures}, {counted(domains, 'site')}, {counted(classes, 'class', 'classes')}"
 
     @property
     def confounding_verdict(self) -> str:
@@ -98,10 +97,10 @@ class Inspection:
         if len(classes) < 2:
             yield f"There is only one class, “{classes[0]}”, so a model has nothing to learn."
         if len(tiny := classes[self.counts.sum(axis=0) < TINY_CLASS]):
-            yield f"Tiny classes, with under {TINY_CLASS} pictures, give unreliable figures: {_some(tiny)}."
+            yield f"Tiny classes, with under {TINY_CLASS} pictures, give unreliable figures: {quoted(tiny)}."
         if len(domains) > 1 and len(lonely := classes[(self.counts > 0).sum(axis=0) == 1]):
             yield (
-                f"Seen at only one site: {_some(lonely)}. A model can name such a class from the site’s "
+                f"Seen at only one site: {quoted(lonely)}. A model can name such a class from the site’s "
                 "marks alone, and cannot learn it when that site is left out."
             )
         for what, names in (("domain", domains), ("class", self.dataset.class_names)):
@@ -111,7 +110,7 @@ class Inspection:
             if alike := [name for same in spellings.values() if len(same) > 1 for name in same]:
                 yield (
                     f"These names differ only in capitals or spelling, and count as different: "
-                    f"{_some(alike)}. If they mean the same, merge them (--rename-{what})."
+                    f"{quoted(alike)}. If they mean the same, merge them (--rename-{what})."
                 )
 
     def _of_files(self, imported: Imported) -> Iterator[str]:
@@ -131,25 +130,22 @@ class Inspection:
             if shared := self.dataset.shared_groups:
                 yield (
                     f"Found at several sites: {counted(len(shared), 'group')}. "
-                    f"{'It is' if len(shared) == 1 else 'They are'} {_some(shared)}. A group in training "
+                    f"{'It is' if len(shared) == 1 else 'They are'} {quoted(shared)}. A group in training "
                     "would flatter a score, so runs do not score it."
                 )
             pool = self.dataset.pool
             _, domains = np.unique(np.stack([pool.groups, pool.domains]), axis=1)
             if len(single := np.array(self.dataset.domain_names)[np.bincount(domains) < 2]):
-                yield (
-                    "A site of one group cannot have pictures both trained on and set aside: "
-                    f"{_some(single)}."
-                )
+                yield f"A site of one group cannot be both trained on and set aside: {quoted(single)}."
         if len(dark := np.array(self.dataset.domain_names)[self.mean_rgb.max(axis=1) < NEARLY_BLACK]):
             yield (
-                f"Nearly black: {_some(dark)}. If these are 16-bit files that use only part of their range, "
+                f"Nearly black: {quoted(dark)}. If these are 16-bit files that use only part of their range, "
                 "choose their depth (--bits), or export all sites in the same depth."
             )
         if imported.unlabelled:
             yield (
-                f"Without a class, and so not trained on: {counted(len(imported.unlabelled), 'picture')}, "
-                f"such as {imported.unlabelled[0]}. You can label them as a new site (--new unlabelled)."
+                f"Without a class, and so not trained on: {such_as(imported.unlabelled)}. You can label "
+                "them as a new site (--new unlabelled)."
             )
         yield from imported.notes
 
@@ -186,8 +182,8 @@ def inspect(dataset: Dataset) -> Inspection:
 
 
 def why_nothing_is_left(dataset: Dataset, domains: Sequence[str]) -> str:
-    """The refusal for when no image of these domains may be scored."""
-    start = f"Every picture of {_some(domains)}"
+    """The refusal for when no picture of these sites may be scored."""
+    start = f"Every picture of {quoted(domains)}"
     if not (dataset.imported and dataset.shared_groups):
         return (
             f"{start} is a copy of a picture at another site, so nothing new is left to test on. Remove "
@@ -209,9 +205,8 @@ def cramers_v(counts: Indices) -> float:
     if total <= max(rows, columns) or min(rows, columns) < 2:
         return 0.0
     expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / total
-    phi_squared = ((counts - expected) ** 2 / expected).sum() / total - (rows - 1) * (columns - 1) / (
-        total - 1
-    )
+    by_chance = (rows - 1) * (columns - 1) / (total - 1)
+    phi_squared = ((counts - expected) ** 2 / expected).sum() / total - by_chance
     smaller = min(size - 1 - (size - 1) ** 2 / (total - 1) for size in (rows, columns))
     return float(min(max(phi_squared, 0) / smaller, 1) ** 0.5)
 
@@ -229,8 +224,3 @@ def _spelling(name: str) -> str:
     letters = unicodedata.normalize("NFKD", name.casefold().removesuffix(".0").rstrip("."))
     plain = re.sub(r"[\u0300-\u036f]|(?<=[a-z])[ _-](?=[a-z0-9])", "", letters)
     return re.sub("[ao]e", "e", plain.replace("our", "or"))
-
-
-def _some(names: Sequence[str] | NDArray[np.str_]) -> str:
-    more = [f"{len(names) - NAMED:,} more"] if len(names) > NAMED else []
-    return listing([*(f"“{name}”" for name in names[:NAMED]), *more])

@@ -6,12 +6,15 @@ open, so it can always be deleted. Pixels that outlast their record are deleted 
 
 import gc
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import TypeVar
 
-PIXELS = "pixels"
+from filelock import FileLock, Timeout
+
+from ..paths import home
 
 Loaded = TypeVar("Loaded")
 
@@ -40,18 +43,13 @@ def remove(folder: Path) -> None:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def left_over(parent: Path, pattern: str, record: str) -> Iterator[Path]:
-    """The folders that have pixels and no record. One that is still being written is among them."""
-    for pixels in [*parent.glob(f"{pattern}/{PIXELS}")]:
-        if not pixels.with_name(record).exists():
-            yield pixels.parent
-
-
-def remove_if_unused(folder: Path) -> None:
-    """A run that still maps the pixels keeps its features beside them, so those go only with the pixels."""
-    let_go()
-    try:
-        (folder / PIXELS).unlink()
-    except OSError:
-        return
-    shutil.rmtree(folder, ignore_errors=True)
+def sweep(pattern: str, record: str, lock_of: Callable[[Path], FileLock]) -> None:
+    """Deletes the folders that have pixels and no record. Whoever is still writing one holds its lock."""
+    found = [pixels.parent for pixels in home().glob(f"{pattern}/pixels")]
+    for folder in (one for one in found if not (one / record).exists()):
+        with suppress(Timeout, OSError), lock_of(folder).acquire(timeout=0):
+            if not (folder / record).exists():
+                let_go()
+                # A run that still maps the pixels keeps its features beside them, so the pixels go first.
+                (folder / "pixels").unlink()
+                shutil.rmtree(folder, ignore_errors=True)

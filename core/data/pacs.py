@@ -1,5 +1,7 @@
 """PACS (Li, Yang, Song and Hospedales, 2017), downloaded once into the library."""
 
+from pathlib import Path
+
 from .. import hosting
 from ..errors import LabError
 from ..hub import download_tables
@@ -13,16 +15,15 @@ REPOSITORY = "flwrlabs/pacs"
 
 def entry(progress: Progress) -> library.Entry:
     hosting.refuse_visitors("download PACS")
-    wanted = library.new_entry(TITLE, library.OWN_FILES).but(id=NAME)
-    with wanted.lock():
-        if present := library.get(NAME):
-            return present
+
+    def download(folder: Path) -> None:
         try:
-            download_tables(REPOSITORY, wanted.location, lambda share: progress("Downloading PACS", share))
+            download_tables(REPOSITORY, folder, lambda share: progress("Downloading PACS", share))
         except LabError as error:
             raise LabError(
                 f"{error} To supply a copy, fetch the Parquet file of the Hugging Face data set "
                 f"{REPOSITORY} on another computer, or any zip or folder of PACS laid out as "
                 "site/class/picture. Then add it on the Data page, or give its path in place of “pacs”."
             ) from error
-        return library.save(wanted)
+
+    return library.downloaded(NAME, TITLE, library.OWN_FILES, download)

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -12,18 +12,22 @@ import numpy as np
 from filelock import FileLock
 
 from .. import hosting
-from ..errors import LabError, cannot_write
-from ..paths import home
+from ..errors import LabError
+from ..paths import home, writing
 from ..value import Value, omitted_by_default
 from ..words import one_line
 from . import holds, mapped
 from .formats.view import View
 from .images import Dataset, Pixels
+from .imports import patients
+from .imports.decoding import Pictures, none_readable
+from .imports.rows import Listing
 from .imports.source import Progress
 from .splits import sample
-from .unlabelled import PICTURES_AT_ONCE, Batch, Pictures, none_readable
 
 MAX_PICTURES = 50_000
+# Once the copies of a site's files have reached this size, no further one is made.
+MOST_ORIGINAL_MEGABYTES = 1000
 MAX_TITLE = 100
 _ID = re.compile(r"site-[0-9a-f]{16}")
 
@@ -36,7 +40,7 @@ class Site(Value):
     title: str
     owner: str
     side: int
-    # The fingerprint is of the pixels alone.
+    # The fingerprint covers the pixels alone, and no name.
     fingerprint: str
     files: tuple[str, ...]
     skipped: tuple[tuple[str, str], ...]
@@ -57,6 +61,12 @@ class Site(Value):
             return np.memmap(self.folder / "pixels", np.uint8, "r", shape=shape)
         except (OSError, ValueError):
             raise _gone() from None
+
+    def original(self, row: int) -> bytes | None:
+        """The picture's own file, if a copy was kept. It serves a closer look, and the sorted download."""
+        with suppress(OSError):
+            return (self.folder / "originals" / str(row)).read_bytes()
+        return None
 
 
 def is_id(text: str) -> bool:
@@ -84,10 +94,7 @@ def delete(site_id: str) -> None:
 
 def sweep() -> None:
     """Deletes the pixels that were in use when their site was deleted."""
-    for folder in mapped.left_over(home() / "sites", "site-*", "site.json"):
-        with _lock():
-            if not (folder / "site.json").exists():
-                mapped.remove_if_unused(folder)
+    mapped.sweep("sites/site-*", "site.json", lambda _: _lock())
 
 
 def _lock() -> FileLock:
@@ -101,44 +108,48 @@ def keep(title: str, pictures: Pictures, side: int, view: View, progress: Progre
             f"There are {len(pictures):,} pictures, and a new site can have {MAX_PICTURES:,}. Label a sample "
             "of them, and then use that run’s model on the rest."
         )
+    site = _keep(title, side, pictures.read(side, view, progress=progress), pictures)
+    # A run can do without the originals, so a full disk only ends their copying.
+    with suppress(OSError, LabError):
+        _keep_originals(site, pictures)
+    return site
 
-    def batches() -> Iterator[Batch]:
-        for number, batch in enumerate(pictures.batches(side, view)):
-            progress(f"Reading {len(pictures):,} new pictures", number * PICTURES_AT_ONCE / len(pictures))
-            yield batch
 
-    with holds.scratch_folder() as draft:
-        return _keep(draft, title, side, batches(), list(pictures.skipped), lambda: pictures.notes)
+def _keep_originals(site: Site, pictures: Pictures) -> None:
+    limits, rows = hosting.visitors_limits(), {file: row for row, file in enumerate(site.files)}
+    room = 10**6 * min([MOST_ORIGINAL_MEGABYTES, *([limits.max_megabytes] if limits else [])])
+    (folder := site.folder / "originals").mkdir(exist_ok=True)
+    for file, fetch in zip(pictures.files, pictures.fetch(range(len(pictures))), strict=True):
+        if file in rows:
+            content = patients.without_patient(file, fetch())
+            if (room := room - len(content)) < 0:
+                return
+            (folder / "draft").write_bytes(content)
+            (folder / "draft").replace(folder / str(rows[file]))
 
 
 def keep_domain(dataset: Dataset, domain: str, most: int) -> Site:
     """Makes a new site of a sample of a labelled domain, for trying the job out."""
     images = sample(dataset.test_images(domain), most, 0)
     files = [dataset.imported.files[row] if dataset.imported else f"picture {row}" for row in images.rows]
-    pixels = np.ascontiguousarray(
-        np.broadcast_to(images.pixels(), (len(files), 3, dataset.side, dataset.side))
+    pixels = np.broadcast_to(images.pixels(), (len(files), 3, dataset.side, dataset.side))
+    return _keep(
+        dataset.domain_title(domain), dataset.side, zip(files, pixels, strict=True), Pictures(Listing())
     )
-    with holds.scratch_folder() as draft:
-        return _keep(draft, dataset.domain_title(domain), dataset.side, [Batch(files, pixels, [])], [])
 
 
-def _keep(
-    draft: Path,
-    title: str,
-    side: int,
-    batches: Iterable[Batch],
-    skipped: list[tuple[str, str]],
-    notes: Callable[[], list[str]] = list,
-) -> Site:
-    try:
-        digests: list[bytes] = []
-        files: list[str] = []
+def _keep(title: str, side: int, decoded: Iterable[tuple[str, Pixels | LabError]], source: Pictures) -> Site:
+    """`source` gives the notes and the files that were left out before `decoded` was read."""
+    digests, files, skipped = list[bytes](), list[str](), list(source.skipped)
+    with holds.scratch_folder() as draft, writing(home()):
         with (draft / "as-read").open("w+b") as as_read, (draft / "pixels").open("wb") as in_order:
-            for batch in batches:
-                as_read.write(batch.pixels.data)
-                digests += [hashlib.sha256(one.data).digest() for one in batch.pixels]
-                files += batch.files
-                skipped += batch.skipped
+            for file, pixels in decoded:
+                if isinstance(pixels, LabError):
+                    skipped.append((file, str(pixels)))
+                    continue
+                as_read.write(content := pixels.tobytes())
+                digests.append(hashlib.sha256(content).digest())
+                files.append(file)
             if not files:
                 raise none_readable(skipped)
             order = sorted(range(len(files)), key=digests.__getitem__)
@@ -154,7 +165,7 @@ def _keep(
             fingerprint=hashlib.sha256(b"".join(sorted(digests))).hexdigest()[:32],
             files=tuple(files[place] for place in order),
             skipped=tuple(skipped),
-            notes=tuple(notes()),
+            notes=tuple(source.notes),
         )
         site = site.but(id=f"site-{site.digest()[:16]}")
         (draft / "site.json").write_text(site.model_dump_json(), encoding="utf-8")
@@ -164,9 +175,7 @@ def _keep(
                 # Windows cannot replace pixels that are in use, and those are the same ones.
                 with suppress(PermissionError):
                     (draft / name).replace(site.folder / name)
-        return site
-    except OSError as error:
-        raise cannot_write(home(), error) from None
+    return site
 
 
 def _gone() -> LabError:

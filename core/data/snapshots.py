@@ -15,7 +15,7 @@ from ..paths import home, replacing
 from .decode import decode
 from .formats.view import View
 from .images import Pixels
-from .imports.decoding import Decoder
+from .imports.decoding import Pictures
 from .imports.rows import Fetch, Listing, Row
 
 SIDE = 192
@@ -46,26 +46,16 @@ def keep_all(files: Sequence[tuple[str, bytes]]) -> tuple[list[str], list[str]]:
     def fetch(places: Sequence[int]) -> Iterator[Fetch]:
         return (partial(bytes, files[place][1]) for place in places)
 
-    rows = [Row(file, fetch, place) for place, (file, _) in enumerate(files)]
-    decoder = Decoder(Listing(rows), View(), hosting.visitor())
+    pictures = Pictures(Listing([Row(file, fetch, place) for place, (file, _) in enumerate(files)]))
     names, problems = [], []
-    for (file, _), pixels in zip(files, decoder.read(SIDE, keep_shape=True), strict=True):
+    for file, pixels in pictures.read(SIDE, View(), keep_shape=True):
         if isinstance(pixels, LabError):
             problems.append(f"{file} was left out. {pixels}")
-        else:
-            names.append(_kept(pixels))
-    return names, problems + decoder.findings
-
-
-def keep(content: bytes) -> str:
-    return _kept(decode(content, SIDE, keep_shape=True, view=View()))
-
-
-def _kept(pixels: Pixels) -> str:
-    name = hashlib.sha256(ascii(pixels.shape).encode() + pixels.tobytes()).hexdigest()[:16]
-    with replacing(_path(name)) as temporary:
-        Image.fromarray(np.moveaxis(pixels, 0, 2)).save(temporary, "png")
-    return name
+            continue
+        names.append(hashlib.sha256(ascii(pixels.shape).encode() + pixels.tobytes()).hexdigest()[:16])
+        with replacing(_path(names[-1])) as temporary:
+            Image.fromarray(np.moveaxis(pixels, 0, 2)).save(temporary, "png")
+    return names, problems + pictures.notes
 
 
 def load(name: str) -> Pixels:

@@ -1,7 +1,6 @@
 """Seeded parts of an image set. None of them loses a rare class."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,24 +15,9 @@ Mask = NDArray[np.bool_]
 ENOUGH_OF_A_CLASS, LEAST_OF_EVEN_SHARE = 30, 1 / 4
 
 
-@dataclass(frozen=True, eq=False)
-class _Enriched(ImageSet):
-    """A part in which rare classes have more than their share, so that their images must count for less."""
-
-    weights: Floats = field(kw_only=True)
-
-    def __getitem__(self, which: Indices | Mask | slice) -> ImageSet:
-        return _weighted(super().__getitem__(which), self.weights[which])
-
-
-def _weighted(images: ImageSet, weights: Floats) -> ImageSet:
-    fields: dict[str, Any] = {**vars(images), "weights": weights}
-    return _Enriched(**fields)
-
-
 def mix_weights(images: ImageSet) -> Floats:
     """A mean with these weights is true of the mix of classes from which the images were taken."""
-    return images.weights if isinstance(images, _Enriched) else np.ones(len(images))
+    return np.ones(len(images)) if images.weights is None else images.weights
 
 
 def _restoring(whole: ImageSet, is_kept: Mask) -> Floats:
@@ -63,9 +47,9 @@ def split(images: ImageSet, validation_share: float, rng: np.random.Generator) -
     with_every_class = _with_classes_on_both_sides(images, group_of, is_picked, rng)
     in_validation = with_every_class[group_of]
     training, validation = images[~in_validation], images[in_validation]
-    if np.array_equal(with_every_class, is_picked) and not isinstance(images, _Enriched):
+    if np.array_equal(with_every_class, is_picked) and images.weights is None:
         return training, validation
-    return training, _weighted(validation, _restoring(images, in_validation))
+    return training, replace(validation, weights=_restoring(images, in_validation))
 
 
 def _with_classes_on_both_sides(
@@ -119,7 +103,7 @@ def sample(images: ImageSet, per_domain: int | None, seed: int) -> ImageSet:
         if places.max() >= per_domain:
             is_enriched = True
             weights[order[is_kept[order]]] = _restoring(images[order], is_kept[order])
-    return _weighted(images[is_kept], weights[is_kept]) if is_enriched else images[is_kept]
+    return replace(images[is_kept], weights=weights[is_kept]) if is_enriched else images[is_kept]
 
 
 def _places_in_class(labels: Indices) -> Indices:

@@ -3,81 +3,103 @@
 The names of their folders, and a table's other columns, are never looked at.
 """
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from itertools import islice
-from pathlib import Path
-from typing import NamedTuple
-
-import numpy as np
+import posixpath
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
 
 from .. import hosting
 from ..errors import LabError
-from ..words import one_line
-from .formats.view import View
-from .images import Dataset, Pixels
-from .imports import library, opening, quota
-from .imports.decoding import Decoder
-from .imports.loose import gathered
-from .imports.rows import Fetch, Listing
-from .imports.source import Reading
+from .images import Dataset
+from .imports import columns, folders, library, opening, readers, tables
+from .imports.decoding import Pictures
+from .imports.files import Files
+from .imports.named_files import Tree
+from .imports.rows import Listing
+from .imports.source import ARCHIVE_SUFFIXES, Reading, stem_of
+from .imports.trees import open_tree
+from .limits import TooLargeUnpacked, check_size
 
-PICTURES_AT_ONCE = 128
-
-
-class Batch(NamedTuple):
-    files: list[str]
-    pixels: Pixels
-    # Each pair is a file and the reason why it could not be read.
-    skipped: list[tuple[str, str]]
+OTHER_ARCHIVES = (".7z", ".rar")
+NOT_OPENED = "Archives inside archives, and .7z and .rar files, are not opened. Unpack it."
 
 
-class Pictures:
-    def __init__(self, listing: Listing):
-        if limits := hosting.visitors_limits():
-            quota.check_count(limits, len(listing.rows))
-            quota.check_unpacked(limits, listing.embedded_bytes)
-        self._listing, self._owner = listing, hosting.visitor()
-        self._decoders: dict[View, Decoder] = {}
-        self.skipped = [(one_line(file), reason) for file, reason in listing.skipped]
-
-    def __len__(self) -> int:
-        return len(self._listing.rows)
-
-    @property
-    def notes(self) -> list[str]:
-        """What had to be chosen for the pictures that have been read so far."""
-        return [one_line(note) for decoder in self._decoders.values() for note in decoder.findings]
-
-    def contents(self) -> Iterator[tuple[str, Fetch]]:
-        return zip(map(one_line, self._listing.files), self._listing.fetch(range(len(self))), strict=True)
-
-    def batches(self, side: int, view: View, places: Sequence[int] | None = None) -> Iterator[Batch]:
-        """Decodes the pictures at these rising places, or all, a few at a time so that memory stays flat.
-
-        `view` is that of the training images.
-        """
-        listing, places = self._listing, range(len(self)) if places is None else places
-        decoder = self._decoders.setdefault(view, Decoder(listing, view, self._owner))
-        decoded = zip(
-            (one_line(listing.rows[one].file) for one in places), decoder.read(side, places), strict=True
+def list_pictures(tree: Tree, reading: Reading) -> Listing:
+    """All the pictures among the files or, if there are none, those that their tables list or hold."""
+    files = Files(tree, reading)
+    if tree.pictures:
+        listing, reason = (
+            Listing([*map(tree.row, tree.pictures)]),
+            "It lies beside picture files. Give it by itself.",
         )
-        while read := list(islice(decoded, PICTURES_AT_ONCE)):
-            whole = [(file, pixels) for file, pixels in read if not isinstance(pixels, LabError)]
-            yield Batch(
-                [file for file, _ in whole],
-                np.array([pixels for _, pixels in whole], np.uint8).reshape(-1, 3, side, side),
-                [(file, one_line(str(reason))) for file, reason in read if isinstance(reason, LabError)],
-            )
+        with suppress(LabError):
+            listing.skipped += [(table, reason) for table in readers.hold_pictures(files)]
+        return listing
+    if not (found := readers.among(files)):
+        raise folders.no_images()
+    sheets = []
+    for sheet in (sheet for table in found for sheet in readers.sheets(files, table)):
+        # A table of one column can only be a list of pictures.
+        heading = sheet.header[0] if len(sheet.header) == 1 else columns.of_sheet(sheet, reading).get("image")
+        sheets += [replace(sheet, roles={"image": heading})] if heading else []
+    if not sheets:
+        raise LabError(f"{found[0]} needs a column “file” or “path” that names the pictures.")
+    tables.check_length(sheets)
+    listing = tables.listed(files, dict.fromkeys(sheets, ""))
+    listing.rows = [*{row.file: row for row in listing.rows}.values()]
+    return listing
 
 
 @contextmanager
 def open_pictures(path: Path, *, is_upload: bool = False, encoding: str | None = None) -> Iterator[Pictures]:
+    """The pictures at a path, and in each archive of a folder, where they are named as in north.zip/1.png."""
     if not path.exists():
         raise LabError(f"There is no file or folder at “{path}”.")
     limits, reading = hosting.visitors_limits(), Reading.checked(encoding=encoding)
-    with gathered(path, reading, confined=is_upload, limits=limits) as listing:
-        yield Pictures(listing)
+    trees, whole = list[Tree](), Listing()
+
+    def opened(place: Path) -> Tree:
+        tree = closing.enter_context(
+            open_tree(place, confined=is_upload, encoding=reading.encoding, limits=limits)
+        )
+        trees.append(tree)
+        if limits:
+            check_size(0, sum(one.unpacked_bytes for one in trees), limits)
+        return tree
+
+    def add(tree: Tree, prefix: str) -> None:
+        part = list_pictures(tree, reading)
+        rows = [replace(row, file=prefix + row.file) for row in part.rows]
+        whole.rows = whole.rows + rows if prefix else rows + whole.rows
+        whole.skipped += [(prefix + file, reason) for file, reason in part.skipped]
+        whole.embedded_bytes += part.embedded_bytes
+
+    with ExitStack() as closing:
+        for name in _archives_in(outer := opened(path)):
+            try:
+                if not path.is_dir() or name.lower().endswith(OTHER_ARCHIVES):
+                    raise LabError(NOT_OPENED)
+                if not _lies_unpacked(archive := opened(path / name), name, outer):
+                    add(archive, f"{name}/")
+                    whole.skipped += [(f"{name}/{inner}", NOT_OPENED) for inner in _archives_in(archive)]
+            except TooLargeUnpacked:
+                raise
+            except LabError as error:
+                whole.skipped.append((name, str(error)))
+        try:
+            add(outer, "")
+        except LabError as error:
+            found = readers.among(Files(outer))
+            if not whole.rows and (found or not whole.skipped):
+                raise
+            if not whole.rows:
+                raise LabError("No pictures can be read from {}: {}".format(*whole.skipped[0])) from None
+            whole.skipped += [
+                (table, str(error)) for table in found if table.lower().endswith(readers.SHARDED)
+            ]
+        check_size(len(whole.rows), whole.embedded_bytes, limits)
+        yield Pictures(whole)
 
 
 @contextmanager
@@ -87,8 +109,26 @@ def open_unlabelled(dataset: Dataset) -> Iterator[Pictures]:
     if not (imported and imported.unlabelled and (entry := library.get(imported.folder.parent.name))):
         raise LabError(f"Every picture of {dataset.title} has a class.")
     with opening.tree_of(entry) as tree:
-        yield Pictures(Listing(opening.listing_of(entry, tree).unlabelled))
+        rows = opening.listing_of(entry, tree).unlabelled
+        check_size(len(rows), 0, hosting.visitors_limits())
+        yield Pictures(Listing(rows))
 
 
-def none_readable(skipped: Sequence[tuple[str, str]]) -> LabError:
-    return LabError("None of the pictures can be read. The first is {}: {}".format(*skipped[0]))
+def _archives_in(tree: Tree) -> list[str]:
+    return [name for name in tree.names if name.lower().endswith(ARCHIVE_SUFFIXES + OTHER_ARCHIVES)]
+
+
+def _lies_unpacked(archive: Tree, name: str, folder: Tree) -> bool:
+    """Whether all its pictures also lie beside it, so that reading it would count each of them twice."""
+
+    def has_copy(picture: str, start: str) -> bool:
+        with suppress(LabError):
+            copy = folder.find(posixpath.join(start, picture))
+            return copy is not None and folder.read(copy) == archive.read(picture)
+        return False
+
+    beside = posixpath.dirname(name)
+    return bool(archive.pictures) and any(
+        all(has_copy(picture, start) for picture in archive.pictures)
+        for start in (beside, posixpath.join(beside, stem_of(PurePosixPath(name))))
+    )

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from typing import IO
 
 from ..errors import LabError, Unusable
-from .imports import library, loose, opening, patients
+from .imports import folders, library, opening, patients, readers
+from .imports.files import Files
 from .imports.source import Progress
 from .worlds import saved
 
@@ -30,9 +31,11 @@ def accept(files: Iterable[tuple[str, IO[bytes]]], progress: Progress) -> librar
 
 
 def _without_patients(entry: library.Entry) -> library.Entry:
-    """It also refuses an upload that holds no image at all."""
+    """It also refuses an upload that holds no picture at all."""
     with opening.tree_of(entry) as tree:
-        loose.check_any(tree)
+        if not (tree.pictures or readers.hold_pictures(Files(tree))):
+            lone_table = Unusable("A table needs its pictures beside it. Zip them together.")
+            raise lone_table if readers.among(Files(tree)) else folders.no_images()
         cleaned = patients.remove_from(tree, entry.location)
     if cleaned == entry.location:
         return entry

@@ -3,8 +3,8 @@
 import numpy as np
 import torch
 
+from ..data.imports.decoding import Pictures, none_readable
 from ..data.imports.source import Progress
-from ..data.unlabelled import Pictures, none_readable
 from . import adapter, familiarity
 from .model import Model
 from .predictions import MOST_ADAPTED_TO, UNUSUAL, Predicted, Prediction, how_it_adapted

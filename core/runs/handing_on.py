@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from tempfile import TemporaryFile
 
 from ..charts.pictures import image_of
-from ..data import originals, sites, uploading
+from ..data import sites, uploading
 from ..data.answers import CANNOT_TELL, CHECKED, NO_CLASS_WORDS
 from ..data.catalogue import open_dataset
 from ..data.formats.view import View
@@ -34,7 +34,7 @@ def class_folders(review: Review, site: sites.Site) -> bytes:
     folder_of = {label: folders.free(_flat(label)) for label in sorted(set(labels))}
     with zipfile.ZipFile(file, "w") as archive:
         for row, (label, one) in enumerate(zip(labels, review.by_row, strict=True)):
-            original, name = originals.of(site, row), f"{folder_of[label]}/{_flat(one.file)}"
+            original, name = site.original(row), f"{folder_of[label]}/{_flat(one.file)}"
             archive.writestr(
                 names.free(name if original else _png_name(name)), original or _as_png(site.pixels[row])
             )

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..data import answers, originals, sites
+from ..data import answers, sites
 from ..data.catalogue import existing_path
 from ..data.formats.view import View
 from ..data.images import Dataset
+from ..data.imports.decoding import Pictures
 from ..data.imports.source import Progress
-from ..data.unlabelled import Pictures, open_pictures, open_unlabelled
+from ..data.unlabelled import open_pictures, open_unlabelled
 from ..errors import LabError
 from ..review.answers import Labels, label_named
 from ..review.review import MOST_NEW_CLASSES
@@ -45,8 +46,7 @@ def title_of(path: Path) -> str:
 
 def keep(title: str, pictures: Pictures, side: int, view: View, progress: Progress) -> sites.Site:
     new_sites.make_room()
-    originals.keep(site := sites.keep(title, pictures, side, view, progress), pictures)
-    return site
+    return sites.keep(title, pictures, side, view, progress)
 
 
 def keep_domain(dataset: Dataset, domain: str, most: int) -> sites.Site:
@@ -54,7 +54,9 @@ def keep_domain(dataset: Dataset, domain: str, most: int) -> sites.Site:
     return sites.keep_domain(dataset, domain, most)
 
 
-def read_answers(table: Path, files: Sequence[str], classes: Sequence[str], *, may_add: bool) -> Labels:
+def read_answers(
+    table: answers.Table, files: Sequence[str], classes: Sequence[str], *, may_add: bool
+) -> Labels:
     """With `may_add`, the table can name classes beyond these."""
     given, known = Labels(), [*classes]
     for row, text in answers.read_checks(table, files).items():

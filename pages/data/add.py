@@ -1,4 +1,4 @@
-"""The ways to get images in. Each adds an entry, which the page then reads."""
+"""The ways to get pictures in. Each adds an entry, which the page then reads."""
 
 from collections.abc import Callable, Iterable
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Merging and renaming classes and domains."""
+"""Merging and renaming classes and sites."""
 
 import streamlit as st
 

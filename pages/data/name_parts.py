@@ -1,4 +1,4 @@
-"""Taking the domain, the class or the group from a part of each file's name."""
+"""Taking the site, the class or the group from a part of each file's name."""
 
 from typing import Any
 
@@ -9,10 +9,11 @@ from ...core.data.imports.source import FOLDER_PARTS, NAMING_ROLES, ROLE_WORDS, 
 from ...core.tables import tabulated
 from ...core.words import counted, listing
 from ..parts.text import plain
+from .choices import choose
 
 SHOWN_FILES = 5
 SEPARATORS = {
-    None: "spaces, dashes, underscores and full stops",
+    "": "spaces, dashes, underscores and full stops",
     "_": "underscores",
     "-": "dashes",
     " ": "spaces",
@@ -26,42 +27,26 @@ PLACES = {
 
 
 def edit(files: list[str], reading: Reading, key: str) -> dict[str, Any]:
-    """`files` are a sample. Gives the fields of a reading."""
+    """Shows the controls for a sample of the files' names, and gives the fields of a Reading."""
     if not files:
         st.markdown("These pictures have no file names.")
         return {}
-    separators = [*dict.fromkeys([*SEPARATORS, reading.part_separator])]
-    separator = st.selectbox(
-        "Cut each name at",
-        range(len(separators)),
-        separators.index(reading.part_separator),
-        lambda place: SEPARATORS.get(separators[place]) or f"“{separators[place]}”",
-        key=f"separator_{key}",
-        width=420,
-    )
-    cut = separators[separator]
+    old = reading.part_separator or ""
+    separators = SEPARATORS | {old: SEPARATORS.get(old, f"“{old}”")}
+    cut = choose("Cut each name at", separators, old, f"separator_{key}", width=420) or None
     count = min(max(len(naming.parts_of(file, cut)) for file in files), naming.MOST_PARTS)
     offered = [*map(str, range(1, count + 1)), *(["-1", "-2"] if count > 2 else []), *FOLDER_PARTS]
     values = {part: _values(files, part, cut) for part in (*offered, *reading.parts.values())}
-    options = ["", *(part for part, names in values.items() if names or part in reading.parts.values())]
-
-    def title(part: str) -> str:
-        if not part:
-            return "not from the name"
-        more = ", …" if len(values[part]) > 2 else ""
-        return f"{PLACES.get(part, f'part {part}')}: {', '.join(values[part][:2])}{more}"
-
-    chosen = {
-        role: place.selectbox(
-            f"The {ROLE_WORDS[role]} is",
-            options,
-            options.index(reading.parts.get(role, "")),
-            title,
-            key=f"{role}_part_{cut}_{key}",
-        )
-        for role, place in zip(NAMING_ROLES, st.columns(len(NAMING_ROLES)), strict=True)
-    }
-    parts = {role: part for role, part in chosen.items() if part}
+    titles, parts = {"": "not from the name"}, {}
+    for part, names in values.items():
+        if names or part in reading.parts.values():
+            more = ", …" if len(names) > 2 else ""
+            titles[part] = f"{PLACES.get(part, f'part {part}')}: {', '.join(names[:2])}{more}"
+    for role, place in zip(NAMING_ROLES, st.columns(len(NAMING_ROLES)), strict=True):
+        with place:
+            label, current = f"The {ROLE_WORDS[role]} is", reading.parts.get(role, "")
+            if part := choose(label, titles, current, f"{role}_part_{cut}_{key}"):
+                parts[role] = part
     _preview(files, parts, cut)
     return {f"{role}_part": part for role, part in parts.items()} | {"part_separator": cut if parts else None}
 
@@ -78,12 +63,8 @@ def _preview(files: list[str], parts: dict[str, str], separator: str | None) -> 
     with st.container(key="name_preview"):
         st.code(tabulated(lines, "simple"), language=None)
         if parts:
+            sizes = {ROLE_WORDS[role]: len(_values(files, part, separator)) for role, part in parts.items()}
             kinds = (
-                counted(
-                    len(_values(files, part, separator)),
-                    ROLE_WORDS[role],
-                    "classes" if role == "label" else "",
-                )
-                for role, part in parts.items()
+                counted(size, word, "classes" if word == "class" else "") for word, size in sizes.items()
             )
             st.caption(plain(f"Among {counted(len(files), 'file')}, that gives {listing(kinds)}."))

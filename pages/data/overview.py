@@ -8,6 +8,7 @@ from ...core.charts import grids
 from ...core.data.inspection import Inspection
 from ...core.words import counted
 from ..parts import chart, datasets
+from ..parts.controls import in_place_of_flags
 from ..parts.text import plain
 
 MAX_LINES = 1000
@@ -41,7 +42,7 @@ def show(found: Inspection) -> None:
 
 def _lines(label: str, lines: list[str]) -> None:
     with st.expander(label, icon=":material/report:"):
-        text = "\n".join(lines[:MAX_LINES])
+        text = in_place_of_flags("\n".join(lines[:MAX_LINES]))
         st.code(text, language=None, wrap_lines=True, height=320 if len(lines) > 10 else "content")
         if len(lines) > MAX_LINES:
             st.caption(f"The first {MAX_LINES:,}.")

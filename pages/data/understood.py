@@ -7,7 +7,7 @@ import streamlit as st
 
 from ...core.data.images import Dataset, Imported
 from ...core.data.imports import library, naming
-from ...core.data.imports.source import ROLE_WORDS
+from ...core.data.imports.source import NAMING_ROLES, ROLE_WORDS
 from ...core.words import counted
 from ..parts import controls, gallery, navigation
 from ..parts.text import plain
@@ -16,34 +16,19 @@ SHOWN = 6
 
 
 def show(dataset: Dataset, imported: Imported) -> None:
-    origins = {"domain": "the name of the data set, because nothing else gives one", **imported.origins}
-    st.markdown(
-        plain(
-            " ".join(
-                f"A picture’s {ROLE_WORDS[role]} comes from {origins[role]}."
-                for role in ("domain", "label", "group")
-                if role in origins
-            )
-        )
-    )
-    images = dataset.pool[_spread(dataset)]
-    tiles = [
-        gallery.Tile(
-            pixels,
-            f"Site: {dataset.domain_names[domain]}\nClass: {dataset.class_names[label]}\n"
-            + imported.files[row],
-        )
-        for pixels, domain, label, row in zip(
-            images.pixels(), images.domains, images.labels, images.rows, strict=True
-        )
-    ]
+    origins = {"domain": "the name of the data set, because nothing else gives one", **dict(imported.origins)}
+    roles = [role for role in NAMING_ROLES if role in origins]
+    st.markdown(plain(" ".join(f"A picture’s {ROLE_WORDS[one]} comes from {origins[one]}." for one in roles)))
+    images, tiles = dataset.pool[_spread(dataset)], []
+    for row, domain, label in zip(images.rows, images.domains, images.labels, strict=True):
+        names = f"Site: {dataset.domain_names[domain]}\nClass: {dataset.class_names[label]}"
+        tiles.append(gallery.Tile(np.asarray(images.store[row]), f"{names}\n{imported.files[row]}"))
     gallery.show([gallery.Row("", tiles)], key="understood", columns=SHOWN)
     st.caption(f"If that is not right, open “{controls.READING}”.")
     if imported.unlabelled:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(
-                f"No class is given to {counted(len(imported.unlabelled), 'more picture')}.", width="content"
-            )
+            count = counted(len(imported.unlabelled), "more picture")
+            st.markdown(f"No class is given to {count}.", width="content")
             if st.button(controls.UNLABELLED, icon=":material/label:"):
                 st.session_state["new_site_way"] = controls.OWN_UNLABELLED
                 st.switch_page(navigation.page("label"))
@@ -64,11 +49,9 @@ def offer_proposal(entry: library.Entry, files: Sequence[str], parts: dict[str, 
         st.markdown("**Read them by their names?**")
     for number, reading in enumerate(readings):
         words = (
-            f"{ROLE_WORDS[role].capitalize()}: {naming.examples(files, reading[role])}"
-            for role in sorted(reading)
+            f"{ROLE_WORDS[one].capitalize()}: {naming.examples(files, reading[one])}" for one in sorted(parts)
         )
         if st.button(plain(" · ".join(words)), icon=":material/done:", key=f"proposal_{number}"):
-            library.read_anew(
-                entry, entry.reading.but(**{f"{role}_part": part for role, part in reading.items()})
-            )
+            fields = {f"{role}_part": part for role, part in reading.items()}
+            library.read_anew(entry, entry.reading.but(**fields))
             st.rerun()

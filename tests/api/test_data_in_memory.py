@@ -143,8 +143,8 @@ def test_deep_and_grey_images_are_read_as_an_npz_of_them_is(tmp_path):
     ("data", "words"),
     [
         (IMAGES, "no labels"),
-        ({"a": IMAGES, "b": IMAGES}, "Which holds the image"),
-        ({"a": IMAGES}, "Which holds the label"),
+        ({"a": IMAGES, "b": IMAGES}, "column of the data that holds the picture"),
+        ({"a": IMAGES}, "column of the data that holds the class"),
         ((IMAGES, LABELS[1:], DOMAINS), "23 labels for 24 images"),
         ((IMAGES * 1.0, LABELS, DOMAINS), "image 0.*Divide all"),
         ((TENSORS / 128 - 1, LABELS, DOMAINS), "normalised"),
@@ -160,7 +160,7 @@ def test_deep_and_grey_images_are_read_as_an_npz_of_them_is(tmp_path):
         (([*IMAGES[1:], "a.png"], LABELS, DOMAINS), "all as paths"),
         (
             pd.DataFrame({"image": [*IMAGES], "label": LABELS, "town": DOMAINS}),
-            "Which holds the domain.*town",
+            "column of the data that holds the site.*town",
         ),
         ({"train": Stream()}, "“train”.*several domains"),
         (DataLoader(Stream()), r"\.dataset"),

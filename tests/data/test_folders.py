@@ -132,7 +132,7 @@ def test_a_link_in_a_circle_ends(tmp_path):
 )
 def test_past_a_limit_nothing_is_decoded_or_kept(limit, value, words, save, monkeypatch, home):
     monkeypatch.setattr(limits, limit, value)
-    monkeypatch.setattr("sda_lab.core.data.imports.cache.Decoder", None)
+    monkeypatch.setattr("sda_lab.core.data.imports.cache.Pictures", None)
     with pytest.raises(LabError, match=words):
         inspect(save(sites()))
     assert not list((home / "datasets").iterdir())

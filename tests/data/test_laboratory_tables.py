@@ -8,8 +8,8 @@ import pytest
 
 from sda_lab import LabError, inspect
 from sda_lab.core.data import limits
-from sda_lab.core.data.imports import loose, naming
-from sda_lab.core.data.imports.trees import open_tree
+from sda_lab.core.data.imports import naming
+from sda_lab.core.data.unlabelled import open_pictures
 from tests.files import SITE_COUNTS, picture, sites, write_folder, write_zip
 
 ROWS = [(number, *name.split("/")[:2]) for number, name in enumerate(sites())]
@@ -173,7 +173,7 @@ def test_too_many_rows_are_refused_before_any_file_is_looked_for(name, tmp_path,
     path = write_zip(tmp_path / "a.zip", FLAT | {name: content})
     with monkeypatch.context() as patched:
         patched.setattr(limits, "MAX_IMAGES", 9)
-        patched.setattr("sda_lab.core.data.imports.tables.of_parts", None)
+        patched.setattr("sda_lab.core.data.imports.tables.listed", None)
         with pytest.raises(LabError, match="more than 9 pictures"):
             inspect(path)
     monkeypatch.setattr(limits, "MAX_IMAGES", 10)
@@ -212,7 +212,6 @@ def test_spellings_are_pointed_out_and_merged(tmp_path, cli):
 @pytest.mark.parametrize(("given", "count"), [("", 10), ("img/3.png", 1), ("list.csv", 5)])
 def test_loose_pictures_need_no_names(given, count, tmp_path):
     folder = write_folder(tmp_path / "a", FLAT | {"list.csv": table("Scan", "{n}", "north")})
-    with open_tree(folder / given, confined=False) as tree:
-        listing = loose.list_pictures(tree)
-        contents = [fetch() for fetch in listing.fetch(range(len(listing.files)))]
+    with open_pictures(folder / given) as pictures:
+        contents = [fetch() for fetch in pictures.fetch(range(len(pictures)))]
     assert len(contents) == count and {*contents} <= {*FLAT.values()}

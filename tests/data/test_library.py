@@ -23,7 +23,7 @@ def snapshot(folder):
 
 def test_images_are_decoded_once_into_a_map(folder, monkeypatch):
     first = inspect(folder)
-    monkeypatch.setattr("sda_lab.core.data.imports.cache.Decoder", None)
+    monkeypatch.setattr("sda_lab.core.data.imports.cache.Pictures", None)
     assert inspect(folder) == first
     assert isinstance(open_dataset(first["id"]).pool.store, np.memmap)
 

@@ -12,8 +12,13 @@ def files_in_use():
     """They are those that the system reports, for this process and its children."""
     found = set()
     for process in (psutil.Process(), *psutil.Process().children(recursive=True)):
-        with suppress(psutil.Error):
-            found |= {one.path for one in (*process.open_files(), *process.memory_maps())}
+        # psutil would also measure each mapping, which is slow once torch is loaded.
+        with suppress(OSError):
+            maps = Path(f"/proc/{process.pid}/maps").read_text().splitlines()
+            found |= {line.split(maxsplit=5)[-1] for line in maps}
+            for descriptor in Path(f"/proc/{process.pid}/fd").iterdir():
+                with suppress(OSError):
+                    found |= {str(descriptor.readlink())} if descriptor.is_file() else set()
     # On Windows, filelock closes a lock file before it deletes it.
     return {Path(path) for path in found if not path.endswith(".lock")}
 

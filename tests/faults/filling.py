@@ -54,7 +54,7 @@ for write in (
     upload,
     lambda: catalogue.open_dataset(unread.id),
     lambda: graphs.set_current(drawing.but(title="new")),
-    lambda: snapshots.keep(picture("red")),
+    lambda: snapshots.keep_all([("a.png", picture("red"))]),
     lambda: launch.submit(spec),
 ):
     with says_what_to_do():

@@ -93,6 +93,11 @@ def test_deleting_an_upload_makes_room_for_another(be):
     assert [upload()] == library.entries()
 
 
+def drop(colour):
+    (name,), _ = snapshots.keep_all([("a.png", picture(colour))])
+    return name
+
+
 def test_the_limit_on_a_pictures_size_follows_its_owner_and_not_its_reader(be, monkeypatch):
     monkeypatch.setattr(decode, "MAX_SHARED_MEGAPIXELS", 0.002)
     files = sites() | {"north/cat/large.png": (large := picture("red", size=(50, 50)))}
@@ -100,8 +105,8 @@ def test_the_limit_on_a_pictures_size_follows_its_owner_and_not_its_reader(be, m
     hosts = upload(files)
     be("ann")
     assert [len(catalogue.open_dataset(one.id).pool) for one in (hosts, upload(files))] == [11, 10]
-    with pytest.raises(LabError, match="megapixels"):
-        snapshots.keep(large)
+    kept, (problem,) = snapshots.keep_all([("a.png", large)])
+    assert not kept and "megapixels" in problem
 
 
 def test_a_large_file_cannot_pass_for_a_world(be):
@@ -112,10 +117,10 @@ def test_a_large_file_cannot_pass_for_a_world(be):
 
 def test_old_uploads_expire_unless_they_are_the_hosts_or_a_run_needs_them(be, monkeypatch):
     be("ann")
-    old, needed, dropped = upload(), upload(), snapshots.keep(picture("red"))
+    old, needed, dropped = upload(), upload(), drop("red")
     store.add(store.new_id(), "", make_spec(needed.id), "queued")
     be(HOST)
-    hosts, hosts_picture, now = upload(), snapshots.keep(picture("blue")), time.time()
+    hosts, hosts_picture, now = upload(), drop("blue"), time.time()
     for days, left in ((6.9, {old, needed, hosts}), (7.1, {needed, hosts})):
         monkeypatch.setattr(time, "time", lambda days=days: now + days * 86400)
         expiry.sweep(hosting.limits())

@@ -126,6 +126,6 @@ def test_what_is_still_being_worked_on_is_not_swept(labs, holders):
 
 
 def test_dropped_pictures_are_listed_and_can_be_deleted(cli):
-    snapshots.keep(picture("red"))
+    snapshots.keep_all([("a.png", picture("red"))])
     assert "1 picture from the Augmentations page" in cli("data", "clear")[1]
     assert json.loads(cli("data", "clear", "--dropped", "--json")[1])["freed_bytes"] and not snapshots.every()

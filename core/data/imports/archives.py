@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import IO, Any, Generic, TypeVar
 
 from ...errors import LabError, Unusable, cannot_write, is_disk_full
+from ...hosting import Limits
 from ...paths import home
 from ...words import listing, one_line
 from .. import holds
@@ -31,7 +32,7 @@ Member = TypeVar("Member")
 
 
 class Archive(Tree, Generic[Member]):
-    """`listed` gives the members by their names, in the codec that it is told."""
+    """`listed` takes a codec, and gives the members by their names as that codec decodes them."""
 
     def __init__(self, listed: Callable[[str], dict[str, Member]], encoding: str | None):
         try:
@@ -54,6 +55,7 @@ class Archive(Tree, Generic[Member]):
                 self._members[name] = member
 
     def _is_guessed(self, _member: Member) -> bool:
+        """Whether the member's name may be wrong, because its encoding is unknown."""
         return True
 
     @cached_property
@@ -69,7 +71,7 @@ class Archive(Tree, Generic[Member]):
 
 
 def _tidy(name: str) -> str:
-    """A leading ".." is dropped, or it would count as a hidden file. It can do no harm."""
+    """A leading ".." is dropped, or the member would count as a hidden file."""
     return posixpath.normpath(f"/{name}").lstrip("/")
 
 
@@ -138,12 +140,10 @@ class _Headers(io.BufferedReader):
 
 
 class Tar(Archive[tarfile.TarInfo]):
-    """`check_bytes` is told the unpacked size so far, so that it can refuse before the rest is unpacked."""
+    """Its size is checked as it is unpacked, so that one beyond the limits is refused early."""
 
-    def __init__(
-        self, path: Path, encoding: str | None, closing: ExitStack, check_bytes: Callable[[int], None]
-    ):
-        self._path, self._check_bytes = path, check_bytes
+    def __init__(self, path: Path, encoding: str | None, closing: ExitStack, limits: Limits | None):
+        self._path, self._limits = path, limits
         with path.open("rb") as file:
             packing = _PACKINGS.get(file.read(3))
         try:
@@ -151,17 +151,13 @@ class Tar(Archive[tarfile.TarInfo]):
                 self._path = closing.enter_context(holds.scratch_folder()) / "unpacked.tar"
                 with packing.open(path) as packed, self._path.open("wb") as plain:
                     for piece in iter(partial(packed.read, _PIECE_BYTES), b""):
-                        self._check(plain.tell())
+                        check_size(0, plain.tell(), limits)
                         plain.write(piece)
             super().__init__(self._listed, encoding)
         except (tarfile.TarError, EOFError, OSError, zlib.error, lzma.LZMAError) as error:
             if isinstance(error, OSError) and is_disk_full(error):
                 raise cannot_write(home(), error) from None
             raise Unusable(f"{path.name} is not a tar, or it is damaged or only partly copied.") from None
-
-    def _check(self, size: int) -> None:
-        check_size(0, size)
-        self._check_bytes(size)
 
     def _listed(self, codec: str) -> dict[str, tarfile.TarInfo]:
         files, links, size = {}, {}, 0
@@ -172,7 +168,7 @@ class Tar(Archive[tarfile.TarInfo]):
             for count, member in enumerate(archive):
                 if count > MAX_FILES:
                     raise Unusable(f"The archive holds over {MAX_FILES:,} files. Pack only your pictures.")
-                self._check(size := size + member.size)
+                check_size(0, size := size + member.size, self._limits)
                 name = _tidy(member.name)
                 if member.isreg():
                     files[name] = member

@@ -6,24 +6,25 @@ import shutil
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass, fields
 from functools import partial
 from pathlib import Path
 from statistics import median
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import TypeAdapter
 
 from ...errors import LabError, Unusable
-from ...value import Value
 from ...words import counted, one_line
 from ...words import listing as in_words
 from .. import mapped, near_copies
 from ..decode import opened
 from ..formats.view import View
-from ..images import Dataset, ImageSet, Imported, Indices, Pixels
-from .decoding import Decoder
+from ..images import Dataset, ImageSet, Imported, ImportReport, Indices, Pixels
+from .decoding import Pictures
 from .rows import Listing
-from .source import Progress
+from .source import Progress, quietly
 
 # Raise this when decoding or the format of a cache's files changes, so that caches are made again.
 VERSION = 4
@@ -35,31 +36,25 @@ _FILES = ("pixels", "about.json", "rows.npy", "files.txt")
 _ROW = np.dtype([("label", "i8"), ("domain", "i8"), ("group", "i8"), ("digest", "u8"), ("colour", "f4", 3)])
 
 
-class _About(Value):
+@dataclass(frozen=True, eq=False)
+class _About(ImportReport):
     side: int
     is_grey: bool
-    has_groups: bool
     fingerprint: str
     class_names: tuple[str, ...]
     domain_names: tuple[str, ...]
-    skipped: tuple[tuple[str, str], ...]
-    notes: tuple[str, ...]
-    view: View = View()
-    # These are the names of the groups that the user gave, in the order of their numbers.
-    group_names: tuple[str, ...] = ()
-    # If a column that nobody chose gives the groups, these are its heading and the fingerprint without it.
-    group_heading: str = ""
+    # If a column that nobody chose gives the groups, this is the fingerprint without it.
     ungrouped_fingerprint: str = ""
     # Each pair is a row and the first row of the same picture. A cache before version 3 has no such list.
     near_copies: tuple[tuple[int, int], ...] | None = None
-    unlabelled: tuple[str, ...] = ()
-    origins: tuple[tuple[str, str], ...] = ()
+
+
+_ABOUT = TypeAdapter(_About)
 
 
 def build(listing: Listing, view: View, folder: Path, progress: Progress, owner: str) -> None:
     """Decodes the listing into `folder`. It writes about.json last, which marks the cache as complete."""
-    side = _side(listing, owner)
-    decoder = Decoder(listing, view, owner, progress)
+    side, pictures = _side(listing, owner), Pictures(listing, owner)
     folder.mkdir(parents=True)
     if (needed := 3 * side**2 * len(listing.rows)) > shutil.disk_usage(folder).free:
         raise LabError(
@@ -67,10 +62,11 @@ def build(listing: Listing, view: View, folder: Path, progress: Progress, owner:
             "on is too full. Free some space, or set SDA_LAB_HOME to a folder on another disk."
         )
     rows = np.zeros(len(listing.rows), _ROW)
-    is_hopeless, is_grey, failures, blanks = not listing.skipped and view == View(), True, {}, set()
+    is_hopeless, is_grey, blanks = not listing.skipped and view == View(), True, set()
+    failures = [""] * len(rows)
     # The file is written, not mapped, so that a full disk is an error and not a crash, and memory stays flat.
     with (folder / "pixels").open("wb") as file:
-        for place, pixels in enumerate(decoder.read(side)):
+        for place, (_, pixels) in enumerate(pictures.read(side, view, progress=progress)):
             if isinstance(pixels, LabError):
                 failures[place] = str(pixels)
                 continue
@@ -78,36 +74,36 @@ def build(listing: Listing, view: View, folder: Path, progress: Progress, owner:
             is_grey = is_grey and bool((pixels[1:] == pixels[0]).all())
             rows["digest"][place] = _digest(pixels)
             rows["colour"][place] = pixels.reshape(3, -1).sum(axis=1, dtype=np.uint32) / (255 * side**2)
-            if _is_blank(pixels):
+            if (pixels == pixels[:, :1, :1]).all():
                 blanks.add(int(rows["digest"][place]))
-    rows = rows[_leave_out(listing, failures)]
+    listing.leave_out(failures)
+    rows = rows[[not reason for reason in failures]]
     near = _near_copies(folder, rows, side, progress) if len(rows) else ()
-    if (
-        conflicts := {}
-        if listing.keeps_conflicts
-        else _conflicts(listing, _pictures(rows["digest"], near), blanks)
-    ):
-        kept = _leave_out(listing, conflicts)
+    conflicts = (
+        {} if listing.keeps_conflicts else _conflicts(listing, _pictures(rows["digest"], near), blanks)
+    )
+    if conflicts:
+        listing.leave_out(conflicts.get(place, "") for place in range(len(rows)))
+        kept = [place for place in range(len(rows)) if place not in conflicts]
         _keep_pixels(folder, kept, 3 * side**2)
         rows, new = rows[kept], {old: place for place, old in enumerate(kept)}
         near = tuple((new[copy], new[first]) for copy, first in near if copy in new)
     if not len(rows):
         # Another reading may help if it was the reading that left pictures out.
         example = " The first is {}: {}".format(*listing.skipped[0]) if listing.skipped else ""
-        raise (Unusable if is_hopeless and not conflicts else LabError)(
-            f"None of the pictures can be used.{example}"
-        )
+        kind = Unusable if is_hopeless and not conflicts else LabError
+        raise kind(f"None of the pictures can be used.{example}")
 
     class_names, rows["label"] = _numbered([row.label for row in listing.rows])
     domain_names, rows["domain"] = _numbered([row.domain for row in listing.rows])
     group_names, groups = _numbered([row.group for row in listing.rows])
-    # An image without a group is grouped with its copies, because a copy in training would flatter
-    # validation.
+    # A picture without a group is grouped with its copies, since one in training would flatter validation.
     copies = len(group_names) + np.unique(rows["digest"], return_inverse=True)[1]
     rows["group"] = np.where(np.array(group_names)[groups] == "", copies, groups)
     # Without any groups, the one name that is numbered before the copies is the empty one.
     ungrouped = rows.copy()
     ungrouped["group"] = copies - len(group_names) + 1
+    without_groups = _fingerprint(ungrouped, class_names, domain_names)
     np.save(folder / "rows.npy", rows)
     with (folder / "files.txt").open("w", encoding="utf-8") as names:
         names.writelines(f"{one_line(file)}\n" for file in listing.files)
@@ -119,30 +115,16 @@ def build(listing: Listing, view: View, folder: Path, progress: Progress, owner:
         class_names=class_names,
         domain_names=domain_names,
         skipped=tuple((one_line(file), one_line(reason)) for file, reason in listing.skipped),
-        notes=tuple(map(one_line, [*listing.notes, *decoder.notes])),
-        view=decoder.view,
+        notes=tuple(map(one_line, [*listing.notes, *pictures.notes_with_advice])),
+        view=pictures.fitted.get(view, view),
         group_names=group_names,
         group_heading=listing.group_heading,
-        ungrouped_fingerprint=_fingerprint(ungrouped, class_names, domain_names)
-        if listing.group_heading
-        else "",
+        ungrouped_fingerprint=without_groups if listing.group_heading else "",
         near_copies=near,
         unlabelled=tuple(one_line(row.file) for row in listing.unlabelled),
         origins=tuple((role, one_line(words)) for role, words in listing.origins.items() if words),
     )
-    (folder / "about.json").write_text(about.model_dump_json(), encoding="utf-8")
-
-
-def _leave_out(listing: Listing, reasons: dict[int, str]) -> list[int]:
-    """Gives the places that the remaining rows had."""
-    kept = [place for place in range(len(listing.rows)) if place not in reasons]
-    listing.skipped += [(listing.rows[place].file, reason) for place, reason in reasons.items()]
-    listing.rows = [listing.rows[place] for place in kept]
-    return kept
-
-
-def _is_blank(pixels: Pixels) -> bool:
-    return bool((pixels == pixels[:, :1, :1]).all())
+    (folder / "about.json").write_bytes(_ABOUT.dump_json(about))
 
 
 def _conflicts(listing: Listing, pictures: NDArray[np.uint64], blanks: set[int]) -> dict[int, str]:
@@ -183,16 +165,16 @@ def load(folder: Path) -> Dataset | None:
 
 
 def fingerprint_in(folder: Path) -> str | None:
-    """It is the same for the same images, whether or not a column was taken for their groups."""
+    """A cache's fingerprint, which here is the same whether or not a column was taken for the groups."""
     with suppress(OSError, ValueError):
-        about = _About.from_json((folder / "about.json").read_bytes())
+        about = _ABOUT.validate_json((folder / "about.json").read_bytes())
         return about.ungrouped_fingerprint or about.fingerprint
     return None
 
 
 @mapped.remembered
 def _load(folder: Path, pixels_written: int, about_written: int, *_others_written: int) -> Dataset:
-    about = _About.from_json((folder / "about.json").read_bytes())
+    about = _ABOUT.validate_json((folder / "about.json").read_bytes())
     rows = np.load(folder / "rows.npy", allow_pickle=False)
     store = _store(folder, len(rows), about.side)
     if about.fingerprint != _fingerprint(rows, about.class_names, about.domain_names):
@@ -203,40 +185,22 @@ def _load(folder: Path, pixels_written: int, about_written: int, *_others_writte
     labels, domains, groups = (rows[column].copy() for column in ("label", "domain", "group"))
     near = about.near_copies
     if near is None:  # The files of an older cache may be gone, and then it cannot be made again.
-        near = _near_copies(folder, rows, about.side, lambda _doing, _share: None)
+        near = _near_copies(folder, rows, about.side, quietly)
     pictures = _pictures(rows["digest"], near)
     unnamed = np.flatnonzero(groups >= len(about.group_names))
     _, first, picture_of = np.unique(pictures[unnamed], return_index=True, return_inverse=True)
     groups[unnamed] = groups[unnamed[first]][picture_of]
-    # Trials depend on the groups. What follows the dash tells them apart, and leaves the images recognisable.
+    # Trials depend on the groups. What follows the dash tells them apart, and leaves the pixels recognisable.
     fingerprint = about.ungrouped_fingerprint or about.fingerprint
     if near or about.group_heading:
         fingerprint += "-" + hashlib.sha256(groups.tobytes()).hexdigest()[:12]
-    images = ImageSet(
-        store[:, :1] if about.is_grey else store,
-        np.arange(len(rows)),
-        labels,
-        domains,
-        groups,
-        not about.has_groups,
-    )
+    shown = store[:, :1] if about.is_grey else store
+    images = ImageSet(shown, np.arange(len(rows)), labels, domains, groups, not about.has_groups)
     files = (folder / "files.txt").read_text(encoding="utf-8").splitlines()
     if len(files) != len(rows):
         raise ValueError("files.txt is cut short")
-    imported = Imported(
-        files,
-        pictures,
-        rows["colour"],
-        about.has_groups,
-        about.skipped,
-        about.notes,
-        folder,
-        about.view,
-        about.group_names,
-        about.group_heading,
-        about.unlabelled,
-        dict(about.origins),
-    )
+    report = {field.name: getattr(about, field.name) for field in fields(ImportReport)}
+    imported = Imported(files, pictures, rows["colour"], folder, **report)
     return Dataset("", about.class_names, about.domain_names, images, images, fingerprint, imported=imported)
 
 
@@ -269,7 +233,7 @@ def _fingerprint(rows: np.ndarray, class_names: tuple[str, ...], domain_names: t
 
 
 def _side(listing: Listing, owner: str) -> int:
-    """The images' usual size, as far as it is useful and the cache stays within its budget."""
+    """The pictures' usual size, as far as it is useful and the cache stays within its budget."""
     count, sides = len(listing.rows), []
     for fetch in listing.fetch(range(0, count, max(1, count // MEASURED_IMAGES))):
         with suppress(LabError), opened(fetch(), LARGEST_SIDE, owner) as picture:
@@ -282,7 +246,7 @@ def _side(listing: Listing, owner: str) -> int:
 def _numbered(names: Sequence[str]) -> tuple[tuple[str, ...], Indices]:
     """The distinct names in natural order (2 before 10), and the number of each of `names` in it.
 
-    All domains are numbered at once, so that a class that one of them lacks shifts no label.
+    The classes of all sites are numbered at once, so that a class that one site lacks shifts no label.
     """
 
     def order(name: str) -> tuple[str, str]:

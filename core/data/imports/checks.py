@@ -6,21 +6,21 @@ from collections import defaultdict
 from collections.abc import Callable
 
 from ...errors import LabError
-from ...words import counted, one_line
 from ...words import listing as in_words
+from ...words import one_line, quoted, such_as
 from ..limits import MAX_CLASSES, MAX_DOMAINS, check_size
 from . import columns, naming
 from .files import Files
 from .rows import Listing, Row
-from .source import FOLDER_PARTS, NAMING_ROLES, ROLE_WORDS
+from .source import NAMING_ROLES, ROLE_WORDS
 
-# These say that a name is missing. “None” and “unknown” are often real classes, and “Na” is sodium.
+# These marks say that a name is missing. “None” and “unknown” are often real classes, and “Na” is sodium.
 NO_NAME = re.compile(
     r"NA|na|(?i:#?n/a|<na>|nan|null|#[a-z/0]+[!?]|#nv"
     r"|[ _(]*(no[ _-]?labels?|(un|not[ _-]?)(labell?ed|tagged|annotated|sorted))[ _)]*)"
 )
 NO_GROUP = {"na", "n/a", "#n/a", "nan", "none", "null", "unknown", "missing", "?", "-"}
-# A doubtful heading with fewer names than this below it is taken to list kinds.
+# Under a heading such as “group”, fewer names than this are taken for kinds, such as treatments.
 FEWEST_GROUPS = 6
 
 
@@ -29,10 +29,7 @@ def take_parts(listing: Listing, files: Files) -> None:
         for row in listing.rows:
             path = row.key if isinstance(row.key, str) else row.path
             setattr(row, role, naming.part_of(path, part, files.reading.part_separator))
-        folders = dict(
-            zip(FOLDER_PARTS, ("the name of its folder", "the name of an outer folder"), strict=True)
-        )
-        listing.origins[role] = folders.get(part, f"part {part} of its file’s name")
+        listing.origins[role] = naming.origin(part)
     for role in NAMING_ROLES:
         listing.rename(role, {name: sys.intern(one_line(name).strip()) for name in listing.names(role)})
 
@@ -71,9 +68,9 @@ def clear_missing_names(listing: Listing, files: Files) -> None:
         kept = {*renamings.values(), *(["NA", "na", files.title] if role == "domain" else [])}
         if marks := sorted(filter(NO_NAME.fullmatch, listing.names(role) - kept)):
             listing.rename(role, dict.fromkeys(marks, ""))
-            quoted, word = in_words(f"“{mark}”" for mark in marks), ROLE_WORDS[role]
+            word = ROLE_WORDS[role]
             listing.notes.append(
-                f"Taken to mean that a picture has no {word}, and not as a {word}: {quoted}."
+                f"Taken to mean that a picture has no {word}, and not as a {word}: {quoted(marks)}."
             )
 
 
@@ -86,18 +83,18 @@ def keep_one_row_each(listing: Listing, files: Files) -> None:
         whole = [row for row in rows if row.domain and row.label] or rows[:1]
         listing.rows.append(whole[0])
         for role, what in (("domain", "sites"), ("label", "classes")) if len(whole) > 1 else ():
-            if len(names := sorted({f"“{getattr(row, role)}”" for row in whole})) > 1 and files.is_current:
-                reasons[file] = f"It is given different {what}: {in_words(names)}."
-    if torn := listing.leave_out(lambda row: reasons.get(row.file, "")):
+            if len(names := sorted({getattr(row, role) for row in whole})) > 1 and files.is_current:
+                reasons[file] = f"It is given different {what}: {quoted(names)}."
+    listing.leave_out(reasons.get(file, "") for file in by_file)
+    if torn := [*reasons]:
         listing.notes.append(
-            f"Given two or more classes or sites, and left out: {counted(len(torn), 'picture')}, such as "
-            f"{torn[0].file}. {reasons[torn[0].file]}"
+            f"Given two or more classes or sites, and left out: {such_as(torn)}. {reasons[torn[0]]}"
         )
 
 
 def set_nameless_aside(listing: Listing, _files: Files) -> None:
-    listing.unlabelled += listing.leave_out(lambda row: "" if row.label else "It has no label.")
-    listing.leave_out(lambda row: "" if row.domain else "It has no site.")
+    listing.unlabelled += listing.leave_out("" if row.label else "It has no label." for row in listing.rows)
+    listing.leave_out("" if row.domain else "It has no site." for row in listing.rows)
 
 
 def judge_groups(listing: Listing, _files: Files) -> None:

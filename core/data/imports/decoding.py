@@ -1,6 +1,7 @@
 """Decodes a set of pictures in one view, and says what had to be chosen for them."""
 
 import os
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
@@ -8,17 +9,18 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from ... import hosting
 from ...errors import LabError
-from ...words import counted
 from ...words import listing as in_words
+from ...words import one_line, such_as
 from ..decode import opened, pixels_of
 from ..formats.picture import Picture
 from ..formats.view import Span, View
 from ..images import Pixels
 from .rows import Fetch, Listing
-from .source import Progress
+from .source import Progress, quietly
 
-IMAGES_AT_ONCE = 128
+PICTURES_AT_ONCE = 128
 COLOURS = ("red", "green", "blue")
 SLICE_WORDS = {
     "first": "Only the first slice is used",
@@ -37,76 +39,93 @@ class _Remark(NamedTuple):
     advice: str = ""
 
 
-class _Decoded(NamedTuple):
+class Batch(NamedTuple):
+    files: list[str]
     pixels: Pixels
-    remarks: list[_Remark]
+    # Each pair is a file and the reason why it could not be read.
+    skipped: list[tuple[str, str]]
 
 
-class Decoder:
-    """The pictures' `owner` sets the limits on them.
+class Pictures:
+    """The pictures of a listing, which are decoded a few at a time so that memory stays flat.
 
-    Once the pictures have been read, `view` holds their scales, and `notes` what the user should know.
+    Their `owner`, who is by default whoever asks, sets the limit on their size.
     """
 
-    def __init__(
-        self,
-        listing: Listing,
-        view: View,
-        owner: str,
-        progress: Progress = lambda _doing, _share: None,
-    ):
-        self.view, self._given_scales = view, view.scales
-        self._files, self._fetch, self._owner, self._progress = listing.files, listing.fetch, owner, progress
-        self._is_measured = False
-        self._concerned: dict[_Remark, set[int]] = {}
+    def __init__(self, listing: Listing, owner: str | None = None):
+        self.files, self.fetch = [*map(one_line, listing.files)], listing.fetch
+        self.skipped = [(one_line(file), reason) for file, reason in listing.skipped]
+        # Once a picture of over 8 bits has been read in a view, this gives that view with the set's scales.
+        self.fitted: dict[View, View] = {}
+        self._owner = hosting.visitor() if owner is None else owner
+        self._concerned: dict[_Remark, set[int]] = defaultdict(set)
 
-    def read(
-        self, side: int, places: Sequence[int] | None = None, *, keep_shape: bool = False
-    ) -> Iterator[Pixels | LabError]:
-        """Gives the pixels of each file in turn, or of those at some rising places, or why it has none."""
-
-        def decoded(picture: Picture) -> _Decoded | None:
-            if picture.is_deep and not self._is_measured:
-                return None
-            pixels = pixels_of(picture, side, self.view, keep_shape=keep_shape)
-            return _Decoded(np.ascontiguousarray(pixels), list(self._remarks(picture)))
-
-        wanted = range(len(self._files)) if places is None else places
-        for step, found in enumerate(self._each(decoded, side, wanted, "Reading")):
-            if found is None:
-                # The set is measured only once a deep picture turns up, so that others lose no time.
-                self._measure(side)
-                yield from self.read(side, wanted[step:], keep_shape=keep_shape)
-                return
-            if isinstance(found, _Decoded):
-                for remark in found.remarks:
-                    self._concerned.setdefault(remark, set()).add(wanted[step])
-            yield found.pixels if isinstance(found, _Decoded) else found
+    def __len__(self) -> int:
+        return len(self.files)
 
     @property
     def notes(self) -> list[str]:
-        return [f"{self._finding(remark)} {remark.advice}".strip() for remark in self._concerned]
+        """What had to be chosen for the pictures that have been read so far."""
+        return [
+            f"{remark.about}: {such_as([self.files[place] for place in sorted(places)])}. {remark.done}"
+            for remark, places in self._concerned.items()
+        ]
 
     @property
-    def findings(self) -> list[str]:
-        """The notes without their advice, for where the user has no choices to make."""
-        return [*map(self._finding, self._concerned)]
+    def notes_with_advice(self) -> list[str]:
+        """These are for a data set, whose user can choose otherwise."""
+        return [f"{note} {one.advice}".strip() for note, one in zip(self.notes, self._concerned, strict=True)]
 
-    def _finding(self, remark: _Remark) -> str:
-        places = self._concerned[remark]
-        example = self._files[min(places)]
-        return f"{remark.about}: {counted(len(places), 'picture')}, such as {example}. {remark.done}"
+    def read(
+        self,
+        side: int,
+        view: View,
+        places: Sequence[int] | None = None,
+        progress: Progress = quietly,
+        *,
+        keep_shape: bool = False,
+    ) -> Iterator[tuple[str, Pixels | LabError]]:
+        """Gives each file in turn, or those at some rising places, with its pixels or why it has none."""
+        places, fitted = range(len(self)) if places is None else places, self.fitted.get(view)
 
-    def _measure(self, side: int) -> None:
+        def decoded(picture: Picture) -> tuple[Pixels, list[_Remark]] | None:
+            if picture.is_deep and not fitted:
+                return None
+            pixels = pixels_of(picture, side, fitted or view, keep_shape=keep_shape)
+            return np.ascontiguousarray(pixels), [*_remarks(picture, fitted or view, view.scales)]
+
         def span(picture: Picture) -> Span | None:
-            return picture.span(self.view) if picture.is_deep else None
+            return picture.span(view) if picture.is_deep else None
 
-        spans = self._each(span, side, range(len(self._files)), "Finding the scale of")
-        self.view = self.view.fitted_to(one for one in spans if isinstance(one, Span))
-        self._is_measured = True
+        for step, found in enumerate(self._each(decoded, side, places, "Reading", progress)):
+            if found is None:
+                # The set is measured only once a deep picture turns up, so that other sets lose no time.
+                spans = self._each(span, side, range(len(self)), "Finding the scale of", progress)
+                self.fitted[view] = view.fitted_to(one for one in spans if isinstance(one, Span))
+                yield from self.read(side, view, places[step:], progress, keep_shape=keep_shape)
+                return
+            pixels, remarks = (found, []) if isinstance(found, LabError) else found
+            for remark in remarks:
+                self._concerned[remark].add(places[step])
+            yield self.files[places[step]], pixels
+
+    def batches(self, side: int, view: View, places: Sequence[int] | None = None) -> Iterator[Batch]:
+        decoded = self.read(side, view, places)
+        while some := list(islice(decoded, PICTURES_AT_ONCE)):
+            whole = [(file, pixels) for file, pixels in some if not isinstance(pixels, LabError)]
+            yield Batch(
+                [file for file, _ in whole],
+                np.array([pixels for _, pixels in whole], np.uint8).reshape(-1, 3, side, side),
+                [(file, str(reason)) for file, reason in some if isinstance(reason, LabError)],
+            )
 
     def _each(
-        self, look: Callable[[Picture], Found], side: int, places: Sequence[int], doing: str
+        self,
+        look: Callable[[Picture], Found],
+        side: int,
+        places: Sequence[int],
+        doing: str,
+        progress: Progress,
     ) -> Iterator[Found | LabError]:
         def one(fetch: Fetch) -> Found | LabError:
             try:
@@ -114,63 +133,58 @@ class Decoder:
                     return look(picture)
             except LabError as error:
                 # A new error is made, because the old one's traceback keeps the file's bytes in memory.
-                return LabError(str(error))
+                return LabError(one_line(str(error)))
 
-        count, fetches = len(places), self._fetch(places)
+        count, fetches = len(places), self.fetch(places)
         with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
-            for done in range(0, count, IMAGES_AT_ONCE):
-                self._progress(f"{doing} {count:,} pictures", done / count)
-                yield from pool.map(one, list(islice(fetches, IMAGES_AT_ONCE)))
+            for done in range(0, count, PICTURES_AT_ONCE):
+                progress(f"{doing} {count:,} pictures", done / count)
+                yield from pool.map(one, list(islice(fetches, PICTURES_AT_ONCE)))
 
-    def _remarks(self, picture: Picture) -> Iterator[_Remark]:
-        view = self.view
-        if picture.slices > 1:
-            done = SLICE_WORDS.get(view.slice, f"Only slice {view.slice} is used")
-            yield _Remark(
-                "Stacks of several slices or frames",
-                f"{done}.",
-                "You can choose a slice, or a projection of them all (--slice).",
-            )
-        if channels := picture.channels(view):
-            bands = [str(band + 1) for band in view.bands_of(channels)]
-            shown = f"Channels {in_words(bands)} are shown as {in_words(COLOURS[: len(bands)])}"
-            done = shown if len(bands) > 1 else f"Channel {bands[0]} is shown as grey"
-            rest = ", and no other is used" if len(set(bands)) < channels else ""
-            yield _Remark(
-                f"With {channels} channels or bands",
-                f"{done}{rest}.",
-                "You can choose them (--bands).",
-            )
-        if picture.has_others:
-            yield _Remark("With further pages of another size", "Those pages are not used.")
-        if picture.is_on_black:
-            yield _Remark(
-                "White on a transparent ground", "On white they would be blank, so they are put on black."
-            )
-        if picture.has_window:
-            yield _Remark("DICOM with a window", "Each is shown through the window that its file gives.")
-        if picture.is_deep and (scale := view.scale_of(picture.stated)):
-            is_ours = not view.bits and scale.high != scale.stated
-            yield _Remark(
-                "Not in 8 bits",
-                self._scale_in_words(scale),
-                "If that is wrong, choose their depth (--bits)." if is_ours else "",
-            )
 
-    def _scale_in_words(self, scale: Span) -> str:
-        if (scale.low, scale.high, scale.stated) == (0, 1, 1):
-            return "They are fractions, so 0 is black and 1 is white."
-        if scale in self._given_scales:
-            return f"They are read on the training pictures’ scale, from {scale.low:,g} to {scale.high:,g}."
-        bits = np.log2(scale.high + 1) if scale.low == 0 else 0
-        if bits < 8 or bits % 1:
-            return (
-                f"All share one scale, which runs from {scale.low:,g} to {scale.high:,g}, and holds every "
-                "value in the set."
-            )
-        read = f"They are read as {bits:.0f}-bit, from 0 to {scale.high:,.0f}"
-        if self.view.bits and scale.stated != 1:
-            return f"{read}, as you chose."
-        if scale.high == scale.stated:
-            return f"{read}, which is the depth that their files state."
-        return f"{read}: one scale for the whole set, the least that holds its highest value."
+def none_readable(skipped: Sequence[tuple[str, str]]) -> LabError:
+    return LabError("None of the pictures can be read. The first is {}: {}".format(*skipped[0]))
+
+
+def _remarks(picture: Picture, view: View, trained_scales: Sequence[Span]) -> Iterator[_Remark]:
+    if picture.slices > 1:
+        done = SLICE_WORDS.get(view.slice, f"Only slice {view.slice} is used")
+        advice = "You can choose a slice, or a projection of them all (--slice)."
+        yield _Remark("Stacks of several slices or frames", f"{done}.", advice)
+    if channels := picture.channels(view):
+        bands = [str(band + 1) for band in view.bands_of(channels)]
+        shown = f"Channels {in_words(bands)} are shown as {in_words(COLOURS[: len(bands)])}"
+        done = shown if len(bands) > 1 else f"Channel {bands[0]} is shown as grey"
+        rest = ", and no other is used" if len(set(bands)) < channels else ""
+        yield _Remark(
+            f"With {channels} channels or bands", f"{done}{rest}.", "You can choose them (--bands)."
+        )
+    if picture.has_others:
+        yield _Remark("With further pages of another size", "Those pages are not used.")
+    if picture.is_on_black:
+        yield _Remark(
+            "White on a transparent ground", "On white they would be blank, so they are put on black."
+        )
+    if picture.has_window:
+        yield _Remark("DICOM with a window", "Each is shown through the window that its file gives.")
+    if picture.is_deep and (scale := view.scale_of(picture.stated)):
+        is_guessed = not view.bits and scale.high != scale.stated
+        advice = "If that is wrong, choose their depth (--bits)." if is_guessed else ""
+        yield _Remark("Not in 8 bits", _scale_in_words(scale, view, trained_scales), advice)
+
+
+def _scale_in_words(scale: Span, view: View, trained_scales: Sequence[Span]) -> str:
+    ends = f"from {scale.low:,g} to {scale.high:,g}"
+    if (scale.low, scale.high, scale.stated) == (0, 1, 1):
+        return "They are fractions, so 0 is black and 1 is white."
+    if scale in trained_scales:
+        return f"They are read on the training pictures’ scale, {ends}."
+    bits = np.log2(scale.high + 1) if scale.low == 0 else 0
+    if bits < 8 or bits % 1:
+        return f"All share one scale, which runs {ends}, and holds every value in the set."
+    read = f"They are read as {bits:.0f}-bit, from 0 to {scale.high:,.0f}"
+    if view.bits and scale.stated != 1:
+        return f"{read}, as you chose."
+    if scale.high == scale.stated:
+        return f"{read}, which is the depth that their files state."
+    return f"{read}: one scale for the whole set, the least that holds its highest value."

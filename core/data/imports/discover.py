@@ -1,7 +1,7 @@
 """The one pipeline of an import: choose a source, take its rows, check them, and say what was left out."""
 
 from ...errors import LabError, Unusable
-from ...words import counted
+from ...words import such_as
 from . import checks, folders, in_use, tables
 from .files import Files
 from .named_files import Tree
@@ -22,15 +22,12 @@ def list_images(tree: Tree, reading: Reading, title: str) -> Listing:
             raise
         used = [table for sheet in decided.in_use for table in (sheet.table, *sheet.joined)]
         hints = [*in_use.notes_on_the_rest(files, decided, used)]
-        if used and folders.Folders.of(files).telling:
+        if used and files.folders.telling:
             hints.append(in_use.TO_USE_FOLDERS.strip())
         raise LabError(" ".join([str(error), *hints])) from None
-    is_from_names = not listing.tables or reading.parts
-    if (
-        tree.garbled
-        and is_from_names
-        and not all(map(str.isascii, listing.names("domain") - {title} | listing.names("label")))
-    ):
+    # Garbled names matter only if they became the names of sites or classes.
+    names = listing.names("domain") - {title} | listing.names("label")
+    if tree.garbled and (reading.parts or not listing.tables) and not all(map(str.isascii, names)):
         raise LabError(tree.garbled)
     return listing
 
@@ -41,12 +38,10 @@ def listed(files: Files, decided: in_use.Tables) -> Listing:
     mentioned = {*listing.files, *(file for file, _ in listing.skipped)}
     if masks := sorted(files.masks - mentioned):
         listing.skipped += [(name, "It is the mask of another picture.") for name in masks]
-        listing.notes.append(
-            f"Left out as masks of other pictures: {counted(len(masks), 'file')}, such as {masks[0]}."
-        )
+        listing.notes.append(f"Left out as masks of other pictures: {such_as(masks, 'file')}.")
     if listing.tables:
         listing.unlabelled += (files.tree.row(name) for name in files.pictures if name not in mentioned)
-        if "domain" not in (*listing.origins, *files.reading.parts) and folders.Folders.of(files).telling:
+        if "domain" not in (*listing.origins, *files.reading.parts) and files.folders.telling:
             listing.notes.append(
                 "No column gives the site. If the folders do, take it from them (--domain-part folder)."
             )

@@ -5,7 +5,6 @@ from contextlib import suppress
 from ...errors import LabError
 from . import columns, discover, in_use, readers
 from .files import Files
-from .folders import Folders
 from .rows import Listing
 from .source import RULES_VERSION, USE_FOLDERS
 
@@ -18,7 +17,7 @@ OUTDATED = (
 
 
 def list_images(files: Files) -> Listing:
-    """A data set that its own rules could not read has no counts to keep, and gets the next ones."""
+    """A data set that its own rules could not read has no counts to keep, so the next rules are tried."""
     for version in range(files.version, RULES_VERSION):
         with suppress(LabError):
             old = Files(files.tree, files.reading, files.title, version)
@@ -36,7 +35,7 @@ def _said(listing: Listing) -> list[tuple[str, str, str]]:
 
 
 def _by_the_first_rules(files: Files) -> Listing:
-    """They knew fewer kinds of file, and only the usual headings."""
+    """The rules of version 1 know fewer kinds of file, and only the usual headings."""
     reading, sheets = files.reading, []
     tables = [name for name in readers.among(files) if name.lower().endswith(FIRST_TABLES)]
     if reading.table:
@@ -51,10 +50,10 @@ def _by_the_first_rules(files: Files) -> Listing:
         if {*columns.usual(sheet.header, reading.columns), *(["image"] if sheet.holders else [])}
         >= columns.USUAL_NAMES.keys()
     ]
-    if not fitting and tables and (reading.table or reading.columns or len(Folders.of(files).typical) < 2):
+    if not fitting and tables and (reading.table or reading.columns or len(files.folders.typical) < 2):
         raise LabError("No table has the usual columns.")
     listing = discover.listed(files, in_use.Tables(fitting))
     if not fitting:  # A table's files were always read whatever their extensions.
         reason = "This data set was added before SDA Lab read such files."
-        listing.leave_out(lambda row: "" if row.file.lower().endswith(FIRST_PICTURES) else reason)
+        listing.leave_out("" if file.lower().endswith(FIRST_PICTURES) else reason for file in listing.files)
     return listing

@@ -18,7 +18,7 @@ from .source import RULES_VERSION, Reading
 class Files:
     tree: Tree
     reading: Reading = field(default_factory=Reading)
-    # This names the site, if nothing else does.
+    # The data set's title names the site, if nothing else does.
     title: str = ""
     # A data set is read by the rules that it was added under, so that it keeps its counts.
     version: int = RULES_VERSION
@@ -36,6 +36,10 @@ class Files:
     def pictures(self) -> list[str]:
         return [name for name in self.tree.pictures if name not in self.masks]
 
+    @cached_property
+    def folders(self) -> levels.Folders:
+        return levels.Folders(self.pictures, self.without_halves)
+
     def without_halves(self, paths: Collection[str]) -> dict[str, str]:
         return levels.without_halves(paths) if self.is_current else {path: path for path in paths}
 
@@ -50,7 +54,7 @@ class Files:
             return [exact] if exact else []
         *folders, name = [part for part in _parts(folded(path)) if part != "."] or [""]
         ending = "/".join(["", *(folders[-1:] if _is_absolute([*folders, name]) else folders), ""])
-        named = self._by_name.get(name) or (self.is_current and self._by_worn_name.get(_worn(name))) or []
+        named = self._by_name.get(name) or (self.is_current and self._by_bare_name.get(_bare(name))) or []
         return [
             picture
             for picture in named
@@ -59,6 +63,7 @@ class Files:
         ]
 
     def find(self, table: str, number: int, path: str, domain: str) -> str | None:
+        """The one picture that row `number` means. If several match equally, the user is asked."""
         names = self.matches(table, path) if path else []
         # Sites and halves often number their files alike, each in a folder of its own.
         for folder in (domain, *re.split(r"[\s_.-]", posixpath.basename(table))) if len(names) > 1 else ():
@@ -80,8 +85,8 @@ class Files:
         return self._index(str)
 
     @cached_property
-    def _by_worn_name(self) -> dict[str, list[str]]:
-        return self._index(_worn)
+    def _by_bare_name(self) -> dict[str, list[str]]:
+        return self._index(_bare)
 
     def _index(self, spelling: Callable[[str], str]) -> dict[str, list[str]]:
         folder = folded(self.reading.image_folder or "").replace("\\", "/").strip("/")
@@ -102,8 +107,8 @@ class Files:
         return self._starts[table]
 
 
-def _worn(name: str) -> str:
-    """A name without the zeros that a spreadsheet drops, and the signs that an upload to a server does."""
+def _bare(name: str) -> str:
+    """A name without the zeros that a spreadsheet drops, or the signs that an upload to a server drops."""
     return re.sub(r"^0+(?=\d)|(?<=\d)[.,]0$|[^\w.-]", "", name.replace(" ", "_"))
 
 

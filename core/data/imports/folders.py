@@ -1,46 +1,15 @@
 """Folders as a source of rows."""
 
 import posixpath
-from collections import Counter
-from dataclasses import dataclass
 
 from ...errors import LabError, Unusable
-from ...words import counted
 from ...words import listing as in_words
+from ...words import such_as
 from ..formats.opening import KINDS
 from . import naming
 from .files import Files
-from .levels import SPLITS, Levels, Nesting
+from .levels import Folders, Levels, are_splits
 from .rows import Listing
-
-
-@dataclass
-class Folders:
-    """The names on the way to each folder of pictures, without those that only wrap or halve."""
-
-    levels: dict[str, Levels]
-    typical: Levels
-
-    @classmethod
-    def of(cls, files: Files, wanted: int = 2) -> "Folders":
-        if not (sizes := Counter(map(posixpath.dirname, files.pictures))):
-            return cls({}, ())
-        whole, counts = files.without_halves(sizes), Counter[str]()
-        parents = {path.rsplit("/", up)[0] for path in whole.values() for up in range(1, path.count("/") + 1)}
-        for folder, path in whole.items():
-            # A competition's unsorted half may be the larger one, and says nothing of the layout.
-            is_unsorted = path != folder and (path in parents or (not path and any(whole.values())))
-            counts[path] += 0 if is_unsorted else sizes[folder]
-        nesting = Nesting(counts, wanted)
-        return cls({folder: nesting.levels[path] for folder, path in whole.items()}, nesting.typical)
-
-    @property
-    def telling(self) -> list[set[str]]:
-        """The names at each level that sorts the pictures. Two such levels make tidy folders."""
-        levels = zip(
-            *(names for names in self.levels.values() if len(names) == len(self.typical)), strict=True
-        )
-        return [{*names} for names in levels if len({*names}) > 1 and not {*map(str.lower, names)} <= SPLITS]
 
 
 def read(files: Files) -> Listing:
@@ -63,17 +32,14 @@ def read(files: Files) -> Listing:
             deeper.append(name)
     for role, level in (("domain", "domain"), ("label", "class"), ("group", "group")):
         if level in roles and listing.names(role) != {files.title}:
-            listing.origins[role] = (
-                "the name of its folder" if level == roles[-1] else "the name of an outer folder"
-            )
+            listing.origins[role] = naming.origin("folder" if level == roles[-1] else "outer-folder")
     if deeper:
         listing.notes.append(
-            "Folders inside a class’s folder count as part of it, which adds "
-            f"{counted(len(deeper), 'picture')}, such as {deeper[0]}. Move them away if they are masks or "
-            "rejects."
+            f"Folders inside a class’s folder count as part of it, which adds {such_as(deeper)}. Move them "
+            "away if they are masks or rejects."
         )
     for what, names_read in (("sites", listing.names("domain")), ("classes", listing.names("label"))):
-        if names_read and {*map(str.lower, names_read)} <= SPLITS:
+        if names_read and are_splits(names_read):
             listing.notes.append(
                 f"The {what} are read as {in_words(sorted(names_read))}. If those are only splits, a level "
                 "of folders is missing."
@@ -82,17 +48,16 @@ def read(files: Files) -> Listing:
 
 
 def _roles_and_levels(files: Files) -> tuple[list[str], dict[str, Levels]]:
-    reading, telling = files.reading, Folders.of(files).telling
+    """What each level of folders names, and the levels of each folder."""
+    reading, telling = files.reading, files.folders.telling
     roles = reading.layout.split("/")
-    left = [
-        role for role, part in (("domain", reading.domain_part), ("class", reading.label_part)) if not part
-    ]
+    left = [level for role, level in (("domain", "domain"), ("label", "class")) if role not in reading.parts]
     if not left or (len(left) == 1 and len(telling) < 2):
-        folders = Folders.of(files, 1)
+        folders = Folders(files.pictures, files.without_halves, 1)
         if left == ["class"] and not folders.typical:
             raise LabError("No folder names the class. Take it from a part of the names too (--label-part).")
         return (left if left == ["class"] or telling else []), folders.levels
-    folders = Folders.of(files, len(roles))
+    folders = Folders(files.pictures, files.without_halves, len(roles))
     if not (example := folders.typical):
         advice = naming.proposed(files.pictures, naming.proposal(files.pictures)) or (
             "Put them in folders as site/class/picture, add a table with the columns file, site and class, "

@@ -11,7 +11,6 @@ from ...errors import LabError
 from ...words import counted, listing
 from . import columns, readers, tables
 from .files import Files
-from .folders import Folders
 from .named_files import DICOM_INDEX, is_picture
 from .sheets import Sheet
 from .source import USE_FOLDERS, Reading
@@ -22,12 +21,13 @@ PAPERWORK = {".md", ".pdf", ".docx", ".py", ".ipynb", ".ini", ".html"}
 # Files of these kinds are named only if they look like labels. Files of any other kind may hold pictures.
 RECORDS = {*readers.READERS, ".xml", ".yaml", ".yml", ".mat", ".db", ".ddb", ".lst"} - {*readers.SHARDED}
 MOST_NAMED = 6
+MADE_UP = "It is a competition’s example of how to hand in answers, so its classes are made up."
 TO_USE_FOLDERS = f" To go by the folders’ names instead, choose those (--table {USE_FOLDERS})."
 
 
 @dataclass
 class Tables:
-    """The folders are in use if no sheet is."""
+    """The sheets that give the classes. If there are none, the folders do."""
 
     in_use: list[Sheet] = field(default_factory=list)
     # Each of these tables comes with the reason why it is not used.
@@ -36,19 +36,15 @@ class Tables:
 
 def decide(files: Files) -> Tables:
     reading = files.reading
-    if reading.table == USE_FOLDERS:
-        return Tables(unused=dict.fromkeys(readers.among(files), ""))
     if reading.table:
-        chosen = [
-            sheet for table in readers.named(files, reading.table) for sheet in readers.sheets(files, table)
-        ]
+        named = [] if reading.table == USE_FOLDERS else readers.named(files, reading.table)
+        chosen = [sheet for table in named for sheet in readers.sheets(files, table)]
         return Tables(chosen, dict.fromkeys(readers.among(files), ""))
+    # A fitting sheet has columns of pictures and classes, and a related one names some of these pictures.
     sheets, fitting, unreadable, unused = [], [], {}, {}
     for table in readers.among(files):
         if files.is_current and SUBMISSION.search(posixpath.basename(table)) and table != files.tree.only:
-            unused[table] = (
-                "It is a competition’s example of how to hand in answers, so its classes are made up."
-            )
+            unused[table] = MADE_UP
             continue
         try:
             sheets += (found := readers.sheets(files, table))
@@ -58,8 +54,7 @@ def decide(files: Files) -> Tables:
     if reading.columns and not (sheets or unreadable):
         raise LabError("Columns were chosen, but there is no table among these files.")
 
-    folders = Folders.of(files)
-    levels = [] if reading.columns else folders.telling
+    levels = [] if reading.columns else files.folders.telling
     is_tidy = len(levels) >= 2 or (not reading.columns and {"domain", "label"} <= reading.parts.keys())
     related = [sheet for sheet in sheets if _is_about_pictures(files, sheet, is_tidy)]
     exports = [sheet for sheet in related if sheet.is_export]
@@ -67,11 +62,8 @@ def decide(files: Files) -> Tables:
     whole = [one for one in labelling if reading.domain_part or "domain" in columns.of_sheet(one, reading)]
     plain = [one for one in whole if not _has_vague_names(one, reading)]
     says_less = bool(levels) and (is_tidy or not any(tables.sites_of(files, exports)))
-    if (
-        exports
-        and not plain
-        and not (says_less and all(_only_numbers_folders(files, one) for one in exports))
-    ):
+    are_folders_better = says_less and all(_only_numbers_folders(files, one) for one in exports)
+    if exports and not plain and not are_folders_better:
         in_use = exports
     elif is_tidy:  # Tidy folders give way only to tables that say all that they do.
         is_by_site = bool(levels) and {*tables.sites_of(files, labelling)} <= levels[0]
@@ -82,7 +74,7 @@ def decide(files: Files) -> Tables:
     elif unreadable and not fitting:  # It may well be the one that says what the pictures are.
         raise next(iter(unreadable.values()))
     else:
-        is_needed = reading.columns or not (reading.parts or len(folders.typical) >= 2)
+        is_needed = reading.columns or not (reading.parts or len(files.folders.typical) >= 2)
         in_use = fitting or (sheets[:1] if is_needed else [])
 
     for table in unreadable if files.is_current and not (in_use or is_tidy) else ():
@@ -90,29 +82,25 @@ def decide(files: Files) -> Tables:
             raise LabError(f"{unreadable[table]}{TO_USE_FOLDERS if levels else ''}")
     for sheet in sheets:
         if sheet in related:
-            other = f"{in_use[0].name} gives" if in_use else "The folders give"
-            why = (
-                f"{other} the classes."
-                if sheet in fitting
-                else "None of its columns is known to hold a class."
-            )
-            unused[sheet.table] = f"{why} You can choose it instead (--table)."
+            other = f"{in_use[0].name} gives the classes" if in_use else "The folders give the classes"
+            why = other if sheet in fitting else "None of its columns is known to hold a class"
+            unused[sheet.table] = f"{why}. You can choose it instead (--table)."
         elif sheet in fitting:
             unused[sheet.table] = "Its first rows name none of these pictures."
     return Tables(in_use, unused)
 
 
 def _has_vague_names(sheet: Sheet, reading: Reading) -> bool:
-    places = columns.of_sheet(sheet, reading)
-    return any(columns.is_vague(sheet.header[places[role]]) for role in ("domain", "label") if role in places)
+    roles = columns.of_sheet(sheet, reading)
+    return any(columns.is_vague(roles[role]) for role in ("domain", "label") if role in roles)
 
 
 def _only_numbers_folders(files: Files, sheet: Sheet) -> bool:
     """Whether it is a list whose numbers stand for the pictures' folders, which have better names."""
     if [*sheet.roles] != ["image", "label"] or len(sheet.header) != 2:
         return False
-    image, label = (sheet.header.index(name) for name in sheet.roles.values())
-    pairs = {(row[label], *re.split(r"[/\\]", row[image])[-2:-1]) for _, row in sheet.rows()}
+    rows = zip(*map(sheet.column, sheet.roles.values()), strict=True)
+    pairs = {(label, *re.split(r"[/\\]", path)[-2:-1]) for path, label in rows}
     if not all(len(pair) == 2 and pair[0].isdecimal() for pair in pairs):
         return False
     return all(len({*side}) == len(pairs) > 1 for side in zip(*pairs, strict=True))
@@ -129,14 +117,15 @@ def _with_namesakes(chosen: list[Sheet], sheets: list[Sheet], unreadable: dict[s
 
 def _is_about_pictures(files: Files, sheet: Sheet, is_tidy: bool) -> bool:
     """Whether the sheet holds pictures, or its first rows name one."""
-    place = columns.of_sheet(sheet, files.reading).get("image")
+    heading = columns.of_sheet(sheet, files.reading).get("image")
     # A table of patients or days has numbers too, which pictures called 1.png and 2.png would match.
-    is_sure = place is not None and not (is_tidy and columns.is_vague(sheet.header[place]))
+    is_sure = heading is not None and not (is_tidy and columns.is_vague(heading))
     with suppress(LabError):
-        cells = [cell for row in sheet.top for cell in (row[:30] if place is None else [row[place]])]
+        places = [sheet.header.index(heading)] if heading else range(min(len(sheet.header), 30))
+        cells = [row[place] for row in sheet.top for place in places]
         names = {cell for cell in cells if 0 < len(cell) < 500 and (is_sure or not cell.isdecimal())}
         # A public data set's labels often come whole, beside a few of its pictures.
-        later = (row[place] for _, row in sheet.rows()) if sheet.is_export and place is not None else ()
+        later = sheet.column(heading) if sheet.is_export and heading else ()
         return (
             bool(sheet.holders)
             or any(files.matches(sheet.table, name) for name in names)
@@ -147,16 +136,13 @@ def _is_about_pictures(files: Files, sheet: Sheet, is_tidy: bool) -> bool:
 
 def notes_on_the_rest(files: Files, decided: Tables, used: Collection[str]) -> Iterator[str]:
     """Names whatever looks like labels and is not used, and counts the files of kinds that are not read."""
-    rest = sorted(
-        {*files.tree.names} - {*files.tree.pictures, *used}, key=lambda name: (name.count("/"), name)
-    )
+    rest = {*files.tree.names} - {*files.tree.pictures, *used}
     by_reason, others = defaultdict(list), Counter[str]()
-    for place, name in enumerate(rest):
+    for place, name in enumerate(sorted(rest, key=lambda name: (name.count("/"), name))):
+        suffix = readers.suffix_of(name)
         if reason := decided.unused.get(name):
             by_reason[reason].append(name)
-        elif (suffix := readers.suffix_of(name)) not in RECORDS and not LABELS.match(
-            posixpath.basename(name)
-        ):
+        elif suffix not in RECORDS and not LABELS.match(posixpath.basename(name)):
             others[suffix or "no extension"] += suffix not in PAPERWORK and not name.endswith(DICOM_INDEX)
         elif name not in decided.unused and (reason := _why_unread(files, name, place < readers.MAX_TABLES)):
             by_reason[reason].append(name)

@@ -1,8 +1,9 @@
-"""Which of the folders around an image name something, and which only wrap."""
+"""Which of the folders around a picture name something, and which only wrap the rest or halve it."""
 
+import posixpath
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 Levels = tuple[str, ...]
 
@@ -11,16 +12,25 @@ _EDGE = r"(?:(?<![^\W\d_])|(?![^\W\d_])|(?<=[a-z])(?=[A-Z]))"
 _HALF = re.compile(
     rf"{_EDGE}(?i:(?:{'|'.join(sorted(SPLITS))}|eval|pred|holdout|unlabell?ed)(?:set|data)?){_EDGE}"
 )
-# A folder that holds this share of the images only wraps them, and the images outside it are strays.
+# A folder that holds this share of the pictures only wraps them, and the pictures outside it are strays.
 NEARLY_ALL = 0.9
 
 
-class Nesting:
-    """For each folder with images, `levels` holds the names on its path, without wrappers and splits."""
+class Folders:
+    """For each folder with pictures, `levels` holds the names on its path, without wrappers and splits.
 
-    def __init__(self, counts: Counter[str], wanted: int):
-        self._counts, self._wanted = counts, wanted
-        whole = {folder: tuple(filter(None, folder.split("/"))) for folder in counts}
+    `join_halves` gives each folder's path as `without_halves` does. The layout has `wanted` levels.
+    """
+
+    def __init__(self, pictures: list[str], join_halves: Callable[..., dict[str, str]], wanted: int = 2):
+        self._counts, self._wanted = Counter(map(posixpath.dirname, pictures)), wanted
+        paths = join_halves(self._counts)
+        parents = {path.rsplit("/", up)[0] for path in paths.values() for up in range(1, path.count("/") + 1)}
+        for folder, path in paths.items():
+            # A competition's unsorted half may be the larger one, and says nothing of the layout.
+            if path != folder and (path in parents or (not path and any(paths.values()))):
+                self._counts[folder] = 0
+        whole = {folder: tuple(filter(None, path.split("/"))) for folder, path in paths.items()}
         self.levels = _without_splits(whole)
         self._unwrap(down_to=0)
         # If dropping the splits leaves too few levels, "train" and "test" are names like any other.
@@ -34,11 +44,19 @@ class Nesting:
 
     @property
     def typical(self) -> Levels:
+        """The levels of one folder that lies as deep as most pictures do."""
         depths: Counter[int] = Counter()
         for folder, names in self.levels.items():
             depths[len(names)] += self._counts[folder]
-        depth = min(depths, key=lambda depth: (-depths[depth], abs(depth - self._wanted)))
-        return next(names for names in self.levels.values() if len(names) == depth)
+        depth = min(depths, key=lambda depth: (-depths[depth], abs(depth - self._wanted)), default=0)
+        return next((names for names in self.levels.values() if len(names) == depth), ())
+
+    @property
+    def telling(self) -> list[set[str]]:
+        """The names at each level that sorts the pictures. With two such levels, the folders are tidy."""
+        depth = len(self.typical)
+        levels = zip(*(names for names in self.levels.values() if len(names) == depth), strict=True)
+        return [{*names} for names in levels if len({*names}) > 1 and not are_splits(names)]
 
     def _unwrap(self, down_to: int) -> None:
         while len(self.typical) > down_to:
@@ -65,6 +83,10 @@ class Nesting:
                 self.levels |= {one: top + self.levels[one][2:] for one in folders}
 
 
+def are_splits(names: Collection[str]) -> bool:
+    return {*map(str.lower, names)} <= SPLITS
+
+
 def without_halves(paths: Collection[str]) -> dict[str, str]:
     """Each path without the words that only tell halves apart, as in seg_train beside seg_test."""
     whole = {path: tuple(path.split("/")) for path in paths}
@@ -84,7 +106,8 @@ def without_halves(paths: Collection[str]) -> dict[str, str]:
 def _rests(parent: Levels, siblings: set[str]) -> dict[str, str]:
     """What is left of the siblings that are halves. Beside “car”, “train” is none, and nor is “toy_train”."""
     siblings = siblings - {""}
-    if parent and {*map(str.lower, siblings)} <= {"images", "imgs", "img"}:  # Its masks lay beside it.
+    # A folder of this name only keeps the pictures apart from their masks.
+    if parent and {*map(str.lower, siblings)} <= {"images", "imgs", "img"}:
         return dict.fromkeys(siblings, "")
     rests = {name: _HALF.sub("", name).strip(" _.-") for name in siblings if _HALF.search(name)}
     sizes = Counter(rests.values())
@@ -103,9 +126,7 @@ def _children(paths: Collection[Levels]) -> dict[Levels, set[str]]:
 
 def _without_splits(levels: dict[str, Levels]) -> dict[str, Levels]:
     """Drops folders such as "train" if all their siblings are splits too. Beside "car", it is a class."""
-    splits = {
-        parent for parent, names in _children(levels.values()).items() if {*map(str.lower, names)} <= SPLITS
-    }
+    splits = {parent for parent, names in _children(levels.values()).items() if are_splits(names)}
     return {
         folder: tuple(name for place, name in enumerate(names) if names[:place] not in splits)
         for folder, names in levels.items()

@@ -9,12 +9,12 @@ import io
 import re
 import secrets
 import shutil
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, Literal
 
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
 from ... import hosting
 from ...errors import LabError
@@ -72,6 +72,11 @@ class Entry(Value):
     @property
     def is_open_to_all(self) -> bool:
         return self.owner == hosting.HOST or sharing.is_shared(self.id)
+
+    @property
+    def limits(self) -> hosting.Limits | None:
+        """A shared server's limits hold for a visitor's data set, whoever opens it."""
+        return hosting.limits() if self.owner else None
 
     def lock(self) -> FileLock:
         return _lock(self.id)
@@ -134,9 +139,8 @@ def save(entry: Entry) -> Entry:
         if not stored(entry.id):
             entry = entry.but(title=_free_title(entry.title))
         with replacing(entry.folder / "entry.json") as temporary:
-            temporary.write_text(
-                entry.model_dump_json(indent=2, exclude=None if entry.owner else {"owner"}), encoding="utf-8"
-            )
+            stored_fields = entry.model_dump_json(indent=2, exclude=None if entry.owner else {"owner"})
+            temporary.write_text(stored_fields, encoding="utf-8")
     return entry
 
 
@@ -158,12 +162,18 @@ def new_entry(title: str, path: str, reading: Reading | None = None) -> Entry:
     )
 
 
-@contextmanager
-def importing(source: object) -> Iterator[None]:
+def importing(source: object) -> FileLock:
     """Imports of one source take turns, so that the second finds the entry that the first has saved."""
-    name = hashlib.sha256(ascii(source).encode()).hexdigest()[:16]
-    with FileLock(home("locks") / f"source-{name}.lock"):
-        yield
+    return FileLock(home("locks") / f"source-{hashlib.sha256(ascii(source).encode()).hexdigest()[:16]}.lock")
+
+
+def downloaded(name: str, title: str, path: str, download: Callable[[Path], None]) -> Entry:
+    """The entry of a built-in data set. The first time, `download` is given the place for its files."""
+    wanted = new_entry(title, path).but(id=name)
+    with wanted.lock():
+        if not get(name):
+            download(wanted.location)
+        return get(name) or save(wanted)
 
 
 def for_path(path: Path, reading: Reading) -> Entry:
@@ -232,7 +242,7 @@ def delete(entry: Entry) -> None:
 
 def abandoned() -> list[Path]:
     """The folders that have no entry, and that no import is still filling."""
-    # An import saves its entry before it lets go, so the entry is looked for again afterwards.
+    # An import saves its entry before it releases its hold, so the entry is looked for again afterwards.
     return [
         folder
         for folder in home("datasets").glob("data-*")
@@ -242,9 +252,4 @@ def abandoned() -> list[Path]:
 
 def sweep() -> None:
     """Deletes the pixels that were in use when their cache was deleted, and those of an unfinished cache."""
-    for folder in mapped.left_over(home() / "datasets", "*/cache-*", "about.json"):
-        # The lock is held while a cache is being made, which may have finished since it was listed.
-        with suppress(Timeout, OSError), _lock(folder.parent.name).acquire(timeout=0):
-            if not (folder / "about.json").exists():
-                mapped.remove_if_unused(folder)
-                folder.parent.rmdir()  # Only the folder of a deleted data set is empty by now.
+    mapped.sweep("datasets/*/cache-*", "about.json", lambda folder: _lock(folder.parent.name))

@@ -4,8 +4,8 @@ import posixpath
 import re
 from collections.abc import Iterable, Sequence
 
-from ...words import listing as in_words
-from .levels import SPLITS
+from ...words import listing
+from .levels import SPLITS, are_splits
 from .named_files import is_picture
 from .source import FOLDER_PARTS, ROLE_WORDS, Renamings
 
@@ -29,6 +29,11 @@ def part_of(file: str, part: str, separator: str | None) -> str:
     return parts[number - (number > 0)] if abs(number) <= len(parts) else ""
 
 
+def origin(part: str) -> str:
+    folders = {"folder": "the name of its folder", "outer-folder": "the name of an outer folder"}
+    return folders.get(part, f"part {part} of its file’s name")
+
+
 def proposal(files: Sequence[str], labels: Sequence[str] = ()) -> dict[str, str]:
     """The parts of the names that seem to hold the site and, unless `labels` has several, the class."""
     step = len(files) // SAMPLED + 1
@@ -44,7 +49,7 @@ def proposal(files: Sequence[str], labels: Sequence[str] = ()) -> dict[str, str]
         is_new = all(
             len({*zip(values, other, strict=True)}) > max(len(names), len({*other})) for other in known
         )
-        if is_few and is_new and not is_counter and all(names) and not {*map(str.lower, names)} <= SPLITS:
+        if is_few and is_new and not is_counter and all(names) and not are_splits(names):
             known.append(values)
             telling.append(part)
     if has_classes:
@@ -60,9 +65,7 @@ def proposed(files: Sequence[str], parts: dict[str, str]) -> str:
     flags = " ".join(f"--{role}-part {parts[role]}" for role in roles)
     swap = ", or the other way round" if len(parts) > 1 else ""
     return (
-        f"The files’ names seem to hold {in_words(found)}{swap}. Take it from them ({flags})."
-        if parts
-        else ""
+        f"The files’ names seem to hold {listing(found)}{swap}. Take it from them ({flags})." if parts else ""
     )
 
 

@@ -8,12 +8,13 @@ from itertools import count
 from pathlib import Path
 
 from ... import hosting
-from ...errors import LabError, cannot_write
+from ...errors import LabError
+from ...paths import writing
 from ...words import one_line
 from .. import mapped
 from ..images import Dataset
 from ..limits import check_size
-from . import cache, earlier, library, quota, readers
+from . import cache, earlier, library, readers
 from .files import Files
 from .library import Entry
 from .named_files import Tree
@@ -37,7 +38,7 @@ def open_entry(entry: Entry, progress: Progress) -> Dataset:
 def can_be_read_again(entry: Entry) -> bool:
     """Whether every picture in the entry's cache is still among its files."""
     with suppress(LabError, OSError):
-        if entry.is_copy or (_is_sealed(entry) and _cached(entry, _signature(entry, b""))):
+        if entry.is_copy or (_is_sealed(entry) and _cached(entry, _signature(entry))):
             return entry.location.exists()
         with tree_of(entry) as tree:
             rows = listing_of(entry, tree).rows
@@ -63,12 +64,13 @@ def _is_emptied(entry: Entry) -> bool:
 
 
 def tree_of(entry: Entry) -> AbstractContextManager[Tree]:
-    limits = hosting.limits() if entry.owner else None
-    return open_tree(entry.location, confined=entry.is_copy, encoding=entry.reading.encoding, limits=limits)
+    return open_tree(
+        entry.location, confined=entry.is_copy, encoding=entry.reading.encoding, limits=entry.limits
+    )
 
 
 def _twin(entry: Entry) -> str:
-    """The title of the entry that read the same files first, as long as this one's title only numbers it."""
+    """The title of the entry that read the same files first, until the user renames this one."""
     if entry.is_copy or not re.search(r" \(\d+\)$", entry.title):
         return ""
     return next((one.title for one in library.entries() if one.path == entry.path and one.id != entry.id), "")
@@ -80,8 +82,8 @@ def _is_sealed(entry: Entry) -> bool:
     return entry.is_copy or (path.name.lower().endswith((*ARCHIVE_SUFFIXES, ".npz")) and path.is_file())
 
 
-def _signature(entry: Entry, stamps: bytes) -> str:
-    """The stamps of the listed files count only if the entry is not sealed."""
+def _signature(entry: Entry, stamps: bytes = b"") -> str:
+    """It names the cache, and changes with the reading and the files. A sealed entry needs no `stamps`."""
     if entry.is_copy:
         stamps = b""
     elif _is_sealed(entry):
@@ -91,7 +93,7 @@ def _signature(entry: Entry, stamps: bytes) -> str:
 
 
 def _up_to_date(entry: Entry, progress: Progress) -> Dataset:
-    if _is_sealed(entry) and (dataset := _cached(entry, _signature(entry, b""))):
+    if _is_sealed(entry) and (dataset := _cached(entry, _signature(entry))):
         return dataset
 
     with tree_of(entry) as tree:
@@ -101,11 +103,10 @@ def _up_to_date(entry: Entry, progress: Progress) -> Dataset:
             return dataset
         folder = _free_folder(entry, signature)
         try:
-            cache.build(listing, entry.reading.view, folder, progress, entry.owner)
-        except BaseException as error:
+            with writing(entry.folder):
+                cache.build(listing, entry.reading.view, folder, progress, entry.owner)
+        except BaseException:
             mapped.remove(folder)
-            if isinstance(error, OSError):
-                raise cannot_write(entry.folder, error) from None
             raise
     for outdated in set(entry.caches) - {folder}:
         if cache.fingerprint_in(outdated) == cache.fingerprint_in(folder):
@@ -117,9 +118,7 @@ def _up_to_date(entry: Entry, progress: Progress) -> Dataset:
 
 def listing_of(entry: Entry, tree: Tree) -> Listing:
     listing = earlier.list_images(Files(tree, entry.reading, stem_of(entry.location), entry.version))
-    if limits := hosting.limits() if entry.owner else None:
-        quota.check_count(limits, len(listing.rows))
-        quota.check_unpacked(limits, listing.embedded_bytes)
+    check_size(len(listing.rows), listing.embedded_bytes, entry.limits)
     return listing
 
 
@@ -140,14 +139,12 @@ def _free_folder(entry: Entry, signature: str) -> Path:
 
 
 def _stamps(tree: Tree, listing: Listing) -> bytes:
-    """A digest that changes when any image or table in use does.
+    """A digest that changes when any picture or table in use does.
 
     It also refuses files that are too large in total, before any is decoded.
     """
-    digest, size = (
-        hashlib.sha256(ascii((listing.skipped, listing.notes, len(listing.unlabelled))).encode()),
-        0,
-    )
+    digest = hashlib.sha256(ascii((listing.skipped, listing.notes, len(listing.unlabelled))).encode())
+    size = 0
     for name in (*listing.tables, *(row.key for row in listing.rows if isinstance(row.key, str))):
         stamp = tree.stamp(name)
         digest.update(ascii((name, stamp)).encode())

@@ -2,20 +2,14 @@
 
 from pathlib import Path
 
-from ...errors import LabError, Unusable
+from ...errors import LabError
 from ...hosting import Limits
 from ...value import MAX_FILE_BYTES
 from ...words import counted
 
 DAY = 86400
-# An upload may unpack to this many times the limit on its size. Photographs hardly compress at all.
-MOST_GROWTH = 5
 # Worlds have a higher limit than data sets, because each takes a few kilobytes and one click to make.
 MAX_WORLDS = 50
-
-
-class TooLargeUnpacked(Unusable):
-    """It refuses a whole upload, where other faults of an archive leave only that archive out."""
 
 
 def check_upload(limits: Limits, size: int, kept: int, *, is_world: bool) -> None:
@@ -34,21 +28,6 @@ def check_upload(limits: Limits, size: int, kept: int, *, is_world: bool) -> Non
             "Pictures, on the Data page."
             if most
             else "This server takes no data sets from visitors."
-        )
-
-
-def check_unpacked(limits: Limits, size: int) -> None:
-    if size > (most := MOST_GROWTH * limits.max_megabytes) * 2**20:
-        raise TooLargeUnpacked(
-            f"Unpacked, the files take more than this server’s limit of {most:,} MB. Use smaller copies."
-        )
-
-
-def check_count(limits: Limits, images: int) -> None:
-    if images > limits.max_images:
-        raise Unusable(
-            f"There are {images:,} pictures, and the limit on this server is {limits.max_images:,}. Upload "
-            "fewer."
         )
 
 

@@ -1,6 +1,6 @@
 """The contract of an import: each kind of source lists rows, and `discover` does the rest."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
@@ -17,7 +17,7 @@ class Row:
 
     file: str
     holder: Holder
-    # This is a file's name, or the number of a row in the table that holds the picture.
+    # The key is a file's name, or the number of a row in the table that holds the picture.
     key: str | int
     domain: str = ""
     label: str = ""
@@ -37,7 +37,7 @@ class Listing:
     unlabelled: list[Row] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     tables: list[str] = field(default_factory=list)
-    # For each role, these words say where its names come from.
+    # For the site, the class and the group, these words say where the names come from.
     origins: dict[str, str] = field(default_factory=dict)
     embedded_bytes: int = 0
     # This is the heading of the column that gives the groups, if it was taken without being chosen.
@@ -57,9 +57,9 @@ class Listing:
             name = getattr(row, role)
             setattr(row, role, new_names.get(name, name))
 
-    def leave_out(self, why: Callable[[Row], str]) -> list[Row]:
-        """Gives the rows for which there is a reason, and keeps the others."""
-        judged = [(row, why(row)) for row in self.rows]
+    def leave_out(self, reasons: Iterable[str]) -> list[Row]:
+        """Takes a reason for each row, which is empty for one that stays. Gives the rows that go."""
+        judged = [*zip(self.rows, reasons, strict=True)]
         self.rows = [row for row, reason in judged if not reason]
         self.skipped += [(row.file, reason) for row, reason in judged if reason]
         return [row for row, reason in judged if reason]

@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
-from ...words import one_line
+from ...words import one_line, quoted
 from .named_files import folded
 from .rows import Holder
 
@@ -24,14 +24,14 @@ Rows = Iterator[tuple[int, list[str]]]
 class Sheet:
     table: str
     header: list[str]
-    # Each call starts again from the top.
+    # Each call of `rows` starts again from the first row.
     rows: Callable[[], Rows]
     # Only the sheets of a workbook have titles.
     title: str = ""
     # These columns hold the pictures themselves.
     holders: Mapping[str, Holder] = field(default_factory=dict)
     embedded_bytes: int = 0
-    # This names the encoding, if the text was not Unicode and the user had not chosen one.
+    # The encoding is named here if the text was not Unicode and the user had not chosen one.
     assumed_encoding: str = ""
     # A format may say which heading plays each role. The user can still choose another.
     roles: Mapping[str, str] = field(default_factory=dict)
@@ -41,6 +41,8 @@ class Sheet:
     of_boxes: Sequence[str] = ()
     # These other tables were joined to this one.
     joined: Sequence[str] = ()
+    # In a table with a column for each class, this maps each such heading to its class.
+    marks: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def name(self) -> str:
@@ -49,6 +51,14 @@ class Sheet:
     @cached_property
     def top(self) -> list[list[str]]:
         return [row for _, row in islice(self.rows(), TOP_ROWS)]
+
+    @property
+    def columns_in_words(self) -> str:
+        return f"Its columns are {quoted((name[:40] for name in self.header if name), 30)}."
+
+    def column(self, heading: str) -> Iterator[str]:
+        place = self.header.index(heading)
+        return (row[place] for _, row in self.rows())
 
     def heading(self, *names: str) -> str:
         """The first of these headings that is there, as the table spells it, or nothing."""

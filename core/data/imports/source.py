@@ -15,7 +15,7 @@ from ..formats.view import NAMED_SLICES, PROJECTIONS, View
 # Raise this when the same files and choices would give other counts.
 RULES_VERSION: Final = 3
 USE_FOLDERS = "none"
-# As the column of the domain or the group, this says that the table has none.
+# Chosen as the column of the site or the group, this word says that the table has none.
 NO_COLUMN = "none"
 ROLES = ("image", "domain", "label", "group")
 NAMING_ROLES = ROLES[1:]
@@ -46,6 +46,10 @@ ENCODINGS = {
     "central-european": Encoding("Central European", "cp852", "cp1250"),
     "cyrillic": Encoding("Cyrillic", "cp866", "cp1251"),
 }
+
+
+def quietly(_doing: str, _share: float) -> None:
+    """A Progress that shows nothing."""
 
 
 def stem_of(path: PurePath) -> str:
@@ -128,9 +132,8 @@ class Reading(Value):
     @field_validator("bands", mode="before")
     @classmethod
     def _read_bands(cls, given: Any) -> tuple[int, ...]:
-        parts = (
-            [*map(str, given)] if isinstance(given, list | tuple) else str(given).replace(",", " ").split()
-        )
+        text = " ".join(map(str, given)) if isinstance(given, list | tuple) else str(given)
+        parts = text.replace(",", " ").split()
         if len(parts) > 3 or not all(re.fullmatch("[1-9][0-9]{0,3}", part) for part in parts):
             raise LabError(
                 f"Cannot read “{given}” as bands. Give the numbers for red, green and blue, counted from 1, "

@@ -5,13 +5,13 @@ import posixpath
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import IO
 
 from ...errors import LabError
 from ...hosting import Limits
-from ..limits import MAX_FILES
-from . import quota
+from ..limits import MAX_FILES, check_size
 from .archives import Tar, Zip
 from .named_files import CLUTTER, Tree, folded
 from .source import TAR_SUFFIXES
@@ -31,13 +31,9 @@ class Folder(Tree):
     def names(self) -> list[str]:
         if self.only:
             return [self.only]
-        names: list[str] = []
-        for name in self._walk("", {os.path.realpath(self.root)}):
-            names.append(name)
-            if len(names) > MAX_FILES:
-                raise LabError(
-                    f"The folder holds over {MAX_FILES:,} files. Choose the one with your pictures."
-                )
+        names = [*islice(self._walk("", {os.path.realpath(self.root)}), MAX_FILES + 1)]
+        if len(names) > MAX_FILES:
+            raise LabError(f"The folder holds over {MAX_FILES:,} files. Choose the one with your pictures.")
         return sorted(names)
 
     @cached_property
@@ -97,11 +93,6 @@ def open_tree(
     path: Path, *, confined: bool, encoding: str | None = None, limits: Limits | None = None
 ) -> Iterator[Tree]:
     """`encoding` is that of an archive's names. `limits` are those on a visitor's upload."""
-
-    def check_bytes(size: int) -> None:
-        if limits:
-            quota.check_unpacked(limits, size)
-
     tree: Tree
     with ExitStack() as closing:
         try:
@@ -110,11 +101,11 @@ def open_tree(
             elif path.name.lower().endswith(".zip"):
                 tree = Zip(path, encoding, closing)
             elif path.name.lower().endswith(TAR_SUFFIXES):
-                tree = Tar(path, encoding, closing, check_bytes)
+                tree = Tar(path, encoding, closing, limits)
             else:
                 tree = Folder(path.parent, confined=confined, only=path.name)
         except OSError as error:
             raise LabError(f"Cannot read {path.name}: {error.strerror}.") from None
         if limits:
-            check_bytes(tree.unpacked_bytes)
+            check_size(0, tree.unpacked_bytes, limits)
         yield tree

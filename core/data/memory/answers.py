@@ -1,32 +1,22 @@
 """A person's checks, or a model's predictions, that a program holds."""
 
-import csv
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from numbers import Integral
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from ...errors import LabError
+from ..answers import Table
 from ..imports import columns
+from ..imports.sheets import Sheet
 from .keeping import names_of
 from .pictures import has_pixels, is_path
 
 
-@contextmanager
-def as_table(answers: Any, files: list[str] | None, what: str) -> Iterator[Path | None]:
-    """`files` are the images' names in the order given, if they came from memory. `what` is the keyword."""
+def as_table(answers: Any, files: list[str] | None, what: str) -> Table | None:
+    """`files` are the pictures' names in the order given, if they came from memory. `what` is the keyword."""
     if answers is None or is_path(answers):
-        yield None if answers is None else Path(answers)
-        return
-    with TemporaryDirectory() as folder:
-        with (path := Path(folder, f"{what}.csv")).open("w", encoding="utf-8-sig", newline="") as file:
-            csv.writer(file, quoting=csv.QUOTE_ALL).writerows(_lines(answers, files, what))
-        yield path
-
-
-def _lines(answers: Any, files: list[str] | None, what: str) -> Iterable[Iterable[str]]:
+        return None if answers is None else Path(answers)
     if isinstance(answers, list) and answers and isinstance(answers[0], Mapping):
         table = {str(key): [row.get(key) for row in answers] for key in answers[0]}
     elif hasattr(answers, "columns"):
@@ -39,14 +29,12 @@ def _lines(answers: Any, files: list[str] | None, what: str) -> Iterable[Iterabl
         raise LabError(f"`{what}` has {len(classes):,} classes for {len(files):,} images.")
     else:
         table = {"file": files, "label": classes}
-    place = columns.found([*table], {}).get("image")
-    if files is not None and place is not None:
-        key = [*table][place]
+    if files is not None and (key := columns.found([*table]).get("image")):
         table[key] = [_file(one, files, what) for one in table[key]]
     texts = {
-        key: names_of(values, "answer") for key, values in table.items() if not any(map(has_pixels, values))
+        key: names_of(cells, "answer") for key, cells in table.items() if not any(map(has_pixels, cells))
     }
-    return [texts, *zip(*texts.values(), strict=True)]
+    return Sheet(f"`{what}`", [*texts], lambda: enumerate(map(list, zip(*texts.values(), strict=True)), 1))
 
 
 def _file(given: Any, files: list[str], what: str) -> Any:

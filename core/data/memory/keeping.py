@@ -13,13 +13,13 @@ from typing import IO, Any
 
 import numpy as np
 
-from ...errors import LabError, cannot_write
-from ...paths import home, replacing
+from ...errors import LabError
+from ...paths import home, replacing, writing
 from ...words import one_line
 from .. import holds
 from ..catalogue import admit
 from ..imports import library
-from ..imports.decoding import IMAGES_AT_ONCE
+from ..imports.decoding import PICTURES_AT_ONCE
 from ..imports.readers.arrays import as_column, as_name
 from ..imports.source import NAMING_ROLES, NO_COLUMN, Progress, Reading
 from ..limits import check_size
@@ -27,7 +27,7 @@ from . import pictures, samples
 
 TITLE, NEW_TITLE, ONLY_DOMAIN = "Images from Python", "New images", "my images"
 TABLE = "images.jsonl"
-# The other choices of a Reading are about folders, names and tables.
+# Only these choices of a Reading, and the columns, apply to pictures in memory.
 FITTING = {"rename_domain", "rename_class", "slice", "bands", "bits"}
 
 
@@ -36,7 +36,7 @@ class _Gathered:
 
     def __init__(self, given: Iterable[samples.Sample], spool: IO[bytes]):
         self._spool, self.paths = spool, list[str]()
-        digest, others = hashlib.sha256(), []
+        digest, others, folder = hashlib.sha256(), [], home("cache")
         for place, sample in enumerate(given):
             if pictures.is_path(picture := sample.pop("image")):
                 self.paths.append(Path(picture).expanduser().absolute().as_posix())
@@ -46,10 +46,8 @@ class _Gathered:
                 except LabError as error:
                     raise LabError(f"Cannot use image {place}. {error}") from None
                 digest.update(ascii((values.shape, values.dtype.str)).encode() + values.tobytes())
-                try:
+                with writing(folder):
                     np.save(spool, values)
-                except OSError as error:
-                    raise cannot_write(home("cache"), error) from None
             if 0 < len(self.paths) <= place:
                 raise LabError(f"Image {place} is not of the first one’s kind. Give all as paths, or none.")
             others.append(sample)
@@ -68,7 +66,7 @@ class _Gathered:
         self.digest, self.suffix = digest.hexdigest()[:32], ".jsonl" if self.paths else ".zip"
 
     def write(self, path: Path) -> None:
-        """Files that paths name stay where they are."""
+        """Writes a zip of the table and the pictures or, if the pictures are paths, the table alone."""
         with replacing(path) as draft:
             if self.paths:
                 draft.write_text(self.table, encoding="utf-8")
@@ -76,8 +74,8 @@ class _Gathered:
             self._spool.seek(0)
             with zipfile.ZipFile(draft, "w") as archive, ThreadPoolExecutor() as pool:
                 archive.writestr(TABLE, self.table)
-                for start in range(0, len(self.files), IMAGES_AT_ONCE):
-                    names = self.files[start : start + IMAGES_AT_ONCE]
+                for start in range(0, len(self.files), PICTURES_AT_ONCE):
+                    names = self.files[start : start + PICTURES_AT_ONCE]
                     arrays = [np.load(self._spool, allow_pickle=False) for _ in names]
                     for name, content in zip(names, pool.map(pictures.as_file, arrays), strict=True):
                         archive.writestr(name, content)
@@ -90,7 +88,7 @@ def numbered(count: int) -> list[str]:
 
 def names_of(values: list[Any], role: str) -> list[str]:
     """A value that is missing gives no name. Rows of 0 and 1 give the place of the 1."""
-    import pandas as pd  # It takes a while to load, and paths never need it.
+    import pandas as pd  # pandas is slow to load, and files on disk never need it.
 
     arrays = [pictures.as_numpy(value) for value in values]
     if any(array.size != 1 for array in arrays):
@@ -109,10 +107,10 @@ def _rows(files: list[str], others: list[samples.Sample]) -> list[dict[str, str]
     for role in NAMING_ROLES:
         if any(role in sample for sample in others):
             table[role] = names_of([sample.get(role) for sample in others], role)
-    likely = [role for role in dict.fromkeys(chain(*others)) if role.startswith(samples.LIKELY_GROUP)]
+    likely = [role for role in dict.fromkeys(chain(*others)) if role not in NAMING_ROLES]
     if likely and "group" not in table:
         names = [next((sample[role] for role in likely if role in sample), None) for sample in others]
-        table[likely[0].removeprefix(samples.LIKELY_GROUP)] = names_of(names, "group")
+        table[likely[0]] = names_of(names, "group")
     rows = [dict(zip(table, row, strict=True)) for row in zip(*table.values(), strict=True)]
     if "label" not in table:
         return rows
@@ -133,8 +131,7 @@ def keep(data: Any, reading: Reading, progress: Progress) -> tuple[str, list[str
     chosen = {name: value for name, value in reading if value != getattr(Reading(), name)}
     if unfit := [name for name in chosen if name not in FITTING and not name.endswith("_column")]:
         raise LabError(f"The choice of {unfit[0]} goes with the path of your files, and these are in memory.")
-    named = reading.columns | ({"group": reading.group_column} if reading.group_column else {})
-    with _gathered(samples.labelled(data, named)) as gathered:
+    with _gathered(samples.labelled(data, reading)) as gathered:
         name, group = f"python-{gathered.digest}{gathered.suffix}", None
         if "group" in gathered.rows[0]:
             group = NO_COLUMN if reading.group_column == NO_COLUMN else "group"

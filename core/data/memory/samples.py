@@ -9,20 +9,17 @@ import numpy as np
 from PIL import Image
 
 from ...errors import LabError
-from ...words import listing
 from ..imports import columns
 from ..imports.readers.arrays import LEGENDS, MOST_CHANNELS, SHORTHANDS
-from ..imports.source import NO_COLUMN
+from ..imports.sheets import Sheet
+from ..imports.source import NO_COLUMN, Reading
 from .pictures import as_numpy, dimensions, has_pixels, is_path
 
-# A sample has an image and, unless it is new, a label. It may have a domain and a group.
+# A sample holds its values by role: an image and, unless it is new, a label, and maybe a domain and a group.
+# A column that only seems to name groups keeps its heading as its key, so that it is judged as a table's is.
 Sample = dict[str, Any]
-# These are the columns that the user chose, by role.
-Chosen = dict[str, str]
 
 IN_ORDER = ("image", "label", "domain", "group")
-# A column that seems to name groups has this before its heading for a role, and is judged as a table's is.
-LIKELY_GROUP = "?"
 # This many of a data set's samples are read twice, to see whether it augments them.
 READ_TWICE = 8
 FORMS = (
@@ -31,16 +28,16 @@ FORMS = (
 )
 
 
-def labelled(data: Any, chosen: Chosen) -> Iterator[Sample]:
+def labelled(data: Any, reading: Reading) -> Iterator[Sample]:
     if isinstance(data, Mapping) and not _has_images(data):
-        return _by_domain(data, chosen)
+        return _by_domain(data, reading)
     if _is_table(data):
-        return _of_columns(data, chosen)
+        return _of_columns(data, reading)
     if dimensions(data) > 1:
         raise LabError(f"These images have no labels. {FORMS}")
     if _is_columns(data):
         return _zipped(dict(zip(IN_ORDER, data, strict=False)))
-    return _of_dataset(data, chosen)
+    return _of_dataset(data, reading)
 
 
 def unlabelled(data: Any) -> Iterator[Sample]:
@@ -83,22 +80,18 @@ def _keys(table: Any) -> list[Any]:
     return [*(table if isinstance(table, Mapping) else table.columns)]
 
 
-def _found(keys: list[Any], chosen: Chosen, first: Callable[[Any], Any]) -> dict[str, Any]:
-    """The key for each role that has one, by the names that a table's columns may have.
-
-    `first` gives a key's first value. Pixels go before a column of paths, whatever either is called.
-    """
-    names = [SHORTHANDS.get(str(key).lower(), str(key)) for key in keys]
-    names = [str(key) if str(key) in chosen.values() else name for key, name in zip(keys, names, strict=True)]
-    chosen = ({"group": "groups"} if "groups" in names else {}) | chosen
-    chosen = {role: name for role, name in chosen.items() if (role, name) != ("group", NO_COLUMN)}
-    places = columns.found(names, chosen)
-    if "image" not in chosen:
-        taken = [place for role, place in places.items() if role != "image"]
-        holders = [place for place, key in enumerate(keys) if place not in taken and has_pixels(first(key))]
-        if len(holders) == 1:
-            places["image"] = holders[0]
-    return {role: keys[place] for role, place in places.items()}
+def _as_sheet(keys: list[Any], reading: Reading, first: Callable[[Any], Any]) -> tuple[Sheet, dict[str, Any]]:
+    """A table with these keys and no rows, and the key of each heading. `first` gives a key's first value."""
+    legends, chosen = [key for names in LEGENDS.values() for key in names], reading.columns.values()
+    keys = [key for key in keys if key not in legends or key in chosen]
+    header = [name if name in chosen else SHORTHANDS.get(name.lower(), name) for name in map(str, keys)]
+    key_of = dict(zip(header, keys, strict=True))
+    taken = [name for role, name in columns.found(header, reading.columns).items() if role != "image"]
+    # Pixels go before a column of paths, whatever either is called.
+    holders = [name for name in header if name not in taken and has_pixels(first(key_of[name]))]
+    return Sheet(
+        "the data", header, lambda: iter(()), roles={"image": holders[0]} if len(holders) == 1 else {}
+    ), key_of
 
 
 def _first_of(table: Any) -> Callable[[Any], Any]:
@@ -110,34 +103,22 @@ def _first_of(table: Any) -> Callable[[Any], Any]:
 
 
 def _image_key(keys: list[Any], first: Callable[[Any], Any]) -> Any:
-    found = _found(keys, {}, first)
-    if len(keys) != 1 and "image" not in found:
-        raise LabError(f"Give the images the name “image”. {_present(keys)}")
-    return found.get("image", keys[0])
+    sheet, key_of = _as_sheet(keys, Reading(), first)
+    if not (heading := columns.of_sheet(sheet, Reading()).get("image")) and len(keys) != 1:
+        raise LabError(f"Give the images the name “image”. {sheet.columns_in_words}")
+    return key_of[heading] if heading else keys[0]
 
 
-def _present(keys: list[Any]) -> str:
-    return f"The names are {listing(f'“{str(key)[:40]}”' for key in keys[:30])}." if keys else "It is empty."
-
-
-def _roles(keys: list[Any], chosen: Chosen, first: Callable[[Any], Any]) -> dict[str, Any]:
-    roles = _found(keys, chosen, first)
-    legends = [key for names in LEGENDS.values() for key in names]
-    spare = [
-        key for key in keys if key not in (*roles.values(), *legends) and not columns.names_groups(str(key))
-    ]
-    needed = {"image", "label", *chosen, *(["domain"] if spare else [])}
-    for role in IN_ORDER:
-        if role in needed and role not in roles and (role in IN_ORDER[:2] or chosen.get(role) != NO_COLUMN):
-            problem = f"Nothing is called “{chosen[role]}”." if role in chosen else f"Which holds the {role}?"
-            one_site = f', or give domain_column="{NO_COLUMN}" for one site' if role == "domain" else ""
-            raise LabError(f"{problem} {_present(keys)} Name it with {role}_column{one_site}.")
-    for role, key in roles.items():
-        if keys.count(key) > 1 or [*roles.values()].count(key) > 1:
-            raise LabError(f"The {role} needs a column of its own, and “{key}” stands for two.")
-    group = columns.of_groups([*map(str, keys)], [*map(keys.index, roles.values())])
-    if group is not None and "group" not in (*roles, *chosen) and not has_pixels(first(keys[group])):
-        roles[LIKELY_GROUP + str(keys[group])] = keys[group]
+def _roles(keys: list[Any], reading: Reading, first: Callable[[Any], Any]) -> dict[str, Any]:
+    """For each key of a sample, this gives the key that the program's data has for it."""
+    if reading.seeks_groups and "groups" in keys:
+        reading = reading.but(group_column="groups")
+    sheet, key_of = _as_sheet(keys, reading, first)
+    roles = {role: key_of[name] for role, name in columns.settled(sheet, reading).roles.items()}
+    if "label" not in roles:
+        raise LabError(f"These images have no labels. {FORMS}")
+    if reading.seeks_groups and "group" in roles and not has_pixels(first(group := roles.pop("group"))):
+        roles[str(group)] = group
     return roles
 
 
@@ -152,16 +133,12 @@ def _holds_pictures(thing: Any) -> bool:
     return not _is_table(thing) and not is_path(thing) and dimensions(thing) > 0
 
 
-def _of_columns(table: Any, chosen: Chosen) -> Iterator[Sample]:
+def _of_columns(table: Any, reading: Reading) -> Iterator[Sample]:
     keys = _keys(table)
-    legends = {
-        role: table[key]
-        for role, names in LEGENDS.items()
-        for key in names
-        if isinstance(table, Mapping) and key in keys
-    }
-    for sample in _zipped({role: table[key] for role, key in _roles(keys, chosen, _first_of(table)).items()}):
-        yield _named(sample, legends)
+    listed = keys if isinstance(table, Mapping) else []
+    legends = {role: table[key] for role, names in LEGENDS.items() for key in names if key in listed}
+    by_role = {role: table[key] for role, key in _roles(keys, reading, _first_of(table)).items()}
+    return (_named(sample, legends) for sample in _zipped(by_role))
 
 
 def _zipped(by_role: dict[str, Any]) -> Iterator[Sample]:
@@ -169,7 +146,7 @@ def _zipped(by_role: dict[str, Any]) -> Iterator[Sample]:
     if "label" not in by_role:
         raise LabError(f"These images have no labels. {FORMS}")
     for role, values in by_role.items():
-        what = "groups" if role.startswith(LIKELY_GROUP) else f"{role}s"
+        what = f"{role}s" if role in IN_ORDER else "groups"
         if is_path(values) or not isinstance(values, Sized) or getattr(values, "ndim", 1) == 0:
             raise LabError(f"The {what} must be a list or an array, with one for each image.")
         if len(values) != len(by_role["image"]):
@@ -196,23 +173,19 @@ def _items(collection: Any) -> Iterator[Any]:
         raise LabError("A DataLoader shuffles and batches its images. Give its `.dataset`.")
     if _is_table(collection) and not isinstance(collection, Mapping):
         return iter(collection.to_numpy())
-    if isinstance(collection, Iterable) and not isinstance(collection, bytes):
+    if isinstance(collection, Iterable):
         return iter(collection)
     # A torch Dataset need not raise an IndexError at its end, so its length must be asked for.
-    if (
-        isinstance(collection, Sized)
-        and hasattr(collection, "__getitem__")
-        and not isinstance(collection, bytes)
-    ):
+    if isinstance(collection, Sized) and hasattr(collection, "__getitem__"):
         return (collection[place] for place in range(len(collection)))
     raise LabError(f"Cannot read images from {type(collection).__name__}. {FORMS}")
 
 
-def _of_dataset(dataset: Any, chosen: Chosen) -> Iterator[Sample]:
+def _of_dataset(dataset: Any, reading: Reading) -> Iterator[Sample]:
     legends, roles = _legends_of(dataset), dict[str, Any]()
     for place, item in enumerate(_items(dataset)):
         if isinstance(item, Mapping):
-            roles = roles or _roles([*item], chosen, item.get)
+            roles = roles or _roles([*item], reading, item.get)
             if missing := [key for key in roles.values() if key not in item]:
                 raise LabError(f"Sample {place} has no “{missing[0]}”, as the first has.")
             sample = {role: item[key] for role, key in roles.items()}
@@ -252,20 +225,16 @@ def _named(sample: Sample, legends: dict[str, Any]) -> Sample:
     return sample
 
 
-def _by_domain(data: Mapping[Any, Any], chosen: Chosen) -> Iterator[Sample]:
+def _by_domain(data: Mapping[Any, Any], reading: Reading) -> Iterator[Sample]:
     for name, part in data.items():
         try:
             if is_path(part):
-                raise LabError(
-                    "It is a path. Give the folder that holds all the domains, or an ImageFolder for each."
-                )
+                raise LabError("It is a path. Give the folder of all the sites, or an ImageFolder for each.")
             stated = set()
-            for sample in labelled(part, {"domain": NO_COLUMN} | chosen):
+            for sample in labelled(part, reading.but(domain_column=reading.domain_column or NO_COLUMN)):
                 stated.add(str(as_numpy(sample.get("domain"))))
                 if len(stated) > 1:
-                    raise LabError(
-                        "Its samples have several domains of their own. Give those, or the key alone."
-                    )
+                    raise LabError("Its samples name several domains. Give those, or the key alone.")
                 yield sample | {"domain": name}
             if not stated:
                 raise LabError("It has no images.")

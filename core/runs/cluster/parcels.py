@@ -94,9 +94,7 @@ def open_dataset(folder: Path) -> Dataset:
         )
     # It is marked as an import, so that its cached features lie beside its pixels.
     files = about.files or [""] * max(map(len, stores))
-    imported = Imported(
-        files, np.empty(0, np.uint64), np.empty(0, np.float32), False, (), (), folder, about.view
-    )
+    imported = Imported(files, np.empty(0, np.uint64), np.empty(0, np.float32), folder, view=about.view)
     dataset = Dataset(
         "", about.class_names, about.domain_names, pool, test, about.fingerprint, imported=imported
     )

@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from ....core.charts.pictures import data_address
-from ....core.data import originals, sites
+from ....core.data import sites
 from ....core.data.answers import CANNOT_TELL, NO_CLASS_WORDS
 from ....core.data.decode import decode
 from ....core.errors import LabError
@@ -127,7 +127,7 @@ def _source(site_id: str, model_key: str, row: int, side: int) -> str:
     """The original where there is one, in the view in which the model saw it."""
     site = sites.get(site_id)
     with suppress(LabError):
-        if content := originals.of(site, row):
+        if content := site.original(row):
             return data_address(decode(content, side, keep_shape=True, view=stored.read(model_key).card.view))
     return data_address(site.pixels[row])
 

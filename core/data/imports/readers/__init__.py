@@ -18,7 +18,7 @@ READERS: dict[str, Callable[[Files, str], list[Sheet]]] = {
     ".parquet": parquet.read,
     ".npz": arrays.read,
 }
-# Each knows one tool's table by its headings, and gives it as an export with a row for each picture's class.
+# Each function knows one tool's table by its headings, and gives it as an export, or else gives None.
 TOOLS: tuple[Callable[[Files, Sheet], Sheet | None], ...] = (
     camtrap.recognise,
     label_studio.recognise,
@@ -27,7 +27,7 @@ TOOLS: tuple[Callable[[Files, Sheet], Sheet | None], ...] = (
 )
 # A table of these kinds may come in any number of shards.
 SHARDED = (".parquet", ".npz")
-# There may be a table for each split of each domain. Beyond that, they are notes on single images.
+# There may be a table for each split of each site. Any more are taken for notes on single pictures.
 MAX_TABLES = 3 * MAX_DOMAINS
 
 
@@ -38,12 +38,10 @@ def suffix_of(name: str) -> str:
 def among(files: Files) -> list[str]:
     """The tables among the files, shallowest first."""
     kinds = READERS.keys() - (() if files.is_current else {".json"})
-    names = sorted(
-        (one for one in files.tree.names if suffix_of(one) in kinds), key=lambda one: one.count("/")
-    )
+    names = [name for name in files.tree.names if suffix_of(name) in kinds]
     return [
         name
-        for place, name in enumerate(names)
+        for place, name in enumerate(sorted(names, key=lambda name: name.count("/")))
         if name.lower().endswith(SHARDED)
         or name == files.tree.only
         or (place < MAX_TABLES and _is_table(files, name))
@@ -58,14 +56,10 @@ def _is_table(files: Files, name: str) -> bool:
     if suffix_of(name) == ".json":
         return bool(re.search(r'^\s*\[\s*\{|"(images|annotations|categories)"\s*:\s*\[', start))
     start = start[:2048]
-    return (
-        len(columns.found(re.split("[,;|\r\n]", start.replace('"', "")), {})) > 1
-        or len(re.findall(r"\S\t\S[^\r\n]*[\r\n]", start)) > 1
-        or (
-            files.is_current
-            and len(cells.LISTED.findall(re.sub("[,;|]", " ", start.replace("\r", "\n")))) > 1
-        )
-    )
+    has_headings = len(columns.found(re.split("[,;|\r\n]", start.replace('"', "")))) > 1
+    has_tabs = len(re.findall(r"\S\t\S[^\r\n]*[\r\n]", start)) > 1
+    is_list = len(cells.LISTED.findall(re.sub("[,;|]", " ", start.replace("\r", "\n")))) > 1
+    return has_headings or has_tabs or (is_list and files.is_current)
 
 
 def named(files: Files, table: str) -> list[str]:

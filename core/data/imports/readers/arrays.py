@@ -107,18 +107,17 @@ def _sheet(
         if array.shape[:1] == (count,) and array not in legends.values()
     }
     for key, array in arrays.items():
-        if key not in kept and array not in legends.values() and columns.found([key], {}).keys() - {"image"}:
+        if key not in kept and array not in legends.values() and columns.found([key]).keys() - {"image"}:
             raise Unusable(
                 f"The array “{key}” in {posixpath.basename(name)} has {sum(array.shape[:1]):,} values for "
                 f"{count:,} pictures. It needs one for each."
             )
     holders = {key: partial(_fetch, tree, name, array) for key, array in kept.items() if array.is_images}
-    places = columns.found([*kept], reading.columns)
-    group = columns.of_groups([*kept], [*places.values()]) if reading.seeks_groups else None
+    roles = {key: role for role, key in columns.found([*kept], reading.columns).items()}
+    group = columns.of_groups([*kept], roles) if reading.seeks_groups else None
     # An array that nobody asked for is passed over if it cannot be read, and is no reason to refuse the file.
-    if group is not None and (array := [*kept.values()][group]).size == count * array.dtype.itemsize:
-        places |= {} if array.dtype.hasobject else {"group": group}
-    roles = {[*kept][place]: role for role, place in places.items()}
+    if group and math.prod(kept[group].shape) == count and not kept[group].dtype.hasobject:
+        roles[group] = "group"
 
     def whole(array: _Array) -> np.ndarray:
         _refuse_pickle(name, array)
@@ -147,13 +146,12 @@ def as_name(value: object) -> str:
 
 
 def as_column(values: np.ndarray, key: str) -> np.ndarray:
+    """One value for each picture. A row of 0 and 1 gives the place of its 1."""
     values = values.reshape(len(values), -1)
     if values.shape[1] == 1:
         return values[:, 0]
-    is_marks = (
-        values.shape[1] <= MAX_CLASSES and values.dtype.kind in "uifb" and np.isin(values, (0, 1)).all()
-    )
-    if not (is_marks and (values.sum(axis=1) == 1).all()):
+    is_marks = values.shape[1] <= MAX_CLASSES and values.dtype.kind in "uifb"
+    if not (is_marks and np.isin(values, (0, 1)).all() and (values.sum(axis=1) == 1).all()):
         raise Unusable(
             f"The array “{key}” gives a picture several values, or none. SDA Lab needs one for each."
         )

@@ -31,7 +31,7 @@ LISTED = re.compile(rf"(?im)^ *(\S.*?(?:{'|'.join(map(re.escape, SUFFIXES))}))\"
 _PIECE_BYTES = 2**22
 
 RawRows = Callable[[], Iterator[list[str]]]
-# An option is one way to cut a file into cells, after a measure of how well that fits.
+# An option pairs how well one way of cutting a file into cells fits with the sheet that it gives.
 Option = tuple[tuple[int, int], Sheet]
 
 
@@ -48,9 +48,11 @@ def text_of(files: Files, name: str) -> tuple[str, str]:
     text = min(found, key=lambda one: not one.encoding.startswith("utf"), default=None)
     # UTF-16 without its mark passes for UTF-8, with a NUL after every letter.
     if text is None or str(text)[:20].count("\0") > 3:
+        # Only a data set has a title, and only a data set has a control for its encoding.
+        choice = "Choose its encoding (--encoding), or save" if files.title else "Save"
         raise LabError(
-            f"{posixpath.basename(name)} is neither Unicode nor {encoding.title} text. Choose its "
-            "encoding (--encoding), or save it as “CSV UTF-8” or as an Excel workbook."
+            f"{posixpath.basename(name)} is neither Unicode nor {encoding.title} text. {choice} it as "
+            "“CSV UTF-8” or as an Excel workbook."
         )
     return str(text), "" if text.encoding.startswith("utf") or files.reading.encoding else encoding.title
 

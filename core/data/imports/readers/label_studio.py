@@ -33,24 +33,19 @@ def read(name: str, tasks: list[dict[str, Any]]) -> Sheet:
                     controls[result["from_name"]] = result["type"]
             records.append({**task["data"], **values, "annotation_id": annotation.get("id")})
     choices = [control for control, kind in controls.items() if not kind.endswith("labels")] or [*controls]
-    return replace(
-        of_records(name, lambda: records), roles={"label": choices[0]} if len(choices) == 1 else {}
-    )
+    roles = {"label": choices[0]} if len(choices) == 1 else {}
+    return replace(of_records(name, lambda: records), roles=roles)
 
 
 def recognise(files: Files, sheet: Sheet) -> Sheet | None:
     cells = dict(zip(sheet.header, zip(*sheet.top, strict=True), strict=False))
-    image = next(
-        (name for name, some in cells.items() if any(is_picture(one.split("?X")[0]) for one in some)), ""
-    )
+    images = (name for name, some in cells.items() if any(is_picture(one.split("?X")[0]) for one in some))
+    image = next(images, "")
     is_served = any(_UPLOAD.search(cell) or _LOCAL.match(cell) for cell in cells.get(image, ()))
     if sheet.is_export or not image or not (is_served or sheet.heading("annotation_id")):
         return None
     boxes = [name for name, some in cells.items() if any('labels"' in cell for cell in some)]
-    taken = {
-        image,
-        *(sheet.header[place] for role, place in columns.found(sheet.header, {}).items() if role != "label"),
-    }
+    taken = {image, *(name for role, name in columns.found(sheet.header).items() if role != "label")}
     spare = [name for name in cells if name not in taken and key_of(name) not in BOOKKEEPING]
     spare = [name for name in spare if name not in boxes] or boxes
     spare = [name for name in spare if not columns.names_groups(name)] or spare

@@ -73,17 +73,15 @@ def _reader(schema: pa.Schema, column: str) -> Callable[[Any], str]:
 
 
 def _fetch(tree: Tree, name: str, column: str, numbers: Sequence[int]) -> Iterator[Fetch]:
-    wanted, number = set(numbers), 0
+    wanted = set(numbers)
     with _opened(tree, name) as table:
-        for batch in table.iter_batches(IMAGES_AT_ONCE, columns=[column], use_threads=False):
-            for cell in batch[0]:
-                if (number := number + 1) in wanted:
-                    yield partial(_content, cell.as_py())
+        batches = table.iter_batches(IMAGES_AT_ONCE, columns=[column], use_threads=False)
+        cells = enumerate((cell for batch in batches for cell in batch[0]), 1)
+        yield from (partial(_content, cell.as_py()) for number, cell in cells if number in wanted)
 
 
 def _content(cell: Any) -> bytes:
-    content = cell["bytes"] if isinstance(cell, dict) else cell
-    if content is None:
+    if (content := cell["bytes"] if isinstance(cell, dict) else cell) is None:
         raise LabError(
             "The table holds no picture in this row. If it holds a path, put that in a text column."
         )

@@ -21,17 +21,12 @@ def recognise(files: Files, sheet: Sheet) -> Sheet | None:
     if folder != "relativepath":
         is_found = any(files.matches(sheet.table, row[-1]) for row in joined.top)
         return replace(joined, roles={"image": PATH}) if is_found else None
-    # Its users keep a folder for each station, with one inside it for each visit.
+    # Timelapse's users keep a folder for each station, with one inside it for each visit.
     paths = {row[folder]: re.split(r"[/\\]", row[folder]) for row in sheet.records() if row[folder]}
-    level = next(
-        (level for level, names in enumerate(zip(*paths.values(), strict=False)) if len({*names}) > 1), -1
-    )
+    levels = enumerate(zip(*paths.values(), strict=False))
+    level = next((level for level, names in levels if len({*names}) > 1), -1)
     stations = {path: names[level] for path, names in paths.items()}
     joined = joined.with_column(STATION, lambda row: stations.get(row[folder], ""))
-    found = columns.found(sheet.header, {})
     site = sheet.heading("station") or (STATION if level >= 0 else "")
-    return joined.as_export(
-        image=PATH,
-        domain="" if "domain" in found else site,
-        label=sheet.heading("species"),
-    )
+    has_own_site = "domain" in columns.found(sheet.header)
+    return joined.as_export(image=PATH, domain="" if has_own_site else site, label=sheet.heading("species"))

@@ -9,7 +9,7 @@ from ..files import Files
 from ..sheets import Sheet
 
 PATH = "path of the picture"
-# Each is the path as made from the columns, and then the columns of the class, the site and the group.
+# A layout has the path as made from the columns, and then the headings of the class, the site and the group.
 LAYOUTS = (
     (
         "patches/patient_{patient:0>3}_node_{node}/"
@@ -26,13 +26,10 @@ def recognise(_files: Files, sheet: Sheet) -> Sheet | None:
     for path, label, site, group in LAYOUTS:
         needed = [label, site, *(field for _, field, _, _ in Formatter().parse(path) if field)]
         if all(map(sheet.heading, needed)):
-            roles = {
-                "domain": sheet.heading(site),
-                "label": sheet.heading(label),
-                "group": group and sheet.heading(group),
-            }
-            return sheet.with_column(PATH, partial(_spelt, path)).as_export(image=PATH, **roles)
-    image, found = sheet.heading("img_filename", "filename"), columns.found(sheet.header, {})
+            site, label, group = (name and sheet.heading(name) for name in (site, label, group))
+            joined = sheet.with_column(PATH, partial(_spelt, path))
+            return joined.as_export(image=PATH, domain=site, label=label, group=group)
+    image, found = sheet.heading("img_filename", "filename"), columns.found(sheet.header)
     # Beside an x, a y is a place in the picture.
     is_labelled = sheet.heading("location_remapped") or not ("label" in found or sheet.heading("x"))
     if not (image and sheet.heading("y") and is_labelled):
@@ -47,7 +44,5 @@ def recognise(_files: Files, sheet: Sheet) -> Sheet | None:
 
 def _spelt(path: str, record: dict[str, str]) -> str:
     """A spreadsheet may have written 2400 as 2400.0 or as 2,400."""
-    numbers = {key: cell for key, cell in record.items() if re.fullmatch(r"[\d.,' ]+", cell)}
-    return path.format_map(
-        record | {key: re.sub(r"[.,]0{1,2}$|\D", "", cell) for key, cell in numbers.items()}
-    )
+    numbers = (key for key, cell in record.items() if re.fullmatch(r"[\d.,' ]+", cell))
+    return path.format_map(record | {key: re.sub(r"[.,]0{1,2}$|\D", "", record[key]) for key in numbers})
