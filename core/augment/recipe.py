@@ -7,9 +7,9 @@ from typing import Any, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
+from .. import mistakes
 from ..errors import LabError
 from ..value import Value
-from . import recipe_mistakes
 from .catalogue import CATALOGUE, PAPER, REMEDIES, Augmentation, described, find, is_at_hand
 
 MAX_STEPS = 32
@@ -30,9 +30,9 @@ class Step(Value):
     still opens. `Recipe.check_known` refuses such a step wherever it would be used.
     """
 
-    name: str = Field(pattern=r"^[\w-]+$", max_length=100)
-    range: tuple[float, float] | None
-    probability: float
+    name: str = Field(pattern=r"^[\w-]+$", max_length=100, description='an augmentation, such as "hue"')
+    range: tuple[float, float] | None = Field(description="two finite numbers, such as [-15, 15]")
+    probability: float = Field(description="a number from 0 to 1, such as 0.5")
 
     @model_validator(mode="before")
     @classmethod
@@ -104,7 +104,7 @@ class Recipe(Value):
     """Steps applied in order. With none, images are left as they are."""
 
     version: Literal[1] = 1
-    steps: tuple[Step, ...] = ()
+    steps: tuple[Step, ...] = Field(default=(), description='a list such as [{"name": "hue"}]')
 
     @model_validator(mode="after")
     def _check_length(self) -> Self:
@@ -120,15 +120,9 @@ class Recipe(Value):
 
     @classmethod
     def from_file(cls, content: bytes) -> Self:
-        steps = []
-        for number, fields in enumerate(recipe_mistakes.fields_of(content)["steps"], 1):
-            try:
-                recipe_mistakes.check_step(fields)
-                find(fields["name"])
-                steps.append(Step.checked(**fields))
-            except LabError as error:
-                raise LabError(f"Step {number} of the recipe cannot be used. {error}") from None
-        return cls.checked(steps=steps)
+        recipe = mistakes.from_json(cls, content, "a recipe", "steps")
+        recipe.check_known()
+        return recipe
 
     @property
     def unknown_steps(self) -> list[str]:

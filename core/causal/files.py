@@ -1,72 +1,30 @@
 """Graphs in and out of files, links and the presets that ship with the app."""
 
-import base64
 import json
 import re
-import textwrap
-import zlib
 from functools import cache
 from pathlib import Path
-from typing import Any
 
+from .. import links, mistakes
 from ..errors import LabError
 from ..paths import ASSETS
+from ..value import MAX_FILE_BYTES
 from . import dagitty
-from .graph import VERSION, Edge, Graph, Node
+from .graph import Graph
 from .layout import placed
-
-MAX_BYTES = 2_000_000
-MAX_LINK = 16_000
-LINK_VERSION = 1
 
 
 def read_graph(content: str | bytes) -> Graph:
-    """Reads SDA Lab's JSON or DAGitty's text. Nodes without a position are given one."""
-    if len(content) > MAX_BYTES:
-        raise LabError(f"This is too large to be a graph: the limit is {MAX_BYTES // 1_000_000} MB.")
-    try:
-        text = content if isinstance(content, str) else content.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = content[: error.start].count(b"\n") + 1  # type: ignore[arg-type]
-        raise LabError(
-            f"Line {line}: this is not UTF-8 text. Save the file as UTF-8 and try again."
-        ) from None
+    """Reads SDA Lab's JSON, DAGitty's text or DOT. Nodes without a position are given one."""
+    if len(content) > MAX_FILE_BYTES:
+        raise LabError(f"This is too large to be a graph: the limit is {MAX_FILE_BYTES // 1_000_000} MB.")
+    text = content if isinstance(content, str) else mistakes.text_of(content)
     if not text.strip():
         raise LabError("There is no graph to read: the text is empty.")
     # DAGitty's text can open with a brace too, as in `{a b} -> c`, but never has a colon after a name.
-    is_json = re.match(r"""\s*(\[|\{\s*("[^"]*"|'[^']*'|\w+)\s*:)""", text)
-    return placed(_from_json(text) if is_json or '"nodes":' in text else dagitty.read(text))
-
-
-def _from_json(text: str) -> Graph:
-    try:
-        fields = json.loads(text)
-    except json.JSONDecodeError as error:
-        raise LabError(f"Line {error.lineno}: this is not valid JSON ({error.msg}).") from None
-    except (RecursionError, ValueError):
-        raise LabError("This JSON is nested too deeply, or holds a number too long, to be a graph.") from None
-    if not isinstance(fields, dict) or not {"version", "nodes"} & set(fields):
-        raise LabError("This JSON is not an SDA Lab graph, which is one object with “nodes” and “edges”.")
-    try:
-        return Graph.from_json(text)
-    except LabError:
-        if fields.get("version", VERSION) == VERSION:
-            _blame_an_entry(fields)
-        raise
-
-
-def _blame_an_entry(fields: dict[str, Any]) -> None:
-    """Say which node or arrow is wrong, if one is."""
-    for key, noun, kind in (("nodes", "Node", Node), ("edges", "Arrow", Edge)):
-        entries = fields.get(key)
-        for number, entry in enumerate(entries if isinstance(entries, list) else [], start=1):
-            text = json.dumps(entry)
-            try:
-                kind.from_json(text)
-            except LabError as error:
-                raise LabError(
-                    f"{noun} {number}, {textwrap.shorten(text, 50, placeholder=' …')}: {error}"
-                ) from None
+    if re.match(r"""\s*(\[|\{\s*("[^"]*"|'[^']*'|\w+)\s*:)""", text) or '"nodes":' in text:
+        return placed(mistakes.from_json(Graph, text, "an SDA Lab graph", "nodes", "version"))
+    return placed(dagitty.read(text))
 
 
 def to_json(graph: Graph) -> str:
@@ -83,30 +41,11 @@ def to_json(graph: Graph) -> str:
 
 
 def to_link(graph: Graph) -> str:
-    """The value of a link's `graph` parameter: a version, a dot, and the compressed JSON."""
-    packed = base64.urlsafe_b64encode(zlib.compress(to_json(graph).encode(), 9)).decode().rstrip("=")
-    if len(packed) > MAX_LINK:
-        raise LabError("This graph is too large for a link. Download it and send the file.")
-    return f"{LINK_VERSION}.{packed}"
+    return links.pack(to_json(graph).encode(), "graph")
 
 
 def from_link(token: str) -> Graph:
-    damaged = LabError(
-        "The graph in this link is damaged. Perhaps the link was cut short when it was copied."
-    )
-    match = re.fullmatch(r"([0-9]{1,6})\.(.*)", token)
-    if not match:
-        raise damaged
-    if int(match[1]) > LINK_VERSION:
-        raise LabError("This link comes from a newer SDA Lab. Update SDA Lab to open it.")
-    unpacker = zlib.decompressobj()
-    try:
-        content = unpacker.decompress(base64.urlsafe_b64decode(match[2] + "=="), MAX_BYTES)
-    except (ValueError, zlib.error):
-        raise damaged from None
-    if not unpacker.eof:
-        raise damaged
-    return read_graph(content)
+    return read_graph(links.unpack(token, "graph", MAX_FILE_BYTES))
 
 
 @cache
@@ -119,7 +58,7 @@ def load_graph(source: str | Path) -> Graph:
     """Reads the graph file at this path or, if there is none, gives the preset of this name."""
     try:
         with Path(source).open("rb") as file:
-            return read_graph(file.read(MAX_BYTES + 1))
+            return read_graph(file.read(MAX_FILE_BYTES + 1))
     except OSError as error:
         if str(source) in presets():
             return presets()[str(source)]

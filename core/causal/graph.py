@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 import networkx as nx
 from pydantic import AfterValidator, Field, model_validator
@@ -11,10 +11,10 @@ from ..errors import LabError
 from ..value import Value, omitted_by_default
 from ..words import one_line
 
-VERSION = 1
 MAX_NODES = 100
 MAX_NAME = 100
 MAX_STRENGTH = 10.0
+POSITION = "two numbers of at most a million, such as [200, 100]"
 GRAPH_TEXTS = ("title", "note", "data")
 
 Role = Literal["domain", "label", "confounder", "feature", "input", "other"]
@@ -65,7 +65,7 @@ class Node(Value):
     # Only cases with one value of such a node come to be in the data, so it is always given.
     selected: bool = omitted_by_default(False)
     # The second coordinate grows downwards, as on a screen.
-    position: tuple[Coordinate, Coordinate] | None = None
+    position: tuple[Coordinate, Coordinate] | None = Field(default=None, description=POSITION)
 
     @property
     def intervened(self) -> bool:
@@ -97,17 +97,6 @@ class Graph(Value):
     data: Caption = omitted_by_default("")
     nodes: tuple[Node, ...] = ()
     edges: tuple[Edge, ...] = ()
-
-    @model_validator(mode="before")
-    @classmethod
-    def _refuse_newer(cls, fields: Any) -> Any:
-        version = fields.get("version") if isinstance(fields, dict) else None
-        if isinstance(version, int) and version > VERSION:
-            raise LabError(
-                f"This graph is in format {version}, and this SDA Lab reads up to format {VERSION}. "
-                "Update SDA Lab to open it."
-            )
-        return fields
 
     @model_validator(mode="after")
     def _check(self) -> Self:

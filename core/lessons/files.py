@@ -1,50 +1,69 @@
 """Lessons in and out of files and links."""
 
-import base64
 import re
 import tomllib
-import zlib
-from functools import lru_cache
-from typing import TypeVar
+from functools import lru_cache, partial
+from typing import Any
 
 import tomli_w
-from pydantic import ValidationError
 
+from .. import links, mistakes
 from ..errors import LabError
-from . import mistakes
 from .lesson import Draft, Lesson, Step
 
 MAX_BYTES = 500_000
-MAX_LINK = 16_000
-LINK_PREFIX = "1."
 TOO_LARGE = f"It is larger than the limit of {MAX_BYTES // 1000} kB."
-
-Kind = TypeVar("Kind", bound=Draft)
+SYNTAX = (
+    'Each line has the form name = "text", with straight quotation marks. Text of several lines, or with '
+    "a quotation mark or a backslash in it, goes between three single ones: '''text'''."
+)
+TWICE = "That name is given twice. Each step begins with a line that reads [[step]]."
 
 
 @lru_cache(maxsize=64)
 def read(content: bytes) -> Lesson:
-    return _read(content, Lesson)
+    return _read(Lesson, content)
 
 
 @lru_cache(maxsize=8)
 def read_draft(content: bytes) -> Draft:
-    return _read(content, Draft)
+    return _read(Draft, content)
 
 
-def _read(content: bytes, kind: type[Kind]) -> Kind:
+def _read(kind: type[mistakes.Model], content: bytes) -> mistakes.Model:
     if len(content) > MAX_BYTES:
         raise LabError(TOO_LARGE)
+    text = mistakes.text_of(content)
+    return mistakes.from_fields(kind, _fields(text), partial(_line, text))
+
+
+def _fields(text: str) -> dict[str, Any]:
     try:
-        text = content.decode("utf-8-sig")
-        return kind.model_validate(tomllib.loads(text))
-    except UnicodeDecodeError as error:
-        line = error.object[: error.start].count(b"\n") + 1
-        raise LabError(f"In line {line}, it is not UTF-8 text. Save it as UTF-8.") from None
-    except ValidationError as error:
-        raise LabError(mistakes.in_fields(text, error)) from None
+        return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise LabError(mistakes.in_syntax(text, error)) from None
+        # Python 3.11 gives the place only within the message.
+        if not (place := re.search(r"at line (\d+)", str(error))):
+            raise LabError(f"It ends in the middle of a text or a list. {SYNTAX}") from None
+        line = mistakes.short(text.split("\n")[int(place[1]) - 1], 60)
+        advice = TWICE if re.match("Cannot (overwrite|declare)", str(error)) else SYNTAX
+        raise LabError(f"There is a mistake in line {place[1]}, “{line}”. {advice}") from None
+
+
+def _line(text: str, location: mistakes.Location) -> int | None:
+    """The line of the innermost field of this location that the text has. tomllib keeps no lines."""
+    place, end = None, len(text)
+    match location:
+        case ["step", int(step), *within]:
+            starts = [one.start() for one in re.finditer(r"^[ \t]*\[\[ *step *\]\]", text, re.MULTILINE)]
+            if step >= len(starts):
+                return None
+            location, (place, end) = within, [*starts, end][step : step + 2]
+    for depth, field in enumerate(part for part in location if isinstance(part, str)):
+        before = r"(?:^[ \t]*|[{,.][ \t]*)" if depth else r"^[ \t]*(?:\[+(?:step\.)?)?"
+        name = re.compile(rf"""{before}["']?{re.escape(field)}["']?[ \t]*[=.\]]""", re.MULTILINE)
+        if found := name.search(text, place or 0, end):
+            place = found.start()
+    return None if place is None else text.count("\n", 0, place) + 1
 
 
 def to_file(lesson: Draft) -> bytes:
@@ -56,32 +75,16 @@ def to_file(lesson: Draft) -> bytes:
 
 
 def to_link(lesson: Lesson) -> str:
-    """The value of a link's `shared` parameter: a version, a dot, and the compressed file."""
-    token = LINK_PREFIX + base64.urlsafe_b64encode(zlib.compress(to_file(lesson), 9)).decode().rstrip("=")
-    if len(token) > MAX_LINK:
-        raise LabError("This lesson is too long for a link. Download it and send the file.")
-    return token
+    return links.pack(to_file(lesson), "lesson")
 
 
 @lru_cache(maxsize=8)
 def from_link(token: str) -> Lesson:
-    if re.match(r"\d+\.", token) and not token.startswith(LINK_PREFIX):
-        raise LabError("This link comes from a newer SDA Lab. Update SDA Lab to open it.")
-    unpacker = zlib.decompressobj()
-    try:
-        packed = base64.urlsafe_b64decode(token.removeprefix(LINK_PREFIX) + "==")
-        content = unpacker.decompress(packed, MAX_BYTES + 1)
-    except (ValueError, zlib.error):
-        content = b""
-    if not (content and unpacker.eof):
-        raise LabError(
-            "The lesson in this link is damaged. Perhaps the link was cut short when it was copied."
-        )
-    return from_elsewhere(content)
+    return from_elsewhere(links.unpack(token, "lesson", MAX_BYTES + 1))
 
 
 def from_elsewhere(content: bytes) -> Lesson:
-    """Someone else's lesson. Its pictures become links, because a picture would be fetched from afar."""
+    """Reads someone else's lesson. Its Markdown pictures become links, so that opening it fetches nothing."""
 
     def linked(text: str) -> str:
         return re.sub(r"!(?=\[)", "!\u2060", text)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -19,6 +19,7 @@ from ..errors import LabError
 from ..experiments.arguments import make_spec
 from ..experiments.methods import TRY, method_of
 from ..experiments.spec import Effort, RunSpec, Tuning
+from ..mistakes import Mistake
 from ..runs import scoreboard
 from ..training.pretrained import KNOWN
 from ..value import Value
@@ -28,6 +29,7 @@ GraphAsk = Literal["independence", "shortcut", "new-domain", "treatment"]
 Ask = Literal[GraphAsk, "selection", "paper-selection", "unseen-domain", "comparison", "scoreboard"]
 
 MAX_STEPS = 50
+STEPS = f"from 1 to {MAX_STEPS} steps, each under a line that reads [[step]]"
 NOTHING, ALWAYS = "nothing", "always"
 ERRORS = {"better": "Smaller errors", "same": "No clear difference", "worse": "Larger errors"}
 ACCURACIES = {"better": "More accurate", "same": "No clear difference", "worse": "Less accurate"}
@@ -52,20 +54,12 @@ RUN_ASKS: dict[Ask, int | None] = {
 REAL = "real-images"
 
 
-class Mistake(LabError):
-    """What is wrong with one field of a step, so that a message can give that field's line."""
-
-    def __init__(self, field: str, sentence: str) -> None:
-        super().__init__(sentence)
-        self.field = field
-
-
 @contextmanager
 def _blaming(field: str) -> Iterator[None]:
     try:
         yield
     except LabError as error:
-        raise Mistake(field, f"“{field}” cannot be used. {error}") from None
+        raise Mistake(f"“{field}” cannot be used. {error}", field) from None
 
 
 @lru_cache(maxsize=128)
@@ -117,15 +111,14 @@ class RunSettings(Value):
             if self.hold_out is None:
                 raise LabError("“tries” needs a site to leave out, as “hold_out”.")
             return scoreboard.spec(self.data, self.hold_out, [NONE, *self.tries])
-        # A lesson may come from anyone, so it can name neither a file to read nor any model to download.
-        recipe = Recipe.parse(self.recipe).text if self.recipe else None
+        # A lesson may come from anyone, so it can name neither any model to download nor a recipe's file.
         if self.model not in (models := ("auto", "scratch", *KNOWN)):
             raise LabError(f"In a lesson, the model must be {listing(models, 'or')}.")
+        Recipe.parse(self.recipe or NONE)
         if not self.world and self.confounding is not None:
             raise LabError("“confounding” goes with “data” that names a preset graph.")
-        given: dict[str, Any] = self.model_dump(exclude={"confounding", "tries"})
-        given.update(methods=self.methods or None, recipe=recipe)
-        return make_spec(**given)
+        given = self.model_dump(exclude={"confounding", "tries"})
+        return make_spec(**given | {"methods": self.methods or None, "recipe": self.recipe or None})
 
 
 class Step(Value):
@@ -135,14 +128,14 @@ class Step(Value):
     ask: Ask
     # A graph is given as a preset's name or as DAGitty's text.
     graph: str | None = None
-    between: tuple[str, str] | None = None
+    between: tuple[str, str] | None = Field(default=None, description='two nodes, such as ["rain", "skids"]')
     given: tuple[str, ...] = ()
     augment: tuple[str, ...] = ()
     intervene: tuple[str, ...] = ()
     settings: Settings = Settings(repeats=200)
     run: RunSettings | None = None
     # Explanations are kept by outcome, so that none is shown beside a result that it does not fit.
-    explain: dict[str, str] = Field(default_factory=dict)
+    explain: dict[str, str] = Field(default_factory=dict, description='lines such as explain.always = "…"')
     # These were written when the step was of another kind, and return if it becomes that kind again.
     spare_explain: dict[str, str] = Field(default_factory=dict)
 
@@ -173,46 +166,35 @@ class Step(Value):
     def _check(self) -> Self:
         needed = ["run"] if self.trains else ["graph", "between"] if self.ask == "independence" else ["graph"]
         if missing := [name for name in needed if not getattr(self, name)]:
-            raise Mistake(
-                "ask", f"The step “{self.title}” asks for {self.ask}, so it needs {listing(missing)}."
-            )
+            raise Mistake(f"A step that asks for {self.ask} needs {listing(missing)}.", "ask")
         if self.ask == "treatment" and not (self.augment or self.intervene):
-            raise Mistake("ask", f"The step “{self.title}” needs a node to augment or to intervene on.")
+            raise Mistake("A step that asks for treatment needs a node to augment or to intervene on.", "ask")
         if self.run:
             self._check_run(self.run)
         if self.graph:
             self._check_nodes()
         if unknown := self.explain.keys() - {ALWAYS, *self.choices}:
-            raise Mistake(
-                f"explain.{min(unknown)}",
-                f"The step “{self.title}” explains {listing(sorted(unknown))}, which cannot come out of it. "
-                f"Choose from {listing([*self.choices, ALWAYS])}.",
-            )
+            outcome, allowed = min(unknown), listing([*self.choices, ALWAYS])
+            raise Mistake(f"“{outcome}” cannot come of this step. Choose from {allowed}.", "explain", outcome)
         return self
 
     def _check_run(self, run: RunSettings) -> None:
         with _blaming("run"):
-            methods = run.spec().methods
+            count = len(run.spec().methods)
         wanted = RUN_ASKS.get(self.ask, 0)
-        if wanted is None and not (run.tries and methods[1:]):
-            raise Mistake("run", "A step that asks for scoreboard needs recipes in “tries”.")
-        if wanted not in (None, len(methods)):
-            count = ("no methods", "one method", "two methods")[wanted or 0]
-            raise Mistake(
-                "run", f"A step that asks for {self.ask} takes {count}, and this has {len(methods)}."
-            )
+        if wanted is None and not (run.tries and count > 1):
+            raise Mistake("A step that asks for scoreboard needs recipes in “tries”.", "run")
+        if wanted not in (None, count):
+            methods = ("no methods", "one method", "two methods")[wanted or 0]
+            raise Mistake(f"A step that asks for {self.ask} takes {methods}, and this has {count}.", "run")
 
     def _check_nodes(self) -> None:
         with _blaming("graph"):
             names = self.untreated.names
         for field in ("between", "given", "augment", "intervene"):
-            for name in getattr(self, field) or ():
-                if name not in names:
-                    raise Mistake(
-                        field,
-                        f"“{field}” names “{name}”, but the graph has no such node. "
-                        f"Choose from {listing(names)}.",
-                    )
+            if unknown := [name for name in getattr(self, field) or () if name not in names]:
+                wrong = f"“{field}” names “{unknown[0]}”, but the graph has no such node."
+                raise Mistake(f"{wrong} Choose from {listing(names)}.", field)
 
 
 class Draft(Value):
@@ -225,8 +207,8 @@ class Draft(Value):
     order: float = 100
     # The last step ends with a link to the page at this address.
     onward: str | None = None
-    step: tuple[Step, ...] = Field(default=(), max_length=MAX_STEPS)
+    step: tuple[Step, ...] = Field(default=(), max_length=MAX_STEPS, description=STEPS)
 
 
 class Lesson(Draft):
-    step: tuple[Step, ...] = Field(min_length=1, max_length=MAX_STEPS)
+    step: tuple[Step, ...] = Field(min_length=1, max_length=MAX_STEPS, description=STEPS)

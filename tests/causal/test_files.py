@@ -30,7 +30,7 @@ def test_version_1_files_and_links_open():
 
 
 def test_newer_versions_are_refused():
-    with pytest.raises(LabError, match=r"format 2.*Update"):
+    with pytest.raises(LabError, match=r"format version 2.*Upgrade"):
         read_graph('{"layers": [], "version": 2, "nodes": 7}')
     with pytest.raises(LabError, match="newer"):
         from_link("2.abc")
@@ -181,9 +181,12 @@ def test_files_saved_on_windows_or_a_mac_read_the_same(name):
         ("dag {\né }".encode("cp1252"), "Line 2: .*UTF-8"),
         (b" \n", "empty"),
         (b"a" * 2_000_001, "too large"),
-        ('{"nodes": [\n{"name": "a"},\n]}', "Line 3: .*JSON"),
+        ('{"nodes": [\n{"name": "a"},\n]}', "not valid JSON at line 3, column 1"),
         ('{"cells": []}', "not an SDA Lab graph"),
         ('{"nodes": [{"name": "a", "colour": 1}]}', "Node 1.*colour"),
+        ('{"nodes": [{"name": "a"}, {"name": "b", "role": "boss"}]}', "Node 2: “role” .* domain, label"),
+        ('{"nodes": [{"name": "a", "position": [1]}]}', "Node 1: “position” .* two numbers"),
+        ('{"nodes": [], "edges": [{"source": "a"}]}', "Edge 1: “target” is missing"),
         ("[" * 100_000, "nested"),
     ],
     ids=lambda value: repr(value[:25]),

@@ -87,7 +87,7 @@ def test_a_teacher_adds_and_replaces_lessons_as_notepad_saves_them():
             "line 10",
             "“z”, but the graph has no such node. Choose from a, b and c",
         ),
-        ("given = []", "given = [1]", "line 11", "Each item of “given”"),
+        ("given = []", "given = [1]", "line 11", "“given” cannot hold “1”. Each item must be text"),
         ('[[step]]\ntitle = "A comparison"', '[[steps]]\ntitle = "x"', "Line 15", "Did you mean “step”?"),
         ("given = []", 'given = "b"', "line 11", "square brackets"),
         ("given = []", "settings = { noise = 9 }", "line 11", "“noise” cannot be “9”. It must be less than"),
