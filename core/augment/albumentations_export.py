@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from ..errors import LabError
 from ..words import listing
-from .apply import is_geometric
+from .apply import stages
 from .export import check_exportable
 from .recipe import Recipe, Step
 
@@ -43,7 +43,7 @@ def _cutout(*span: float) -> str:
     return f"CoarseDropout(num_holes_range=(1, 1), hole_height_range={sides}, hole_width_range={sides}"
 
 
-# Each gives a call up to its last argument, which is the probability.
+# Each function takes a step's range, and writes its call up to the last argument, which is the probability.
 CALLS: dict[str, Callable[[float, float], str]] = {
     **{name: _jitter(name) for name in ("brightness", "contrast", "saturation", "hue")},
     # Albumentations turns anticlockwise.
@@ -87,10 +87,7 @@ def albumentations_code(recipe: Recipe, channels: int = 3, side: int = USUAL_SID
     if reason := refusal(recipe):
         raise LabError(reason)
     steps = [step for step in recipe.steps if channels == 3 or not step.augmentation.needs_colour]
-    # As in training, all geometric steps act at the place of the first.
-    first = next((place for place, step in enumerate(steps) if is_geometric(step)), 0)
-    steps = [*steps[:first], *sorted(steps[first:], key=lambda step: not is_geometric(step))]
-    body = "".join(f"    {_line(step)},\n" for step in steps)
+    body = "".join(f"    {_line(steps[place])},\n" for places in stages(steps) for place in places)
     parts = [f'"""The SDA Lab recipe {recipe.text}. Call `transform(image=array)["image"]`."""', IMPORTS]
     if "SIDE" in body:
         parts.append(f"# Set this to the side of your images, in pixels.\nSIDE = {side}")

@@ -8,14 +8,15 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from . import colour, geometry, opencv, remedies, texture, tones  # noqa: F401 - importing them registers their kernels
+# Importing a module of kernels registers them.
+from . import colour, geometry, opencv, remedies, texture, tones  # noqa: F401
 from .kernel import KERNELS
 from .recipe import Recipe, Step
 
 # A CPU takes this many values through a whole recipe at a time, so that they stay in its cache.
 TILE_VALUES = 2**20
 
-# The table that each fitted step of a recipe has learnt, by the step's name.
+# This holds the table that each fitted step of a recipe has learnt, by the step's name.
 Fitted = Mapping[str, Tensor]
 
 
@@ -24,7 +25,7 @@ class Draw:
     step: Step
     applied: Tensor  # (N,), bool
     values: Tensor  # (N, K), from the step's range
-    extra: Tensor | None
+    extra: Tensor | None = None
 
     def describe(self, row: int) -> str:
         """Says in a few characters which strength one image drew."""
@@ -47,6 +48,12 @@ def is_geometric(step: Step) -> bool:
     return KERNELS[step.name].geometric
 
 
+def stages(steps: Sequence[Step]) -> list[list[int]]:
+    """The places of the steps that act together: all geometric ones where the first is, and others alone."""
+    moves = [place for place, step in enumerate(steps) if is_geometric(step)]
+    return sorted(filter(None, [moves, *([place] for place in range(len(steps)) if place not in moves)]))
+
+
 def fit(recipe: Recipe, examples: Tensor) -> Fitted:
     """`examples` are floats on the CPU, of the size to be augmented, and never of a held-out domain."""
     return {step.name: fitter(examples) for step in recipe.steps if (fitter := KERNELS[step.name].fit)}
@@ -59,37 +66,27 @@ def draw(
     draws = []
     for step in recipe.steps:
         kernel = KERNELS[step.name]
-        low, high = step.range or (0, 0)
         applied = torch.rand(shape[0], generator=generator) < step.probability
-        values = low + (high - low) * torch.rand(shape[0], kernel.values, generator=generator)
-        extra: Tensor | None
-        if kernel.fit:
-            table = (fitted or {})[step.name]
-            extra = table[torch.randint(len(table), shape[:1], generator=generator)]
-        else:
-            extra = kernel.extra(shape, generator) if kernel.extra else None
-        draws.append(Draw(step, applied, values, extra))
+        table = (fitted or {})[step.name] if kernel.fit else None
+        draws.append(Draw(step, applied, *kernel.draw(shape, step.range or (0, 0), generator, table)))
     return draws
 
 
 def apply(images: Tensor, draws: Sequence[Draw], out: Tensor | None = None) -> Tensor:
-    """`images` is (N, C, H, W), 8-bit or floats in 0..1, and is left unchanged. The result is floats.
-
-    All geometric steps act together, at the place of the first.
-    """
-    passes = _passes(images, draws)
+    """`images` is (N, C, H, W), 8-bit or floats in 0..1, and is left unchanged. The result is floats."""
+    steps = [one.step for one in draws]
+    passes = [_pass(images, [draws[place] for place in places]) for places in stages(steps)]
     if passes and passes[0].function is geometry.move_whole_pixels:
         # Whole pixels are moved first, because that is cheapest while they are still bytes.
         images = geometry.move_whole_pixels(images, *passes.pop(0).parameters)
     if out is None:
         out = torch.empty(images.shape, device=images.device)
     tile = max(TILE_VALUES // images.shape[1:].numel() if images.is_cpu else len(images), 1)
-    parameters_by_tile = ([one.split(tile) for one in parameters] for _, parameters in passes)
-    arguments = [zip(*own, strict=True) for own in parameters_by_tile]
-    for some, place in zip(images.split(tile), out.split(tile), strict=True):
-        result = _as_floats(some, place)
-        for (function, _), own in zip(passes, arguments, strict=True):
-            result = function(result, *next(own))
+    for start in range(0, len(images), tile):
+        rows = slice(start, start + tile)
+        result = place = _as_floats(images[rows], out[rows])
+        for function, parameters in passes:
+            result = function(result, *(one[rows] for one in parameters))
         if result is not place:
             place.copy_(result)
     return out
@@ -109,20 +106,14 @@ def _as_floats(images: Tensor, out: Tensor) -> Tensor:
     return out
 
 
-def _passes(images: Tensor, draws: Sequence[Draw]) -> list[_Pass]:
-    passes, moves = [], [one for one in draws if is_geometric(one.step)]
-    for one in draws:
-        if not is_geometric(one.step):
-            passes.append(_Pass(partial(_change, one.step), [one.applied, *one.parameters]))
-        elif one is moves[0]:
-            matrices = reduce(torch.matmul, (_matrices(images, move) for move in moves))
-            mover: Callable[..., Tensor] = geometry.resample
-            if any(KERNELS[move.step.name].fills_with_edge for move in moves):
-                mover = partial(geometry.resample, with_edge=True)
-            elif geometry.keeps_pixels_whole(matrices):
-                mover = geometry.move_whole_pixels
-            passes.append(_Pass(mover, [matrices]))
-    return passes
+def _pass(images: Tensor, draws: Sequence[Draw]) -> _Pass:
+    if not is_geometric((first := draws[0]).step):
+        return _Pass(partial(_change, first.step), [first.applied, *first.parameters])
+    matrices = reduce(torch.matmul, (_matrices(images, move) for move in draws))
+    with_edge = any(KERNELS[move.step.name].fills_with_edge for move in draws)
+    if not with_edge and geometry.keeps_pixels_whole(matrices):
+        return _Pass(geometry.move_whole_pixels, [matrices])
+    return _Pass(partial(geometry.resample, with_edge=with_edge), [matrices])
 
 
 def _change(step: Step, images: Tensor, applied: Tensor, *parameters: Tensor) -> Tensor:

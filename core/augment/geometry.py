@@ -140,8 +140,10 @@ def _mirrored(images: Tensor, which: Tensor, axis: int) -> Tensor:
 
 def resample(images: Tensor, matrices: Tensor, with_edge: bool = False) -> Tensor:
     """Resampling is bilinear, with black or the edge outside the image. It may overwrite `images`."""
-    if opencv.suits(images):
-        return opencv.resample(images, matrices, with_edge)
+    return (opencv.resample if opencv.suits(images) else sample_grid)(images, matrices, with_edge)
+
+
+def sample_grid(images: Tensor, matrices: Tensor, with_edge: bool) -> Tensor:
     height, width = images.shape[2:]
     xs = torch.arange(width, device=images.device) - (width - 1) / 2
     ys = torch.arange(height, device=images.device)[:, None] - (height - 1) / 2
@@ -150,6 +152,5 @@ def resample(images: Tensor, matrices: Tensor, with_edge: bool = False) -> Tenso
     # One broadcast sum is several times faster on a CPU than affine_grid's batched product.
     grid = of_x * xs + (of_y * ys + offset)
     outside = "border" if with_edge else "zeros"
-    return grid_sample(images, grid.permute(0, 2, 3, 1), padding_mode=outside, align_corners=False).clamp_(
-        0, 1
-    )
+    moved = grid_sample(images, grid.permute(0, 2, 3, 1), padding_mode=outside, align_corners=False)
+    return moved.clamp_(0, 1)

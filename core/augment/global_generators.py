@@ -2,11 +2,11 @@
 
 import random
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 
 import numpy as np
 import torch
+from torch import Tensor
 
 # Whoever seeds a global generator holds this. A training that holds it may go on to call a user's transform.
 LOCK = threading.RLock()
@@ -19,21 +19,20 @@ def place_of(thing: object) -> int | None:
     return next((place for place, generator in enumerate(SHARED) if thing is generator), None)
 
 
-@contextmanager
-def borrowed() -> Iterator[None]:
-    """Lends this thread the global generators of torch's CPU, NumPy and Python, and then restores them."""
+def seeded_map(function: Callable[[Tensor], Tensor], images: Tensor, seeds: Iterable[int]) -> list[Tensor]:
+    """Seeds the generators of torch's CPU, NumPy and Python for each image, and restores them at the end."""
     with LOCK:
         of_torch, of_numpy, of_python = torch.get_rng_state(), np.random.get_state(), random.getstate()
         try:
-            yield
+            results = []
+            for image, seed in zip(images, seeds, strict=True):
+                # torch.manual_seed would also seed the graphics cards, whose dropout would then repeat.
+                torch.default_generator.manual_seed(seed)
+                np.random.seed(seed)
+                random.seed(seed)
+                results.append(function(image))
+            return results
         finally:
             torch.set_rng_state(of_torch)
             np.random.set_state(of_numpy)
             random.setstate(of_python)
-
-
-def seed(number: int) -> None:
-    # torch.manual_seed would also seed the graphics cards, whose dropout would then repeat itself.
-    torch.default_generator.manual_seed(number)
-    np.random.seed(number)
-    random.seed(number)

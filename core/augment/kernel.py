@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import torch
 from torch import Tensor
@@ -23,32 +23,37 @@ class Kernel:
     """
 
     function: Callable[..., Tensor]
-    values: int
-    extra: ExtraDraw | None
-    geometric: bool
-    fit: Fit | None
-    fills_with_edge: bool
+    # Each image draws this many numbers from the step's range.
+    values: int = 1
+    extra: ExtraDraw | None = None
+    geometric: bool = False
+    fit: Fit | None = None
+    # If any geometric step of a recipe has this, the image's edge fills the corners in place of black.
+    fills_with_edge: bool = False
+
+    def draw(
+        self,
+        shape: torch.Size,
+        span: tuple[float, float],
+        generator: torch.Generator = torch.default_generator,
+        table: Tensor | None = None,
+    ) -> list[Tensor]:
+        """The values, uniform over the span, and any extra. `table` is what the kernel's `fit` gave."""
+        low, high = span
+        values = low + (high - low) * torch.rand(shape[0], self.values, generator=generator)
+        if table is not None:
+            return [values, table[torch.randint(len(table), shape[:1], generator=generator)]]
+        return [values, self.extra(shape, generator)] if self.extra else [values]
 
 
 KERNELS: dict[str, Kernel] = {}
 
 
-def kernel(
-    *,
-    values: int = 1,
-    extra: ExtraDraw | None = None,
-    geometric: bool = False,
-    fit: Fit | None = None,
-    fills_with_edge: bool = False,
-) -> Callable[[Function], Function]:
-    """`values` is how many numbers each image draws from the step's range.
-
-    If any geometric step of a recipe `fills_with_edge`, the image's edge fills the corners in place of black.
-    """
+def kernel(**settings: Any) -> Callable[[Function], Function]:
+    """Registers a function under its name, with these fields of `Kernel`."""
 
     def register(function: Function) -> Function:
-        name = function.__name__.replace("_", "-")
-        KERNELS[name] = Kernel(function, values, extra, geometric, fit, fills_with_edge)
+        KERNELS[function.__name__.replace("_", "-")] = Kernel(function, **settings)
         return function
 
     return register

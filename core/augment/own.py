@@ -4,7 +4,7 @@ import hashlib
 import re
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import torch
@@ -12,10 +12,10 @@ from torch import Tensor
 from torch.nn.functional import avg_pool2d
 
 from ..errors import LabError
-from . import global_generators
-from .catalogue import OWN_AT_HAND, described
+from .catalogue import OWN_AT_HAND
 from .fingerprint import fingerprint
-from .kernel import kernel
+from .global_generators import seeded_map
+from .kernel import KERNELS, Kernel
 from .one_image import as_array, as_floats, as_pillow, shaped_like
 from .recipe import Recipe
 
@@ -41,23 +41,19 @@ class Own:
     form: str
     side: int
     channels: int
+    # This is a digest of what it did when it was adopted. There is none if seeds do not settle that.
+    behaviour: bytes | None = None
 
-    def apply(self, images: Tensor, seeds: Tensor) -> Tensor:
-        # Models see smaller copies. These are enlarged, so that a size in pixels keeps about its meaning.
-        times = max(round(self.side / min(images.shape[2:])), 1)
-        results = []
-        with global_generators.borrowed():
-            for image, seed in zip(images.cpu(), seeds.tolist(), strict=True):
-                global_generators.seed(seed)
-                enlarged = (
-                    image.repeat_interleave(times, 1).repeat_interleave(times, 2) if times > 1 else image
-                )
-                results.append(avg_pool2d(self._changed(enlarged).clamp(0, 1), times))
-        return torch.cat(results).to(images)
+    def apply(self, images: Tensor, _values: Tensor, seeds: Tensor) -> Tensor:
+        return torch.cat(seeded_map(self._changed, images.cpu(), seeds.tolist())).to(images)
 
     def _changed(self, image: Tensor) -> Tensor:
+        # Models see smaller copies. These are enlarged, so that a size in pixels keeps about its meaning.
+        times = max(round(self.side / min(image.shape[1:])), 1)
+        if times > 1:
+            image = image.repeat_interleave(times, 1).repeat_interleave(times, 2)
         try:
-            return self.answer(image)
+            return avg_pool2d(self.answer(image).clamp(0, 1), times)
         except Exception as error:  # It is the user's code, which may raise anything.
             size = " × ".join(map(str, image.shape))
             raise LabError(
@@ -84,22 +80,10 @@ class Own:
         coarse = torch.rand(TRIES, self.channels, 8, 8, generator=generator)
         # Blocks have edges, which a blur changes, and they span all brightnesses.
         images = torch.nn.functional.interpolate(coarse, self.side)
-        answers = []
-        with global_generators.borrowed():
-            for seed, image in enumerate(images):
-                global_generators.seed(seed)
-                answers.append(self.answer(image))
-        return torch.cat(answers)
+        return torch.cat(seeded_map(self.answer, images, range(TRIES)))
 
 
-@dataclass(frozen=True)
-class Adopted:
-    own: Own
-    # This is a digest of what it did when it was adopted. There is none if seeds do not settle that.
-    behaviour: bytes | None
-
-
-ADOPTED: dict[str, Adopted] = {}
+ADOPTED: dict[str, Own] = {}
 
 
 def title_of(transform: object) -> str:
@@ -129,31 +113,26 @@ def adopt(transform: Callable[[Any], Any], title: str, side: int, channels: int)
             "one seed will not give one result.",
             stacklevel=2,
         )
-    register(name, Adopted(own, behaviour if is_repeatable else None))
+    register(name, replace(own, behaviour=behaviour if is_repeatable else None))
     return name
 
 
-def register(name: str, adopted: Adopted) -> None:
-    def function(images: Tensor, _values: Tensor, seeds: Tensor) -> Tensor:
-        return adopted.own.apply(images, seeds)
-
-    function.__name__ = name
-    kernel(values=0, extra=_draw_seeds)(function)
-    ADOPTED[name] = adopted
+def register(name: str, own: Own) -> None:
+    KERNELS[name], ADOPTED[name] = Kernel(own.apply, values=0, extra=_draw_seeds), own
     OWN_AT_HAND.add(name)
 
 
 def check_unchanged(recipe: Recipe) -> None:
     """A recipe's text may name a transform that the user has since changed in place."""
     for step in recipe.own_steps:
-        adopted = ADOPTED[step.name]
+        own = ADOPTED[step.name]
         try:
-            is_same = adopted.behaviour is None or adopted.behaviour == _digest(adopted.own.tried())
-        except Exception:  # It did not fail when it was adopted.
+            is_same = own.behaviour is None or own.behaviour == _digest(own.tried())
+        except Exception:  # The transform did not fail when it was adopted, so it has changed.
             is_same = False
         if not is_same:
             raise LabError(
-                f"“{described(step.name).title}” has changed since {step.name} was tried. Give the transform "
+                f"“{step.augmentation.title}” has changed since {step.name} was tried. Give the transform "
                 "itself, to try it as it is now."
             )
 
@@ -187,9 +166,8 @@ def _check_range(title: str, answers: Tensor) -> None:
 
 def _digest(answers: Tensor) -> bytes:
     # Rounding hides the last bits, which depend on the number of threads.
-    return hashlib.sha256(
-        answers.mul(255).round().int().numpy().tobytes() + ascii(answers.shape).encode()
-    ).digest()
+    levels = answers.mul(255).round().int().numpy()
+    return hashlib.sha256(levels.tobytes() + ascii(answers.shape).encode()).digest()
 
 
 def _said(error: Exception) -> str:

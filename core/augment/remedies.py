@@ -23,10 +23,8 @@ def colour_jitter(images: Tensor, strengths: Tensor) -> Tensor:
 @kernel(fit=lambda examples: torch.stack(colour_moments(examples), dim=1))
 def colour_transfer(images: Tensor, share: Tensor, borrowed: Tensor) -> Tensor:
     mean, spread = colour_moments(images)
-    new_mean, new_spread = (
-        mean.lerp(borrowed[:, 0], per_image(share)),
-        spread.lerp(borrowed[:, 1], per_image(share)),
-    )
+    new_mean = mean.lerp(borrowed[:, 0], per_image(share))
+    new_spread = spread.lerp(borrowed[:, 1], per_image(share))
     return images.sub_(mean).mul_(new_spread / spread).add_(new_mean).clamp_(0, 1)
 
 

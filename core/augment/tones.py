@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import avg_pool2d
 
-from . import colour
+from .colour import brightness, contrast, saturation
 from .kernel import kernel, per_image
 
 LEVELS = 256
@@ -42,9 +42,8 @@ def _stretched(images: Tensor, _: Tensor) -> Tensor:
 def _equalised(images: Tensor, _: Tensor) -> Tensor:
     """This is Pillow's way, which torchvision follows. It leaves out the pixels of the top level."""
     levels = (images * (LEVELS - 1e-3)).long().flatten(2)
-    counts = images.new_zeros(*images.shape[:2], LEVELS).scatter_add_(
-        2, levels, images.new_ones(levels.shape)
-    )
+    counts = images.new_zeros(*images.shape[:2], LEVELS)
+    counts.scatter_add_(2, levels, images.new_ones(levels.shape))
     darker = counts.cumsum(2) - counts
     step = (darker.gather(2, levels.amax(2, keepdim=True)) / (LEVELS - 1)).floor_()
     table = ((darker + (step / 2).floor()) / step).floor_().clamp_(0, LEVELS - 1)
@@ -52,9 +51,9 @@ def _equalised(images: Tensor, _: Tensor) -> Tensor:
 
 
 CHANGES = {
-    "bright": lambda images, amount: colour.brightness(images, _factor(amount)),
-    "colour": lambda images, amount: colour.saturation(images, _factor(amount)),
-    "contrast": lambda images, amount: colour.contrast(images, _factor(amount)),
+    "bright": lambda images, amount: brightness(images, _factor(amount)),
+    "colour": lambda images, amount: saturation(images, _factor(amount)),
+    "contrast": lambda images, amount: contrast(images, _factor(amount)),
     "sharp": _sharpened,
     "poster": _posterised,
     "solarise": _solarised,

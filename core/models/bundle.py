@@ -8,7 +8,8 @@ from string import Template
 from safetensors.torch import save
 
 from ..augment import preparation, viewing
-from ..augment.export import import_block, source_of, torchvision_code
+from ..augment.export import torchvision_code
+from ..augment.sources import import_block, source_of
 from ..data.formats import dicom, opening, picture, tiff, view
 from ..paths import ASSETS
 from ..training import backbone, scratch

@@ -94,11 +94,23 @@ def test_a_pillow_image_of_any_mode_gives_what_the_app_gives(mode, generator):
         )
 
 
+def test_a_file_carries_only_the_kernels_that_it_needs():
+    assert "KERNELS" not in torchvision_code(Recipe.parse("hue+rotation+hflip"))
+    assert set(exported("gamma+quarter-turn", "KERNELS")) == {"gamma", "quarter-turn", "rotation"}
+
+
+@pytest.mark.parametrize("name", CATALOGUE)
+def test_a_step_takes_grey_and_oblong_images_and_leaves_them_unchanged(name, images):
+    before = images[0].clone()
+    assert exported(f"{name}@1")(images[0]).shape == before.shape and torch.equal(images[0], before)
+
+
 def test_the_file_runs_by_itself_on_a_pillow_image(tmp_path):
     use = """
-import sys
+import pickle, sys
 from PIL import Image
 result = transform(Image.new("RGB", (30, 20), "teal"))
+pickle.dumps(transform)  # A DataLoader sends it to its workers.
 print(tuple(result.shape), result.dtype, "sda_lab" in sys.modules)
 """
     (tmp_path / "recipe.py").write_text(torchvision_code(Recipe.parse("+".join(CATALOGUE))) + use)

@@ -116,3 +116,12 @@ def test_fourier_changes_amplitudes_and_keeps_phases(run, images):
     ratio = torch.fft.fft2(run("fourier:0.2..0.2", faint)[1].double()) / torch.fft.fft2(faint.double())
     assert ratio.angle().abs().max() < 0.01
     assert 0.1 < ratio.abs().log().std() < 0.25
+
+
+def test_fourier_interpolates_its_gains_between_octaves(run, images):
+    drawn, result = run("fourier", images)
+    down, across = np.meshgrid(*(np.fft.fftfreq(n, 1 / n) for n in images.shape[2:]), indexing="ij")
+    octaves = np.log2(1 + np.hypot(down, across))
+    for image, ours, spread, log_gains in zip(images, result, drawn.values, drawn.extra, strict=True):
+        gains = np.exp([np.interp(octaves, range(6), spread * row) for row in log_gains])
+        assert_rows(ours, np.fft.ifft2(np.fft.fft2(image) * gains).real.clip(0, 1))

@@ -34,6 +34,7 @@ def test_standardising_undoes_any_exposure_and_cast(images, generator):
     cast = 0.1 + images * torch.linspace(0.5, 0.8, images.shape[1])[:, None, None]
     first, second = (augment(one, Recipe.parse("standardise"), generator) for one in (images, cast))
     torch.testing.assert_close(first, second, atol=2e-3, rtol=0)
+    assert (float(first[0, 0].mean()), float(first[0, 0].std())) == pytest.approx((0.5, 0.15), abs=1e-3)
 
 
 @pytest.mark.parametrize("side", [24, 96])
@@ -46,6 +47,37 @@ def test_any_angle_is_a_turn_and_a_mirror_with_the_edge_in_the_corners(side, gen
     ):
         expected = ndimage.rotate(image[0].numpy(), -angle, reshape=False, order=1, mode="nearest")
         np.testing.assert_allclose(result[0], expected[:, :: int(sign)], atol=0.02)
+
+
+def test_colour_jitter_changes_exposure_channels_contrast_and_saturation_in_turn(images, generator):
+    (drawn,) = draw(Recipe.parse("colour-jitter"), images.shape, generator)
+    factors = np.exp(drawn.values.numpy() * [0.4, 0.25, 0.25, 0.25, 0.5, 0.7])
+    for image, ours, (exposure, *gains, contrast, saturation) in zip(
+        images.numpy(), apply(images, [drawn]), factors, strict=True
+    ):
+        lit = image * exposure * (np.reshape(gains, (3, 1, 1)) if len(image) == 3 else 1)
+        hard = lit.mean() + contrast * (lit - lit.mean())
+        vivid = hard.mean(axis=0) + saturation * (hard - hard.mean(axis=0))
+        np.testing.assert_allclose(ours, vivid.clip(0, 1), atol=1e-5)
+
+
+@pytest.mark.parametrize("name", ["wobble", "any-angle"])
+def test_a_tilt_a_zoom_and_a_shift_are_scipys(name, images, generator):
+    (drawn,) = draw(Recipe.parse(name), images.shape, generator)
+    sides = np.array(images.shape[2:])
+    for row, ours in enumerate(apply(images, [drawn])):
+        zoom, *others, right, down = drawn.values[row].tolist()
+        if name == "wobble":
+            stretch, degrees, reach = 0.4 * others[0], 48 * others[1], 0.3
+            factors = np.exp([zoom - stretch, zoom + stretch])
+        else:
+            (degrees, mirror), reach = drawn.extra[row].tolist(), 0.25
+            factors = np.exp(zoom) * np.array([1, mirror])
+        cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+        matrix, centre = np.array([[cos, -sin], [sin, cos]]) / factors, (sides - 1) / 2
+        offset = centre - matrix @ centre + reach * sides * [down, right]
+        expected = ndimage.affine_transform(images[row, 0], matrix, offset, order=1, mode="nearest")
+        np.testing.assert_allclose(ours[0], expected, atol=1e-4)
 
 
 def test_eight_views_give_one_answer_however_the_image_lies(generator):
