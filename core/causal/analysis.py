@@ -11,7 +11,7 @@ from ..errors import LabError
 from ..words import counted, listing
 from .features import Features, features, what_to_add
 from .graph import Graph
-from .open_paths import Path, open_paths, spell
+from .open_paths import Path, open_paths, reached, spell
 
 Status = Literal["incomplete", "open", "closed", "clear"]
 
@@ -35,7 +35,7 @@ class Analysis:
 
 @lru_cache(maxsize=8)
 def analyse(graph: Graph) -> Analysis:
-    """Find the domain's features that a model would use to predict the label.
+    """Finds the domain's features that a model would use to predict the label.
 
     A model sees all its features at once, so paths are judged given the other features: those that
     the domain does not cause and that are not augmented. When no path is open, the best predictor
@@ -61,9 +61,8 @@ def analyse(graph: Graph) -> Analysis:
 
     status: Status = "open" if augment else "closed" if once_open.paths else "clear"
     paths = still_open if augment else once_open
-    count = ("" if paths.complete else "at least ") + counted(
-        len(paths.paths), "open path" if augment else "path"
-    )
+    count = counted(len(paths.paths), "open path" if augment else "path")
+    count = count if paths.complete else f"at least {count}"
     verdict, advice = _in_words(graph, seen, status, count, augment, some_closed=bool(closed))
     return Analysis(
         status=status,
@@ -88,7 +87,7 @@ def _is_open(dag: "nx.DiGraph[str]", path: Path, given: Collection[str]) -> bool
     if not nx.is_path(dag.to_undirected(as_view=True), list(path)):
         return False
     colliders = (b for a, b, c in zip(path, path[1:], path[2:], strict=False) if {a, c} <= set(dag.pred[b]))
-    return all({name, *nx.descendants(dag, name)}.intersection(given) for name in colliders)
+    return reached(dag.reverse(copy=False), given).issuperset(colliders)
 
 
 def _few(graph: Graph, names: Sequence[str]) -> str:
@@ -115,18 +114,13 @@ def _in_words(
         return verdict, f"Augment {_few(graph, augment)}."
     if status == "closed":
         verdict = f"The shortcut is closed. {treating} shuts {count} from the site’s features to the class."
-        caveat = (
-            " This holds if the augmentation is strong enough to drown the feature." if seen.augmented else ""
-        )
-        return verdict, f"Nothing is left to augment.{caveat}"
+        caveat = " This holds if the augmentation is strong enough to drown the feature."
+        return verdict, f"Nothing is left to augment.{caveat if seen.augmented else ''}"
+    advice = "Nothing needs augmenting."
     if seen.of_domain:
-        return "There is no shortcut: no open path ties the site’s features to the class.", (
-            "Nothing needs augmenting."
-        )
-    return (
-        "There is no shortcut: the model sees no feature caused by the site, except through the class.",
-        ("Nothing needs augmenting. If the site does change the data, draw an arrow from it to a feature."),
-    )
+        return "There is no shortcut: no open path ties the site’s features to the class.", advice
+    verdict = "There is no shortcut: the model sees no feature caused by the site, except through the class."
+    return verdict, f"{advice} If the site does change the data, draw an arrow from it to a feature."
 
 
 def _warnings(graph: Graph, seen: Features, carry_label: list[str]) -> list[str]:

@@ -24,7 +24,7 @@ class Box(NamedTuple):
     caption: list[str]
     half_width: float
     half_height: float
-    # The caption counts in these two.
+    # The node reaches this far sideways and downwards, with its caption.
     aside: float
     below: float
 

@@ -7,10 +7,9 @@ from itertools import pairwise, product
 from typing import NamedTuple
 
 from ..errors import LabError
-from ..words import one_line
-from .attributes import Attributes, describe, pointing
+from ..mistakes import short
 from .graph import GRAPH_TEXTS, Graph
-from .sketch import Sketch, on_line
+from .sketch import Attributes, Sketch, on_line
 
 MAX_DEPTH = 20
 
@@ -26,6 +25,8 @@ _TOKEN = re.compile(
 )
 _KINDS = ("dag", "digraph", "pdag", "mag", "pag", "graph")
 _NAMES = ("word", "string")
+# Each of DOT's directions says whether the line has a head at its start, and at its end.
+_HEADS = {"forward": (False, True), "back": (True, False), "both": (True, True), "none": (False, False)}
 
 
 class _Token(NamedTuple):
@@ -60,7 +61,7 @@ def _tokens(text: str) -> list[_Token]:
             raise LabError(f"Line {line}: a quotation mark is never closed.")
         if kind == "stray":
             raise LabError(
-                f"Line {line}: cannot read “{one_line(found) or ascii(found)}”. Give only the "
+                f"Line {line}: cannot read “{short(found) or ascii(found)}”. Give only the "
                 'dag { ... } text, with arrows written -> and unusual names in "straight quotes".'
             )
         if kind != "skip":
@@ -76,7 +77,6 @@ class _Reader:
         self.index = 0
         self.sketch = Sketch()
         self.options: dict[str, str | None] = {}
-        self.is_dot = False
 
     def graph(self) -> Graph:
         whole = _Group({"node": {}, "edge": {}, "graph": {}})
@@ -98,7 +98,7 @@ class _Reader:
     def _take(self, *kinds: str, wanted: str) -> _Token:
         token = self._peek()
         if token.kind not in kinds:
-            found = "the text ends" if token.kind == "end" else f"found “{one_line(token.text)[:40]}”"
+            found = "the text ends" if token.kind == "end" else f"found “{short(token.text)}”"
             # A missing name is noticed on the next line, but belongs to the arrow before it.
             before = self.tokens[self.index - 1]
             line = before.line if before.kind in ("arrow", "=") else token.line
@@ -116,7 +116,7 @@ class _Reader:
                     raise LabError(
                         f"Line {kind.line}: the arrows of a {kind.text} are not direct causes. Use a dag."
                     )
-                self.index, self.is_dot = brace, kind.text.lower() == "digraph"
+                self.index, self.sketch.is_dot = brace, kind.text.lower() == "digraph"
                 return True
         for token, following in pairwise(self.tokens):
             if (token.kind, token.text.lower(), following.kind) == ("word", "dag", "{"):
@@ -133,7 +133,7 @@ class _Reader:
 
     def _keyword(self) -> str:
         token = self._peek()
-        return "" if token.kind != "word" else token.text.lower() if self.is_dot else token.text
+        return "" if token.kind != "word" else token.text.lower() if self.sketch.is_dot else token.text
 
     def _braced(self, group: _Group) -> None:
         opening = self._take("{", wanted="“{”")
@@ -165,28 +165,20 @@ class _Reader:
         attributes = self._attributes()
         for arrow, (left, right) in zip(arrows, pairwise(ends), strict=True):
             with on_line(arrow.line):
-                self._arrows(left, arrow, right, {**group.defaults["edge"], **attributes})
+                given = {**group.defaults["edge"], **attributes}
+                sign = _as_drawn(arrow.text, given)
+                for first, second in product(left, right):
+                    self.sketch.arrow(first, sign, second, arrow.line, given.get("strength") or "1")
         if attributes and not arrows:
             with on_line(line):
                 for name in ends[0]:
-                    describe(self.sketch, name, attributes, is_dot=self.is_dot)
+                    self.sketch.describe(name, attributes)
         group.names |= dict.fromkeys(name for names in ends for name in names)
-
-    def _arrows(
-        self, left: Collection[str], arrow: _Token, right: Collection[str], attributes: Attributes
-    ) -> None:
-        drawn = pointing(arrow.text, attributes)
-        for pair in product(left, right):
-            first, second = pair[::-1] if drawn == "<-" else pair
-            if drawn == "<->":
-                self.sketch.two_headed_arrow(first, second, arrow.line)
-            else:
-                self.sketch.arrow(first, second, arrow.line, attributes.get("strength") or "1")
 
     def _operand(self, group: _Group) -> Collection[str]:
         """Gives the nodes at one end of an arrow."""
-        inner = _Group(dict(group.defaults), group.depth + 1)
-        if self._keyword() == "subgraph" and (self.is_dot or "{" in (self._peek(1).kind, self._peek(2).kind)):
+        inner, is_dot = _Group(dict(group.defaults), group.depth + 1), self.sketch.is_dot
+        if self._keyword() == "subgraph" and (is_dot or "{" in (self._peek(1).kind, self._peek(2).kind)):
             self.index += 1
             if self._peek().kind in _NAMES:
                 # A name that was used before opens the same subgraph again.
@@ -194,7 +186,7 @@ class _Reader:
         elif self._peek().kind != "{":
             names = [self._node(group)]
             # In DOT a comma joins nodes, where in DAGitty's text it separates statements.
-            while self.is_dot and self._peek(1).kind in _NAMES and self._skip(","):
+            while is_dot and self._peek(1).kind in _NAMES and self._skip(","):
                 names.append(self._node(group))
             return names
         self._braced(inner)
@@ -202,18 +194,12 @@ class _Reader:
 
     def _node(self, group: _Group) -> str:
         token = self._take(*_NAMES, wanted="a node’s name")
-        while self.is_dot and self._skip(":"):
+        while self.sketch.is_dot and self._skip(":"):
             self._take(*_NAMES, wanted="a port’s name")  # A port only says where an arrow meets the node.
         with on_line(token.line):
             if token.kind == "word" and token.text.startswith("-"):
-                raise LabError(
-                    f'The hyphen before “{token.text[1:41]}” is stray. Put such a name in "quotes".'
-                )
-            known = len(self.sketch.nodes)
-            name = self.sketch.node(token.text)
-            if len(self.sketch.nodes) > known:
-                describe(self.sketch, name, group.defaults["node"], is_dot=self.is_dot)
-        return name
+                raise LabError(f'The hyphen in “{short(token.text)}” is stray. Put such a name in "quotes".')
+            return self.sketch.node(token.text, group.defaults["node"])
 
     def _attributes(self) -> Attributes:
         attributes: dict[str, str | None] = {}
@@ -230,4 +216,26 @@ class _Reader:
         if self._peek().kind != "=":
             return key, None
         self.index += 1
-        return key, self._take(*_NAMES, wanted=f"a value for {one_line(key)[:40]}").text
+        return key, self._take(*_NAMES, wanted=f"a value for {short(key)}").text
+
+
+def _as_drawn(sign: str, attributes: Attributes) -> str:
+    """The arrow as Graphviz would draw it with these attributes: "->", "<-" or "<->"."""
+    for key, value in attributes.items():
+        if value is None:
+            raise LabError(f"Cannot tell what “{short(key)}” says of an arrow. Mark a node on its own line.")
+    if "lhead" in attributes or "ltail" in attributes:
+        raise LabError("lhead and ltail only draw an arrow as far as a cluster. Write a -> { b c } instead.")
+    if "invis" in (attributes.get("style") or ""):
+        raise LabError("An invisible arrow may be a cause, or only arrange the picture. Show or remove it.")
+    direction = attributes.get("dir") or "forward"
+    if direction not in _HEADS:
+        raise LabError(f"dir must be forward, back or both, and not “{short(direction)}”.")
+    at_start, at_end = _HEADS[direction]
+    if sign != "->" and direction != "forward" and (sign, direction) != ("<->", "both"):
+        raise LabError(f"“{sign}” and dir={direction} both give a direction. Keep one of them.")
+    at_start &= attributes.get("arrowtail") != "none"
+    at_end &= attributes.get("arrowhead") != "none"
+    if not (at_start or at_end):
+        raise LabError("A line with no arrowhead has no definite direction. Use ->, <- or <->.")
+    return sign if sign != "->" else "<->" if at_start and at_end else "<-" if at_start else "->"

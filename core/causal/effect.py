@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from ..words import counted, listing
-from . import adjustment
+from .adjustment import MAX_SETS, Adjustment
 from .graph import Graph
 from .open_paths import Listing, Path
 
@@ -31,15 +31,13 @@ class Attempt:
 
 
 @lru_cache(maxsize=8)
-def effect(graph: Graph, limit: int = adjustment.MAX_SETS) -> Effect | None:
+def effect(graph: Graph, limit: int = MAX_SETS) -> Effect | None:
     """The total effect, once the interventions are made. It is None without an exposure and an outcome."""
     exposures, outcomes = graph.marked("exposure"), graph.marked("outcome")
     if not exposures or not outcomes:
         return None
-    dag, hidden, selected = graph.influences(intervened=True), graph.hidden, graph.selected
-    sets = adjustment.adjustment_sets(dag, exposures, outcomes, hidden, limit + 1, selected)
-    on_paths = adjustment.on_causal_paths(dag, exposures, outcomes)
-    causal: list[Path] = [ends for ends in dag.out_edges([*exposures, *on_paths]) if ends[1] in on_paths]
+    rule, hidden = _adjustment(graph), graph.hidden
+    sets = rule.minimal_sets(hidden, limit + 1)
 
     question = f"the effect of {listing(exposures)} on {listing(outcomes)}"
     if sets == [[]]:
@@ -51,28 +49,23 @@ def effect(graph: Graph, limit: int = adjustment.MAX_SETS) -> Effect | None:
             verdict += f" {many}{counted(others, 'other minimal set')} would do too."
     else:
         verdict = f"No set of observed nodes removes the bias from {question}."
-        for names in adjustment.adjustment_sets(dag, exposures, outcomes, limit=1, selected=selected):
+        for names in rule.minimal_sets(limit=1):
             unseen = listing(name for name in names if name in hidden)
             verdict += f" Adjusting would work if you could observe {unseen}."
-    if selected:
-        verdict += f" The data hold only cases that are selected on {listing(selected)}"
+    if graph.selected:
+        verdict += f" The data hold only cases that are selected on {listing(graph.selected)}"
         verdict += ", and the effect is that among them." if sets else "."
-    if not causal:
+    if not rule.causal_arrows:
         verdict += " No causal path leads there, so the true effect is nil."
     if unseen := listing(name for name in (*exposures, *outcomes) if name in hidden):
         verdict += f" Real data would also have to show {unseen}, which nobody observes."
-    return Effect(exposures, outcomes, sets[:limit], len(sets) <= limit, causal, verdict)
+    return Effect(exposures, outcomes, sets[:limit], len(sets) <= limit, rule.causal_arrows, verdict)
 
 
 def attempt(graph: Graph, given: Sequence[str] = ()) -> Attempt:
-    exposures, outcomes = graph.marked("exposure"), graph.marked("outcome")
-    dag = graph.influences(intervened=True)
-    known = {*given, *graph.selected}
-    biasing = adjustment.biasing_paths(dag, exposures, outcomes, known)
-    is_right = adjustment.is_adjustment_set(dag, exposures, outcomes, known)
-    _, forbidden = adjustment.back_door_graph(dag, exposures, outcomes)
-    doing = f"Adjusting for {listing(given) or 'nothing'}"
-    if is_right:
+    rule = _adjustment(graph)
+    doing, forbidden = f"Adjusting for {listing(given) or 'nothing'}", rule.forbidden
+    if is_right := rule.will_do(given):
         verdict = f"{doing} leaves no bias."
     elif harmful := listing(name for name in given if name in forbidden):
         verdict = f"Do not adjust for {harmful}: what lies on a causal path, or after it, carries the effect."
@@ -80,4 +73,9 @@ def attempt(graph: Graph, given: Sequence[str] = ()) -> Attempt:
         verdict = f"{doing} cannot undo the selection on {harmful}, which carries the effect."
     else:
         verdict = f"{doing} leaves a biasing path open."
-    return Attempt(is_right, biasing, verdict)
+    return Attempt(is_right, rule.biasing_paths(given), verdict)
+
+
+def _adjustment(graph: Graph) -> Adjustment:
+    dag = graph.influences(intervened=True)
+    return Adjustment(dag, graph.marked("exposure"), graph.marked("outcome"), graph.selected)

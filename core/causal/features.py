@@ -34,9 +34,8 @@ def features(graph: Graph) -> Features:
         if dag.in_degree(name) and all(role[one] in ("feature", "other", "input") for one in dag.pred[name])
     ]
 
-    found = dict.fromkeys(
-        [n for n in inputs if n not in bundles] if inputs else graph.with_role("feature"), 1.0
-    )
+    whole = [name for name in inputs if name not in bundles] if inputs else graph.with_role("feature")
+    found = dict.fromkeys(whole, 1.0)
     for edge in graph.edges:
         if edge.target in bundles and edge.source not in bundles and edge.strength:
             found.setdefault(edge.source, edge.strength)

@@ -22,7 +22,7 @@ Treatment = Literal["none", "fixed", "noise", "augmented"]
 Mark = Literal["exposure", "outcome"]
 Look = Literal["hue", "rotation", "position", "size", "exposure", "mirror", "blur", "noise"]
 
-# A page has its own words for these roles, and none for "other".
+# Pages call these roles by other words, and give "other" no caption.
 ROLE_CAPTIONS = {"domain": "site", "label": "class", "other": ""}
 # Until some node has a mark, the nodes of this role stand in for it.
 USUAL_ROLE: dict[Mark, Role] = {"exposure": "domain", "outcome": "label"}

@@ -25,7 +25,7 @@ class Draws(NamedTuple):
 
     animal: Array
     shape: Array
-    # An animal stands in its usual landscape if this lies below the confounding. It runs from -1 to 1.
+    # This runs from -1 to 1. An animal stands in its usual landscape if it lies below the confounding.
     straying: Array
     light: Array  # This is added to the landscape to make the background.
 

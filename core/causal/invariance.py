@@ -15,13 +15,13 @@ from scipy.special import chdtrc
 
 from ..words import listing
 from .graph import Graph
-from .regression import Moments
+from .regression import Moments, variance
 from .scm import Array
 from .simulation import Score, Simulation
 
 # Every subset is tested, and their number doubles with each feature.
 MAX_FEATURES = 6
-# Repeats, times subsets, times the square of the inputs may come to this.
+# This limits the product of the repeats, the subsets and the square of the number of inputs.
 MAX_WORK = 2 * 10**7
 LEVEL = 0.05
 TITLES = {
@@ -71,9 +71,8 @@ def choose(simulation: Simulation) -> dict[str, Chosen]:
     best: list[Subset] = []
     for passes, error in zip(chances > LEVEL, errors, strict=True):
         passing = [one for one, has_passed in zip(subsets, passes, strict=True) if has_passed]
-        causal.append(
-            tuple(name for name in names if all(name in one for one in passing)) if passing else None
-        )
+        shared = tuple(name for name in names if all(name in one for one in passing))
+        causal.append(shared if passing else None)
         best.append(subsets[int(np.where(passes, error, np.inf).argmin())] if passing else None)
     stable = [stable_set(simulation.graph, subsets)] * len(best)
     return {
@@ -93,27 +92,22 @@ def residual_test(environments: Moments, is_used: np.ndarray, rows: int) -> tupl
     within = environments.covariance[..., columns, :][..., columns]
     pooled = (within + apart[..., None] * apart[..., None, :]).mean(axis=0)
     # The floor gives a constant input the weight 0.
-    weights = np.linalg.solve(pooled[:, :-1, :-1] + 1e-12 * np.eye(len(columns) - 1), pooled[:, :-1, -1:])[
-        ..., 0
-    ]
+    inputs = pooled[:, :-1, :-1] + 1e-12 * np.eye(len(columns) - 1)
+    weights = np.linalg.solve(inputs, pooled[:, :-1, -1:])[..., 0]
     residual = np.concatenate([-weights, np.ones((len(weights), 1))], axis=1)
-    means, variances = (
-        np.vecdot(apart, residual),
-        np.vecdot(residual, (within @ residual[..., None])[..., 0]) + 1e-15,
-    )
+    means, variances = np.vecdot(apart, residual), variance(residual, within) + 1e-15
     usual = variances.mean(axis=0)
     # These are the statistics of an analysis of variance and of Bartlett's test. Each gets half of the level.
     of_means = (rows - 1) * np.square(means).sum(axis=0) / usual
-    of_variances = (
-        (rows - 1) * np.log(usual / variances).sum(axis=0) / (1 + (count + 1) / (3 * count * (rows - 1)))
-    )
+    correction = 1 + (count + 1) / (3 * count * (rows - 1))
+    of_variances = (rows - 1) * np.log(usual / variances).sum(axis=0) / correction
     error = (usual + np.square(means).mean(axis=0)) * np.exp(2 * len(columns) / (count * rows))
     return 2 * chdtrc(count - 1, np.maximum(of_means, of_variances)), error
 
 
 def stable_set(graph: Graph, subsets: list[tuple[str, ...]]) -> Subset:
     """The largest subset given which no change to the domain can reach the label."""
-    # No node of a graph has an empty name.
+    # A further node stands for the change. Its name is empty, as that of no drawn node can be.
     flows, change = graph.influences(intervened=False), ""
     flows.add_edges_from((change, domain) for domain in graph.with_role("domain"))
     labels = set(graph.with_role("label"))
@@ -124,24 +118,17 @@ def stable_set(graph: Graph, subsets: list[tuple[str, ...]]) -> Subset:
 
 def _score(simulation: Simulation, subsets: list[Subset]) -> Score:
     scores = {one: simulation.using(one or ()) for one in set(subsets)}
-    return Score(
-        *(
-            np.stack([getattr(scores[one], part)[repeat] for repeat, one in enumerate(subsets)])
-            for part in ("tests", "trainings", "exacts", "weights")
-        )
-    )
+    rows = [[part[repeat] for part in scores[one]] for repeat, one in enumerate(subsets)]
+    return Score(*map(np.stack, zip(*rows, strict=True)))
 
 
 def sentences(chosen: dict[str, Chosen]) -> Iterator[str]:
     for name, one in chosen.items():
         subset, share = one.usual
-        kept = (
-            "found no subset that holds everywhere"
-            if subset is None
-            else f"kept {listing(subset) or 'nothing'}"
-        )
+        kept = f"kept {listing(subset or ()) or 'nothing'}"
+        found = "found no subset that holds everywhere" if subset is None else kept
         how_often = f" in {share:.0%} of the repeats" if share < 1 else ""
-        yield f"{TITLES[name]}: {kept}{how_often}, for an error of {one.score.test.mean:.3g}."
+        yield f"{TITLES[name]}: {found}{how_often}, for an error of {one.score.test.mean:.3g}."
     if chosen and chosen["icp"].usual[0] == ():
         yield (
             "An empty answer can be right. Invariant causal prediction keeps only what it can show to cause "

@@ -39,7 +39,7 @@ def tidy(graph: Graph) -> Graph:
 
 
 def _spaced(graph: Graph, columns: list[list[str]], row: Mapping[str, float]) -> dict[str, Point]:
-    """Fill the canvas's shape: spread tall graphs out, and wrap very long ones like lines of text."""
+    """Fills the canvas's shape: it spreads tall graphs out, and wraps very long ones like lines of text."""
     tallest = max(map(len, columns))
     down = 190 if tallest <= 2 else ROW
     per_line = min(len(columns), max(LONGEST_LINE, round(math.sqrt(2 * len(columns) * tallest))))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 
 from ..errors import LabError
+from ..mistakes import short
 from ..words import one_line
 from .graph import MAX_NAME, Graph
 from .sketch import Sketch, on_line
@@ -34,10 +35,7 @@ def read(text: str) -> Graph:
     arrows = _matrix(sketch, rest) if is_matrix and rest else _lists(sketch, rest)
     for (source, target), number in arrows.items():
         with on_line(number):
-            if (target, source) in arrows:
-                sketch.two_headed_arrow(source, target, number)
-            else:
-                sketch.arrow(source, target, number)
+            sketch.arrow(source, "<->" if (target, source) in arrows else "->", target, number)
     return sketch.graph()
 
 
@@ -48,23 +46,16 @@ def _lines(text: str) -> Iterator[Line]:
 
 
 def _node(sketch: Sketch, words: list[str]) -> None:
-    position = words.pop()[1:] if len(words) > 1 and words[-1].startswith("@") else None
+    position = {"pos": words.pop()[1:]} if len(words) > 1 and words[-1].startswith("@") else {}
     status = words.pop() if len(words) > 1 else "1"
-    if not _STATUS.fullmatch(status) or {"E", "O"} <= set(status):
+    if not _STATUS.fullmatch(status):
         raise LabError(
-            f"“{one_line(status)[:40]}” is not a node’s status in DAGitty’s older format. Use 1, or E "
+            f"“{short(status)}” is not a node’s status in DAGitty’s older format. Use 1, or E "
             "(exposure), O (outcome), A (adjusted) or U (unobserved), and an empty line before the arrows."
         )
-    known = len(sketch.nodes)
-    name = sketch.node(unquote(" ".join(words)))
-    if len(sketch.nodes) == known:
+    if (name := one_line(unquote(" ".join(words)))) in sketch.nodes:
         raise LabError(f"There is already a node named {name}.")
-    role = "domain" if "E" in status else "label" if "O" in status else "other"
-    sketch.change(name, role=role, hidden="U" in status)
-    if "A" in status:
-        sketch.adjusted.append(name)
-    if position is not None:
-        sketch.place(name, position)
+    sketch.node(name, dict.fromkeys(filter(str.isalpha, status.lower())) | position)
 
 
 def _lists(sketch: Sketch, lines: list[Line]) -> dict[tuple[str, str], int]:
@@ -90,7 +81,7 @@ def _names(sketch: Sketch, words: list[str]) -> list[str]:
         if len(name) > MAX_NAME:
             break
     if name or not names:
-        raise LabError(f"“{name[:40]}” is not among the nodes that are listed above the first empty line.")
+        raise LabError(f"“{short(name)}” is not among the nodes that are listed above the first empty line.")
     return names
 
 

@@ -1,7 +1,7 @@
 """Lists the paths that d-separation leaves open. NetworkX says whether there is one; this says which."""
 
 import heapq
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -62,8 +62,13 @@ def open_paths(
     return Listing(found[:limit], complete=not queue and len(found) <= limit)
 
 
+def reached(graph: "nx.Graph[str]", starts: Iterable[str]) -> set[str]:
+    """These nodes, and all that a path leads to from any of them."""
+    return {name for layer in nx.bfs_layers(graph, list(starts)) for name in layer}
+
+
 def _moves(dag: "nx.DiGraph[str]", targets: set[str], given: set[str]) -> "nx.DiGraph[State]":
-    opens_collider = {name for layer in nx.bfs_layers(dag.reverse(copy=False), list(given)) for name in layer}
+    opens_collider = reached(dag.reverse(copy=False), given)
     moves: nx.DiGraph[State] = nx.DiGraph()
     for name in dag:
         for head in (False, True):

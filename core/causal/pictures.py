@@ -33,7 +33,7 @@ class Highlight(NamedTuple):
     ringed: Collection[str] = ()
     # Each of these words stands above its node.
     tags: Mapping[str, str] = {}
-    # The legend calls the open paths, the other paths and the ringed nodes this.
+    # These are the legend's words for the open paths, the other paths and the ringed nodes.
     legend: tuple[str, str, str] = ("open path", "closed path", "to augment")
     # Each measured arrow has its signal from 0 to 1, and what an augmentation leaves of that.
     weights: Mapping[tuple[str, str], tuple[float, float]] = {}

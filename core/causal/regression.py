@@ -36,9 +36,8 @@ def exact(values: Linear) -> Training:
     """What the moments tend to as the number of rows grows."""
     repeats, columns = values.mean.shape
     inputs = columns - 1
-    noise = Moments(
-        np.zeros((repeats, inputs)), np.broadcast_to(np.eye(inputs) / 3, (repeats, inputs, inputs))
-    )
+    # U[-1, 1] has a variance of 1/3.
+    noise = Moments(np.zeros((repeats, inputs)), np.tile(np.eye(inputs) / 3, (repeats, 1, 1)))
     return Training(Moments(values.mean, values.covariance), noise, np.zeros((repeats, inputs, columns)))
 
 
@@ -69,7 +68,7 @@ def draw_training(population: Moments, rows: int, random: np.random.Generator) -
 
 
 def fit(training: Training, ranges: Array, used: Array | None = None) -> Fit:
-    """Add U[-range, range] to each input, then regress the target on the inputs where `used` is 1."""
+    """Adds U[-range, range] to each input, then regresses the target on the inputs where `used` is 1."""
     data, noise, between = training
     shared = ranges[..., None] * between
     covariance = noise.covariance * (ranges[..., None] * ranges[..., None, :])
@@ -88,8 +87,12 @@ def fit(training: Training, ranges: Array, used: Array | None = None) -> Fit:
 
 def mean_squared_error(model: Fit, data: Moments) -> Array:
     residual = np.concatenate([model.weights, -np.ones((len(model.weights), 1))], axis=1)
-    variance = np.vecdot(residual, (data.covariance @ residual[..., None])[..., 0])
-    return variance + (np.vecdot(residual, data.mean) + model.intercept) ** 2
+    return variance(residual, data.covariance) + (np.vecdot(residual, data.mean) + model.intercept) ** 2
+
+
+def variance(weights: Array, covariance: Array) -> Array:
+    """The variance of a weighted sum of the columns."""
+    return np.vecdot(weights, (covariance @ weights[..., None])[..., 0])
 
 
 def _wishart(repeats: int, size: int, freedom: int, random: np.random.Generator) -> Array:
@@ -102,10 +105,8 @@ def _wishart(repeats: int, size: int, freedom: int, random: np.random.Generator)
 def _square_root(covariance: Array) -> Array:
     """Cholesky's factor, with rows of zeros for constants."""
     constant = np.einsum("rii->ri", covariance) == 0
-    return (
-        np.linalg.cholesky(covariance + constant[..., None] * np.eye(constant.shape[1]))
-        * ~constant[..., None]
-    )
+    filled = covariance + constant[..., None] * np.eye(constant.shape[1])
+    return np.linalg.cholesky(filled) * ~constant[..., None]
 
 
 def _coloured(

@@ -1,4 +1,4 @@
-"""Rows of observed, intervened and augmented data, to look at or to download. Any graph will do."""
+"""Rows of observed, intervened and augmented data, to look at or to download. The graph needs no roles."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -84,7 +84,7 @@ class Samples:
             raise LabError("Choose two different nodes to plot.")
         model, size, pair = self._model(), self.settings.dimensions, [self.focus, against]
         covariance = model.values(pair, "observed").covariance[0]
-        # Canonical correlation: whiten each node, then take the leading singular vectors.
+        # The canonical directions are the leading singular vectors, once each node has been whitened.
         first, second = (
             np.linalg.inv(np.linalg.cholesky(covariance[part, part]))
             for part in (slice(size), slice(size, None))
@@ -99,9 +99,8 @@ class Samples:
         for kind, rows in self._draw(model, pair).items():
             across, up = rows[self.focus] @ (left[:, 0] @ first), rows[against] @ (right[0] @ second)
             varies = all(np.ptp(rows[name]) for name in pair)
-            clouds.append(
-                Cloud(titles[kind], across, up, float(np.corrcoef(across, up)[0, 1]) if varies else None)
-            )
+            correlation = float(np.corrcoef(across, up)[0, 1]) if varies else None
+            clouds.append(Cloud(titles[kind], across, up, correlation))
         return clouds
 
     def _model(self) -> LinearSCM:
@@ -114,9 +113,8 @@ class Samples:
         observed, reach = model.sample(names, "observed"), self.settings.augmentation_range
         gains, augmented = features(self.graph).gains, dict(observed)
         for name in set(self.augmented).intersection(names):
-            noise = generator(self.settings.seed, "augment", name).uniform(
-                -reach, reach, observed[name].shape
-            )
+            random = generator(self.settings.seed, "augment", name)
+            noise = random.uniform(-reach, reach, observed[name].shape)
             # The noise is added to the input, which holds the feature times its gain.
             augmented[name] = observed[name] + noise / gains.get(name, 1)
         return {"observed": observed, "intervened": model.sample(names, "intervened"), "augmented": augmented}

@@ -19,7 +19,7 @@ from ..value import Value
 from .graph import Graph
 
 Array = NDArray[np.floating]
-# Only the "intervened" world has the graph's interventions. The "new domain" world draws the domain afresh.
+# Only the "intervened" world has the graph's interventions. The "new site" world draws the domain afresh.
 World = Literal["observed", "intervened", "new site"]
 
 MAX_NUMBERS = 15_000_000  # No array may hold more numbers than this.
@@ -73,8 +73,7 @@ class LinearSCM:
         self._weights = np.zeros((repeats, self.width, self.width))
         for edge in graph.edges:
             matrices = generator(settings.seed, "arrow", *edge.ends).standard_normal((repeats, size, size))
-            block = self._rows[edge.target], self._rows[edge.source]
-            self._weights[:, block[0], block[1]] = matrices * settings.weight_scale * edge.strength
+            self.matrices(*edge.ends)[:] = matrices * settings.weight_scale * edge.strength
 
     def matrices(self, source: str, target: str) -> Array:
         return self._weights[:, self._rows[target], self._rows[source]]
@@ -105,9 +104,8 @@ class LinearSCM:
 
     def effect_of(self, name: str, observed: Linear) -> Array:
         """How far each of some observed values moves when each dimension of this node is raised by 1."""
-        return observed.loadings[..., self._rows[name]] / (
-            self.settings.noise if self._dag.in_degree(name) else 1
-        )
+        spread = self.settings.noise if self._dag.in_degree(name) else 1
+        return observed.loadings[..., self._rows[name]] / spread
 
     def sample(self, names: Sequence[str], world: World = "intervened") -> dict[str, Array]:
         """An array of rows × dimensions for each node, from the first repeat's model.

@@ -1,7 +1,6 @@
 """The paper's synthetic experiment on any graph: predict the label's sum, and test in a new domain."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -11,7 +10,7 @@ from ..errors import LabError
 from . import regression
 from .features import features, what_to_add
 from .graph import Graph
-from .regression import Moments, Training, fit, mean_squared_error
+from .regression import Moments, Training, fit, mean_squared_error, variance
 from .scm import MAX_NUMBERS, Array, Linear, LinearSCM, Settings, World, generator
 
 MAX_INPUTS = 120
@@ -29,8 +28,7 @@ class Estimate(NamedTuple):
         return cls(float(values.mean()), float(values.std(ddof=1) / np.sqrt(len(values))))
 
 
-@dataclass(frozen=True)
-class Score:
+class Score(NamedTuple):
     """One way of training, scored by mean squared error (MSE) in each repeat."""
 
     tests: Array  # These errors are measured in the new domain.
@@ -39,11 +37,11 @@ class Score:
     exacts: Array
     weights: Array
 
-    @cached_property
+    @property
     def test(self) -> Estimate:
         return Estimate.over_repeats(self.tests)
 
-    @cached_property
+    @property
     def training(self) -> Estimate:
         return Estimate.over_repeats(self.trainings)
 
@@ -98,15 +96,12 @@ class Simulation:
         There are more of them than the domain has dimensions, or a model could dodge all of their shifts.
         """
         values, settings, random = self._columns("observed"), self.settings, self._random("environments")
-        effects = np.concatenate(
-            [self._scm.effect_of(one, values) for one in self.graph.with_role("domain")], axis=2
-        )
+        effects = np.dstack([self._scm.effect_of(one, values) for one in self.graph.with_role("domain")])
         drawn, covariance = [], values.covariance
         for _ in range(2 * settings.dimensions + 2):
             shift = (effects @ random.standard_normal((settings.repeats, effects.shape[2], 1)))[..., 0]
-            drawn.append(
-                regression.draw_test(Moments(values.mean + shift, covariance), settings.samples, random)
-            )
+            shifted = Moments(values.mean + shift, covariance)
+            drawn.append(regression.draw_test(shifted, settings.samples, random))
         return Moments(*map(np.stack, zip(*drawn, strict=True)))
 
     @cached_property
@@ -152,13 +147,8 @@ class Simulation:
     def reliance(self, score: Score) -> dict[str, Estimate]:
         """How far each feature moves the prediction in the new domain, as a standard deviation."""
         covariance = self._population.covariance[:, :-1, :-1]
-        parts = {name: score.weights * self.mask([name]) for name in self.features.gains}
-        return {
-            name: Estimate.over_repeats(
-                np.sqrt(np.vecdot(part, (covariance @ part[..., None])[..., 0]).clip(0))
-            )
-            for name, part in parts.items()
-        }
+        parts = {one: variance(score.weights * self.mask([one]), covariance) for one in self.features.gains}
+        return {name: Estimate.over_repeats(np.sqrt(part.clip(0))) for name, part in parts.items()}
 
     def baselines(self) -> dict[str, Score]:
         scores = {

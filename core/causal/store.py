@@ -64,7 +64,7 @@ def delete(name: str) -> None:
 
 
 def rescue(graph: Graph) -> None:
-    """Keep a drawing that is about to be replaced, unless it can be had elsewhere."""
+    """Keeps a drawing that is about to be replaced, unless it can be had elsewhere."""
     if not graph.nodes or any(_looks_same(graph, one) for one in (*presets().values(), *saved().values())):
         return
     numbers = sorted(int(match[1]) for name in rescued() if (match := _RESCUED_NAME.fullmatch(name)))

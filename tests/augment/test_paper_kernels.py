@@ -74,7 +74,9 @@ def test_opposite_turns_cancel_without_blur_even_around_a_colour_step(images, ge
 
 def test_a_recipe_resamples_once(images, generator, monkeypatch):
     calls = []
-    monkeypatch.setattr(geometry, "resample", lambda images, matrices, with_edge: calls.append(matrices) or images)
+    monkeypatch.setattr(
+        geometry, "resample", lambda images, matrices, with_edge: calls.append(matrices) or images
+    )
     augment(images, Recipe.parse("+".join(TORCHVISION)), generator)
     assert len(calls) == 1
 

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from sda_lab.core.causal import adjustment
+from sda_lab.core.causal.adjustment import Adjustment
 from sda_lab.core.causal.open_paths import MAX_PATHS
 from tests.causal.graphs import drawn, random_graph
 
@@ -62,14 +63,14 @@ def test_adjustment_sets_and_biasing_paths_match_brute_force():
             if not given & forbidden and not any(is_open(dag, path, given) for path in others)
         ]
         minimal = [sorted(given) for given in valid if not any(other < given for other in valid)]
-        found = adjustment.adjustment_sets(dag, exposures, outcomes, hidden)
+        found = (rule := Adjustment(dag, exposures, outcomes)).minimal_sets(hidden)
         assert sorted(found) == sorted(minimal), seed
         kinds.add("none needed" if found == [[]] else min(len(found), 2))
 
         given = set(observed[: seed % 4])
-        assert adjustment.is_adjustment_set(dag, exposures, outcomes, given) == (given in valid), seed
+        assert rule.will_do(given) == (given in valid), seed
         if len(outcomes) == 1:
-            listed, is_complete = adjustment.biasing_paths(dag, exposures, outcomes, given)
+            listed, is_complete = rule.biasing_paths(given)
             biasing = {path for path in others if is_open(dag, path, given)}
             assert set(listed) <= biasing and len(set(listed)) == min(len(biasing), MAX_PATHS), seed
             assert is_complete == (len(biasing) <= MAX_PATHS)
@@ -83,7 +84,7 @@ def test_regression_on_an_adjustment_set_gives_the_true_effect():
         weights = nx.to_numpy_array(dag, weight=None) * np.random.default_rng(seed).uniform(0.5, 2, (8, 8))
         effects = np.linalg.inv(np.eye(8) - weights)
         covariance, x, y = effects.T @ effects, names.index(exposure), names.index(outcome)
-        for given in adjustment.adjustment_sets(dag, [exposure], [outcome], hidden):
+        for given in Adjustment(dag, [exposure], [outcome]).minimal_sets(hidden):
             inputs = [x, *map(names.index, given)]
             slopes = np.linalg.solve(covariance[np.ix_(inputs, inputs)], covariance[inputs, y])
             assert slopes[0] == pytest.approx(effects[x, y], abs=1e-8)
@@ -100,12 +101,12 @@ def test_regression_on_an_adjustment_set_gives_the_true_effect():
     ],
 )
 def test_textbook_graphs(arrows, hidden, expected):
-    assert adjustment.adjustment_sets(drawn(arrows).digraph(), ["e"], ["o"], hidden.split()) == expected
+    assert Adjustment(drawn(arrows).digraph(), ["e"], ["o"]).minimal_sets(hidden.split()) == expected
 
 
 def test_a_graph_with_too_many_sets_to_list_gives_the_first():
     dag = drawn(" ".join(f"e <- a{i} <- b{i} -> o" for i in range(40))).digraph()
-    found = adjustment.adjustment_sets(dag, ["e"], ["o"])
+    found = Adjustment(dag, ["e"], ["o"]).minimal_sets()
     assert len({tuple(names) for names in found}) == adjustment.MAX_SETS
     assert all(len(names) == 40 for names in found)
 

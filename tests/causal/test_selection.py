@@ -4,7 +4,8 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from sda_lab.core.causal import adjustment, dagitty
+from sda_lab.core.causal import dagitty
+from sda_lab.core.causal.adjustment import Adjustment
 from sda_lab.core.causal.analysis import independence
 from sda_lab.core.causal.effect import attempt, effect
 from sda_lab.core.causal.graph import Graph
@@ -40,6 +41,6 @@ def test_the_sets_are_those_of_brute_force(seed):
     dag = nx.DiGraph([pair for pair in combinations(names, 2) if rng.random() < 0.35])
     dag.add_nodes_from(names)
     subsets = [{*some} for size in range(5) for some in combinations("abcd", size)]
-    valid = [one for one in subsets if adjustment.is_adjustment_set(dag, ["x"], ["y"], one | {"s"})]
+    valid = [one for one in subsets if Adjustment(dag, ["x"], ["y"]).will_do(one | {"s"})]
     minimal = sorted(sorted(one) for one in valid if not any(other < one for other in valid))
-    assert sorted(adjustment.adjustment_sets(dag, ["x"], ["y"], selected=["s"])) == minimal
+    assert sorted(Adjustment(dag, ["x"], ["y"], selected=["s"]).minimal_sets()) == minimal

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import networkx as nx
 
-from ...causal import adjustment
+from ...causal.adjustment import Adjustment
 from ...causal.open_paths import spell
 from ...causal.pictures import Highlight
 from ...words import listing
@@ -26,11 +26,11 @@ class Adjusting(Exercise):
             self.graph, self.dag, self.exposure, self.outcome = graph, graph.digraph(), exposure, outcome
             if not nx.has_path(self.dag, exposure, outcome):
                 continue
-            self._ends = [self.exposure], [self.outcome]
-            self.minimal = adjustment.adjustment_sets(self.dag, *self._ends)
+            self._rule = Adjustment(self.dag, [exposure], [outcome])
+            self.minimal = self._rule.minimal_sets()
             self.choices = {name: name for name in LETTERS if name not in (self.exposure, self.outcome)}
             # Ticking everything must not do, or there would be nothing to think about.
-            if bool(self.minimal[0]) == needs_some and not self._will_do(self.choices):
+            if bool(self.minimal[0]) == needs_some and not self._rule.will_do(self.choices):
                 break
         self.text = (
             f"We want the whole effect of {self.exposure} on {self.outcome}, from observed cases alone. "
@@ -42,29 +42,22 @@ class Adjusting(Exercise):
         self._tags = {self.exposure: "exposure", self.outcome: "outcome"}
         self.drawing = Drawing(self.graph, Highlight(tags=self._tags))
 
-    def _will_do(self, given: Collection[str]) -> bool:
-        return adjustment.is_adjustment_set(self.dag, *self._ends, given)
-
     def mark(self, chosen: Collection[str]) -> Marking:
         rings = " What you adjusted for has a ring." if chosen else ""
-        if self._will_do(chosen):
+        if self._rule.will_do(chosen):
             smallest = next(names for names in self.minimal if set(names) <= set(chosen))
             why = "No misleading path is open, and nothing that you ticked carries the effect."
             if len(smallest) < len(chosen):
-                why += (
-                    f" {listing(smallest)} alone would do too."
-                    if smallest
-                    else " Nothing was needed, though."
-                )
+                fewer = listing(smallest)
+                why += f" {fewer} alone would do too." if fewer else " Nothing was needed, though."
             marks = Highlight([], self._causal, chosen, self._tags)
             return Marking(True, why, Drawing(self.graph, marks, f"The effect is coloured.{rings}"))
-        _, forbidden = adjustment.back_door_graph(self.dag, *self._ends)
-        if spoilers := sorted(forbidden.intersection(chosen)):
+        if spoilers := sorted(self._rule.forbidden.intersection(chosen)):
             path, why = self._spoilt_by(spoilers[0])
         else:
-            path = adjustment.biasing_paths(self.dag, *self._ends, chosen).paths[0]
+            path = self._rule.biasing_paths(chosen).paths[0]
             why = f"The path {spell(self.dag, path)} is open, and it is no effect of {self.exposure}."
-            if path not in adjustment.biasing_paths(self.dag, *self._ends).paths:
+            if path not in self._rule.biasing_paths().paths:
                 why += " Adjusting opened it, at a collider."
         caption = f"The path that spoils the estimate is coloured.{rings}"
         return Marking(False, why, Drawing(self.graph, Highlight([path], [], chosen, self._tags), caption))
@@ -72,10 +65,8 @@ class Adjusting(Exercise):
     def _spoilt_by(self, name: str) -> tuple[tuple[str, ...], str]:
         if through := [path for path in self._causal if name in path]:
             path = min(through, key=len)
-            return (
-                path,
-                f"{name} carries the effect along {spell(self.dag, path)}, so adjusting for it hides that.",
-            )
+            along = spell(self.dag, path)
+            return path, f"{name} carries the effect along {along}, so adjusting for it hides that."
         carriers = {one for path in self._causal for one in path[1:]}
         onward = [tuple(path) for path in nx.all_simple_paths(self.dag, self.exposure, name)]
         path = min((path for path in onward if carriers.intersection(path)), key=len)

@@ -1,7 +1,7 @@
 """The contract that each kind of exercise meets."""
 
 import random
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import combinations, permutations
 from typing import ClassVar, NamedTuple
 
@@ -38,7 +38,7 @@ class Exercise:
 
     title: ClassVar[str]
     summary: ClassVar[str]
-    # If so, any number of the choices may be ticked, even none.
+    # An exercise that takes several lets any number of its choices be ticked, even none.
     takes_several: ClassVar[bool] = False
 
     text: str
@@ -55,6 +55,11 @@ class Exercise:
         raise NotImplementedError
 
 
+def laid_out(nodes: list[Node], arrows: Iterable[tuple[str, str]]) -> Graph:
+    edges = [Edge(source=source, target=target) for source, target in dict.fromkeys(arrows)]
+    return layout.tidy(Graph.checked(nodes=nodes, edges=edges))
+
+
 def random_questions(rng: random.Random) -> Iterator[tuple[Graph, str, str]]:
     """An endless supply of graphs, each with every pair of its nodes in a random order."""
     while True:
@@ -69,8 +74,7 @@ def _random_graph(rng: random.Random) -> Graph:
         dag = nx.DiGraph([ends for ends in combinations(order, 2) if rng.random() < ARROW_CHANCE])
         is_whole = len(dag) == len(LETTERS) and nx.is_weakly_connected(dag)
         if is_whole and len(dag.edges) <= len(dag) + 2 and len(nx.dag_longest_path(dag)) <= MAX_COLUMNS:
-            edges = [Edge(source=source, target=target) for source, target in dag.edges]
-            graph = layout.tidy(Graph.checked(nodes=[Node(name=name) for name in LETTERS], edges=edges))
+            graph = laid_out([Node(name=name) for name in LETTERS], dag.edges)
             # An arrow that must bend round a node is hard to follow.
             if not any(layout.bends(graph)):
                 return graph

@@ -2,14 +2,13 @@
 
 from collections.abc import Collection
 
-from ...causal import layout
 from ...causal.analysis import Analysis, analyse
 from ...causal.edits import change_node
-from ...causal.graph import Edge, Graph, Node, Role
+from ...causal.graph import Graph, Node, Role
 from ...causal.open_paths import spell
 from ...causal.pictures import Highlight
 from ...words import listing
-from .exercise import Drawing, Exercise, Marking
+from .exercise import Drawing, Exercise, Marking, laid_out
 
 DOMAIN, LABEL, LABELS_FEATURE = "lab", "disease", "cells"
 CONFOUNDERS, DOMAINS_FEATURES = ("region", "age"), ("stain", "blur")
@@ -49,9 +48,7 @@ class Intervening(Exercise):
         roles: dict[str, Role] = {DOMAIN: "domain", LABEL: "label", LABELS_FEATURE: "feature"}
         roles.update(dict.fromkeys(confounders, "confounder"), **dict.fromkeys(marks, "feature"))
         names = sorted({name for ends in arrows for name in ends})
-        nodes = [Node(name=name, role=roles.get(name, "other")) for name in names]
-        edges = [Edge(source=source, target=target) for source, target in dict.fromkeys(arrows)]
-        return layout.tidy(Graph.checked(nodes=nodes, edges=edges))
+        return laid_out([Node(name=name, role=roles.get(name, "other")) for name in names], arrows)
 
     def _after(self, name: str) -> tuple[Graph, Analysis]:
         treated = change_node(self.graph, name, treatment="noise")
@@ -65,14 +62,11 @@ class Intervening(Exercise):
             why = f"With the {name} set by lot, no open path ties the site’s features to the {LABEL}."
             if others := [one for one in self.right if one != name]:
                 why += f" The {listing(others, 'or the')} would do too."
-            drawn = Drawing(
-                treated, Highlight([], analysis.closed_paths), f"{caption} The closed paths are coloured."
-            )
-            return Marking(True, why, drawn)
+            marks = Highlight([], analysis.closed_paths)
+            return Marking(True, why, Drawing(treated, marks, f"{caption} The closed paths are coloured."))
         path = analysis.spurious_paths[0]
         why = f"The path {spell(treated.digraph(), path)} stays open, so the {path[0]} hints at the {LABEL}."
         if name in path:
             why += f" An intervention cuts only the arrows into the {name}, and this path uses none of them."
-        return Marking(
-            False, why, Drawing(treated, Highlight([path]), f"{caption} The open path is coloured.")
-        )
+        marks = Highlight([path])
+        return Marking(False, why, Drawing(treated, marks, f"{caption} The open path is coloured."))

@@ -44,12 +44,10 @@ class OpenPath(Exercise):
             arrivals = self.dag.has_edge(before, name) + self.dag.has_edge(after, name)
             shape = f"{name} is {('a fork', 'in a chain', 'a collider')[arrivals]}"
             effects = [one for one in self.given if one in nx.descendants(self.dag, name)]
-            if arrivals < 2:
-                is_held = name in self.given
-                yield (
-                    not is_held,
-                    f"{shape} and is {'held still, which blocks it' if is_held else 'left free'}.",
-                )
+            if arrivals < 2 and name in self.given:
+                yield False, f"{shape} and is held still, which blocks it."
+            elif arrivals < 2:
+                yield True, f"{shape} and is left free."
             elif name in self.given:
                 yield True, f"{shape} and is held still, which opens it."
             elif effects:

@@ -5,8 +5,7 @@ from collections.abc import Collection
 import numpy as np
 
 from ...augment.catalogue import CATALOGUE
-from ...causal import layout
-from ...causal.graph import Edge, Graph, Look, Node
+from ...causal.graph import Graph, Look, Node
 from ...causal.pictures import Highlight
 from ...data.images import Pixels
 from ...data.mnist import digits
@@ -14,7 +13,7 @@ from ...data.worlds.generate import as_pixels, canvas
 from ...data.worlds.looks import LOOKS, render
 from ...data.worlds.world import DOMAINS, World
 from ..lesson import NOTHING
-from .exercise import Drawing, Exercise, Marking
+from .exercise import Drawing, Exercise, Marking, laid_out
 
 # The domain's look and the label's come from different families, so that the eye can tell them apart.
 FAMILIES: tuple[tuple[Look, ...], ...] = (
@@ -56,13 +55,8 @@ class Undoing(Exercise):
             Node(name=LABEL, role="label"),
             *(Node(name=look, role="feature", shows=look) for look in self.causes),
         ]
-        arrows = [
-            (CONFOUNDER, DOMAIN),
-            (CONFOUNDER, LABEL),
-            *((cause, look) for look, cause in self.causes.items()),
-        ]
-        edges = [Edge(source=source, target=target) for source, target in arrows if source]
-        return layout.tidy(Graph.checked(nodes=nodes, edges=edges))
+        arrows = [(cause, look) for look, cause in self.causes.items() if cause]
+        return laid_out(nodes, [(CONFOUNDER, DOMAIN), (CONFOUNDER, LABEL), *arrows])
 
     def _pictures(self, rng: np.random.Generator) -> dict[str, list[Pixels]]:
         handwriting, kinds = digits("train")
@@ -83,35 +77,25 @@ class Undoing(Exercise):
 
     def mark(self, chosen: Collection[str]) -> Marking:
         (name,) = chosen
-        look, graph = self.offered.get(name), self.world.graph
-        mark = next((one for one in self.causes if LOOKS[one].undone_by in self.world.planted), None)
-        is_right = look == mark
-        sentences = []
-        if look and not is_right:
-            if look not in self.causes:
-                sentences.append(
-                    f"The {LOOKS[look].title.lower()} is the same everywhere, so it marks nothing."
-                )
-            elif self.causes[look]:
-                sentences.append(
-                    f"The {look} goes with the {LABEL}, so scrambling it throws an honest clue away."
-                )
-            else:
-                sentences.append(f"The {look} varies, but in every row alike.")
-        caption = "This graph made the pictures." + (
-            " What you scrambled has a ring." if look in self.causes else ""
-        )
+        look = self.offered.get(name)
+        mark = next((one for one, cause in self.causes.items() if cause == DOMAIN), None)
+        paths = [(mark, DOMAIN, CONFOUNDER, LABEL)] if mark else []
         ringed = [look] if look in self.causes else []
         if not mark:
-            why = " ".join(
-                [*sentences, f"No arrow leads from the {DOMAIN} to any look, so there is nothing to hide."]
-            )
-            return Marking(is_right, why, Drawing(graph, Highlight(ringed=ringed), caption))
-        path = (mark, DOMAIN, CONFOUNDER, LABEL)
-        if is_right:
+            why = f"No arrow leads from the {DOMAIN} to any look, so there is nothing to hide."
+        elif look == mark:
             why = f"The {DOMAIN} sets the {mark}. Scrambling that closes the coloured path to the {LABEL}."
-            return Marking(True, why, Drawing(graph, Highlight([], [path], ringed), caption))
-        why = " ".join(
-            [*sentences, f"The {DOMAIN} still shows in the {mark}, so the coloured path stays open."]
-        )
-        return Marking(False, why, Drawing(graph, Highlight([path], [], ringed), caption))
+        else:
+            why = f"The {DOMAIN} still shows in the {mark}, so the coloured path stays open."
+        if look and look != mark:
+            why = f"{self._why_not(look)} {why}"
+        marks = Highlight([], paths, ringed) if look == mark else Highlight(paths, [], ringed)
+        caption = "This graph made the pictures." + (" What you scrambled has a ring." if ringed else "")
+        return Marking(look == mark, why, Drawing(self.world.graph, marks, caption))
+
+    def _why_not(self, look: Look) -> str:
+        if look not in self.causes:
+            return f"The {LOOKS[look].title.lower()} is the same everywhere, so it marks nothing."
+        if self.causes[look]:
+            return f"The {look} goes with the {LABEL}, so scrambling it throws an honest clue away."
+        return f"The {look} varies, but in every row alike."
