@@ -1,5 +1,6 @@
 """The recipe of a run, or one that is written out, as a callable."""
 
+import math
 from typing import TYPE_CHECKING
 
 from ..augment.recipe import Recipe
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def of_run(run: Run, hold_out: str | None = None, method: str | None = None) -> "Transform":
-    """It is what labelled the new site, or what was selected, or else the last method's recipe."""
+    """Gives the recipe that labelled the new site, or the selected one, or else the last method's."""
     if run.status != "finished" or not (report := run.report):
         raise LabError(f"Run {run.id} is {run.status}, and only a finished run has a recipe.")
     folds = [fold for fold in report.folds if hold_out in (None, fold.held_out)]
@@ -36,10 +37,8 @@ def of_run(run: Run, hold_out: str | None = None, method: str | None = None) -> 
     try:
         dataset = open_dataset(run.spec.data, run.spec.seed)
     except LabError:
-        dataset = None
-    return of_recipe(
-        recipe, dataset if dataset and dataset.fingerprint == report.fingerprint else None, fold.held_out
-    )
+        return of_recipe(recipe, None, None)
+    return of_recipe(recipe, dataset if dataset.fingerprint == report.fingerprint else None, fold.held_out)
 
 
 def of_recipe(recipe: Recipe, dataset: Dataset | None, hold_out: str | None) -> "Transform":
@@ -56,13 +55,9 @@ def of_recipe(recipe: Recipe, dataset: Dataset | None, hold_out: str | None) -> 
         return Transform(recipe)
     if hold_out is not None:
         dataset.domain_index(hold_out)
-    examples = None
-    if recipe.is_fitted:
-        if not (
-            domains := [name for name in dataset.domain_names if name not in (hold_out, dataset.test_domain)]
-        ):
-            raise LabError(
-                f"{dataset.title} has one domain, so holding it out leaves nothing to borrow from."
-            )
-        examples = sample(dataset.training_images(domains), -(-FITTED_EXAMPLES // len(domains)), 0).pixels()
-    return Transform(recipe, dataset.channels, dataset.side, examples)
+    if not recipe.is_fitted:
+        return Transform(recipe, dataset.channels, dataset.side)
+    if not (domains := [one for one in dataset.domain_names if one not in (hold_out, dataset.test_domain)]):
+        raise LabError(f"{dataset.title} has one domain, so holding it out leaves nothing to borrow from.")
+    examples = sample(dataset.training_images(domains), math.ceil(FITTED_EXAMPLES / len(domains)), 0)
+    return Transform(recipe, dataset.channels, dataset.side, examples.pixels())

@@ -24,7 +24,7 @@ class Result(dict[str, Any]):
 
 class RunResult(Result):
     def __init__(self, fields: Any = (), run: Run | None = None):
-        """It keeps its run, so that it can still be drawn once the run is deleted, or elsewhere."""
+        """The result keeps its run, so that it can be drawn elsewhere, or once the run is deleted."""
         super().__init__(fields)
         self._run = run
 

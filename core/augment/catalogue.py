@@ -25,10 +25,7 @@ class Strength:
         return f"{value:z.3g}{self.unit}" if self.unit else f"{value * 100:z.3g}%"
 
     def at(self, share: float) -> float:
-        """The value at that share of the way from neutral to the reach.
-
-        A negative share goes the other way.
-        """
+        """The value at that share of the way from neutral to the reach, or away from it if negative."""
         value = self.reach**share if self.neutral else self.reach * share
         return min(max(value, self.limits[0]), self.limits[1])
 
@@ -179,7 +176,7 @@ FURTHER = (
     ),
 )
 
-# Practitioners reach for these first. The order is the one in which a joined recipe applies them.
+# These are the steps that practitioners try first. A joined recipe applies them in this order.
 PRACTICAL = (
     Augmentation(
         "any-angle",

@@ -21,7 +21,7 @@ LIBRARIES = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getuser
 
 
 def fingerprint(thing: object) -> bytes:
-    """It follows a user's functions into their closures, and the globals and helpers that they name."""
+    """The digest follows a user's functions into their closures, and into the globals that they name."""
     digest, waiting = hashlib.sha256(), [thing]
     # Each object is kept beside its number, so that no later one takes over its id.
     seen: dict[int, tuple[int, object]] = {}
@@ -55,7 +55,7 @@ def _parts(thing: Any) -> Iterator[object]:
     elif isinstance(thing, np.ndarray) and not thing.dtype.hasobject:
         yield from (thing.dtype.str, thing.shape, thing.tobytes())
     elif global_generators.place_of(thing) is not None:
-        return  # It is seeded before each use, so its state means nothing.
+        return  # A global generator is seeded before each use, so its state means nothing.
     elif isinstance(thing, ModuleType):
         yield thing.__name__
     elif isinstance(thing, CodeType):

@@ -15,7 +15,7 @@ SHARED = (random.random.__self__, np.random.rand.__self__, torch.default_generat
 
 
 def place_of(thing: object) -> int | None:
-    """Its place among the shared generators, if it is one."""
+    """The place of an object among the shared generators, if it is one of them."""
     return next((place for place, generator in enumerate(SHARED) if thing is generator), None)
 
 

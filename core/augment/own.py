@@ -41,7 +41,7 @@ class Own:
     form: str
     side: int
     channels: int
-    # This is a digest of what it did when it was adopted. There is none if seeds do not settle that.
+    # This is a digest of the transform's first results, or None if the seeds do not settle those.
     behaviour: bytes | None = None
 
     def apply(self, images: Tensor, _values: Tensor, seeds: Tensor) -> Tensor:
@@ -54,14 +54,14 @@ class Own:
             image = image.repeat_interleave(times, 1).repeat_interleave(times, 2)
         try:
             return avg_pool2d(self.answer(image).clamp(0, 1), times)
-        except Exception as error:  # It is the user's code, which may raise anything.
+        except Exception as error:  # A user's code may raise anything.
             size = " × ".join(map(str, image.shape))
             raise LabError(
                 f"Your transform “{self.title}” failed on an image of {size}: {_said(error)}"
             ) from error
 
     def answer(self, image: Tensor) -> Tensor:
-        """A batch of one, in the shape of `image`."""
+        """The transform's result as a batch of one, in the shape of `image`."""
         given = FORMS[self.form](image)
         with torch.no_grad():
             result = self.transform(given)
@@ -75,7 +75,7 @@ class Own:
         return shaped_like(floats[None], image.shape)
 
     def tried(self) -> Tensor:
-        """What it makes of made-up images, which are the same each time."""
+        """What the transform makes of made-up images, which are the same each time."""
         generator = torch.Generator().manual_seed(0)
         coarse = torch.rand(TRIES, self.channels, 8, 8, generator=generator)
         # Blocks have edges, which a blur changes, and they span all brightnesses.
@@ -97,7 +97,7 @@ def slug(title: str) -> str:
 
 
 def adopt(transform: Callable[[Any], Any], title: str, side: int, channels: int) -> str:
-    """Gives the name of its step, which changes if its code, its settings or its results do."""
+    """Makes a step of a transform, and gives a name that changes with its code, settings or results."""
     if isinstance(transform, type):
         raise LabError(
             f"{transform.__name__} is a class. Give a transform that it makes: {transform.__name__}(…)."
@@ -147,7 +147,7 @@ def _in_its_form(transform: Callable[[Any], Any], title: str, side: int, channel
         own = Own(transform, title, form, side, channels)
         try:
             return own, own.tried()
-        except Exception as error:  # It is the user's code, which may raise anything.
+        except Exception as error:  # A user's code may raise anything.
             failures.append(f"Given {form}: {_said(error)}")
     raise LabError(
         f"Your transform “{title}” must take one image and give one. It was tried on {channels} × {side} × "

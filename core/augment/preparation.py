@@ -25,10 +25,7 @@ def resized(pixels: np.ndarray, side: int) -> Tensor:
 
 
 def colour_moments(images: Tensor) -> tuple[Tensor, Tensor]:
-    """Each channel's mean and spread.
-
-    The spread has a floor, so that a flat image is not blown up to noise.
-    """
+    """Each channel's mean and spread. The spread has a floor, so that a flat image gives no noise."""
     mean = images.mean(dim=(2, 3), keepdim=True)
     return mean, (images - mean).square_().mean(dim=(2, 3), keepdim=True).add_(1e-4).sqrt_()
 

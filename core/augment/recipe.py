@@ -134,7 +134,7 @@ class Recipe(Value):
 
     @property
     def is_at_hand(self) -> bool:
-        """Whether this process can apply it."""
+        """Whether this process can apply every step."""
         return all(is_at_hand(step.name) for step in self.steps)
 
     def check_known(self) -> None:
@@ -189,9 +189,9 @@ class Recipe(Value):
     @property
     def short_title(self) -> str:
         """Several steps go without their ranges, which would bury their names."""
-        return (
-            " + ".join(step.augmentation.title for step in self.steps) if len(self.steps) > 1 else self.title
-        )
+        if len(self.steps) < 2:
+            return self.title
+        return " + ".join(step.augmentation.title for step in self.steps)
 
 
 def parse_candidates(text: str | Iterable[str]) -> tuple[Recipe, ...]:

@@ -13,7 +13,7 @@ from torch import Tensor
 from ..errors import LabError
 from . import global_generators, own
 from .albumentations_export import USUAL_SIDE, albumentations_code
-from .apply import apply, draw, fit
+from .apply import Fitted, apply, draw, fit
 from .export import torchvision_code
 from .one_image import as_floats, shaped_like
 from .preparation import with_channels
@@ -25,7 +25,7 @@ OVERSHOOT = 0.25
 
 
 class _Pickler(cloudpickle.Pickler):
-    """It refers to a global generator, because a copy of one would make every worker draw the same."""
+    """Pickles a global generator by reference, because a copy would make every worker draw the same."""
 
     def persistent_id(self, thing: object) -> int | None:
         return global_generators.place_of(thing)
@@ -80,12 +80,12 @@ class Transform:
         draws = draw(self._recipe, images.shape, torch.default_generator, self._fitted(images.shape))
         return apply(images, draws).reshape(floats.shape)
 
-    def _fitted(self, shape: torch.Size) -> dict[str, Tensor]:
+    def _fitted(self, shape: torch.Size) -> Fitted:
         """Images may differ in size, so each call fits anew, and only to an example for each image."""
         if self._examples is None:
             return {}
         drawn = self._examples[torch.randint(len(self._examples), shape[:1]).numpy()]
-        return dict(fit(self._recipe, shaped_like(torch.from_numpy(drawn) / 255, shape)))
+        return fit(self._recipe, shaped_like(torch.from_numpy(drawn) / 255, shape))
 
     def __repr__(self) -> str:
         return f"sda_lab.transform({self.recipe!r})"

@@ -55,8 +55,9 @@ def analyse(graph: Graph) -> Analysis:
     closed = [path for path in once_open.paths if path[0] not in augment or not _is_open(after, path, kept)]
 
     treated = [name for name in seen.gains if name in seen.augmented or graph.node(name).intervened]
-    past_domain = before.copy()
-    past_domain.remove_nodes_from(graph.with_role("domain"))
+    # The domain loses its arrows and stays a node, because it may be among the selected ones.
+    past_domain, domains = before.copy(), graph.with_role("domain")
+    past_domain.remove_edges_from([*before.in_edges(domains), *before.out_edges(domains)])
     carry_label = [name for name in (*augment, *treated) if _tied(past_domain, name, labels, kept)]
 
     status: Status = "open" if augment else "closed" if once_open.paths else "clear"

@@ -105,9 +105,8 @@ def _independence(graph: Graph, first: str, second: str, given: tuple[str, ...])
     values: dict[str, Array] = {}
     # Each node is the sum of its causes and some luck: the simulator's random weights could hide an arrow.
     for name in nx.lexicographical_topological_sort(dag):
-        value = rng.normal(0, OWN_NOISE, CASES_TO_PICK_FROM) + sum(
-            values[cause] for cause in dag.predecessors(name)
-        )
+        causes = sum(values[cause] for cause in dag.predecessors(name))
+        value = rng.normal(0, OWN_NOISE, CASES_TO_PICK_FROM) + causes
         values[name] = value / value.std()
     distance = sum((values[name] ** 2 for name in given), np.zeros(CASES_TO_PICK_FROM))
     rows = np.argsort(distance, kind="stable")[:CASES]

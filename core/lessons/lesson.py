@@ -42,7 +42,7 @@ OUTCOMES: dict[Ask, dict[str, str]] = {
     "unseen-domain": ACCURACIES,
     "comparison": ACCURACIES,
 }
-# These kinds of step take a run, with this many methods, or with None, any number of attempts.
+# These kinds of step take a run with this many methods. None stands for any number of tried recipes.
 RUN_ASKS: dict[Ask, int | None] = {
     "selection": 0,
     "paper-selection": 0,
@@ -126,7 +126,7 @@ class Step(Value):
     text: str
     question: str
     ask: Ask
-    # A graph is given as a preset's name or as DAGitty's text.
+    # A graph is given as a preset's name, as DAGitty's text or as JSON.
     graph: str | None = None
     between: tuple[str, str] | None = Field(default=None, description='two nodes, such as ["rain", "skids"]')
     given: tuple[str, ...] = ()
@@ -136,7 +136,7 @@ class Step(Value):
     run: RunSettings | None = None
     # Explanations are kept by outcome, so that none is shown beside a result that it does not fit.
     explain: dict[str, str] = Field(default_factory=dict, description='lines such as explain.always = "…"')
-    # These were written when the step was of another kind, and return if it becomes that kind again.
+    # These explanations were written for another kind of step, and return if it becomes that kind again.
     spare_explain: dict[str, str] = Field(default_factory=dict)
 
     @property

@@ -13,7 +13,7 @@ from ..experiments.methods import method_of
 from ..experiments.spec import RunSpec
 from .lesson import ALWAYS, OUTCOMES, Ask, GraphAsk, RunSettings, Step
 
-QUESTIONS: dict[GraphAsk, str] = {
+QUESTIONS: dict[Ask, str] = {
     "independence": "Do {} and {} go together?",
     "shortcut": "Can a model take a shortcut here?",
     "new-domain": "What will a model’s errors be like at a new site?",
@@ -68,9 +68,7 @@ def revised(step: Step, **changes: Any) -> Step:
     """A question that the author has not reworded follows the change."""
 
     def usual_question(one: Step) -> str:
-        return next((text for ask, text in QUESTIONS.items() if ask == one.ask), "").format(
-            *one.between or "ab"
-        )
+        return QUESTIONS.get(one.ask, "").format(*one.between or "ab")
 
     changed = step.but(**changes)
     is_usual = changed.question in ("", usual_question(step))

@@ -17,7 +17,7 @@ from . import answers
 from .answers import Answer
 from .lesson import Draft, Lesson, Step
 
-# A class asks all at once, and must get one world and one run.
+# This lock makes a class that asks all at once get one world and one run.
 _ASKING = threading.RLock()
 
 

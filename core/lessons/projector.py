@@ -11,7 +11,7 @@ from .lesson import Lesson, Step
 # The presenter's page renews its slide every second, or every minute while its tab is in the background.
 # Without this limit, a computer that went to sleep would keep an answer hidden from the class for good.
 STALE_SECONDS = 150
-# A tab that has been closed may only be refreshing.
+# A slide outlasts its tab by this long, because a tab that seems closed may only be reloading.
 REFRESH_SECONDS = 8
 
 

@@ -23,7 +23,7 @@ from . import projector
 from .lesson import Draft, Lesson, Step
 from .projector import Place
 
-# A step may be reworded, and keeps its votes.
+# A step keeps its votes when only these fields change.
 WORDS = {"title", "text", "question", "explain", "spare_explain"}
 # Votes of version 1 know a step only by the hash of all of it. For the built-in steps that have been reworded
 # since, this gives the hash of what they ask.

@@ -35,11 +35,8 @@ def table(exhibit: Exhibit, how: Reproduction, reports: Reports) -> Table:
         corner, measure, title = "Method", "Accuracy", partial(_method_title, how.rule)
         ours, verdict = _accuracies(exhibit, how, reports)
     else:
-        corner, measure, title = (
-            "Augmentation",
-            "Domain accuracy (lower hides the domain better)",
-            _recipe_title,
-        )
+        corner, measure = "Augmentation", "Domain accuracy (lower hides the domain better)"
+        title = _recipe_title
         ours, verdict = _domain_accuracies(exhibit, reports)
     notes = [
         f"Ours are at {how.effort} effort, with seed {how.seed}. {CREDIT} {theirs.note}",
@@ -127,7 +124,7 @@ def _over_held_outs(reports: Sequence[Report | None]) -> dict[Recipe, Score]:
 
 
 def _simulation(exhibit: Exhibit, how: Reproduction) -> Table:
-    # These are slow to import, and of no use to the tables.
+    # The simulator is slow to import, and only the figure needs it.
     from ..causal.files import presets
     from ..causal.findings import about_grid
     from ..causal.scm import Settings

@@ -29,7 +29,7 @@ class Reproduction(Value):
     device: Device = "auto"
     scheduler: str | None = None
     pacs: str | None = None
-    # The rest applies to PACS alone.
+    # The settings below apply to PACS alone.
     model: str = "auto"
     tuning: Tuning | None = None
     size: int | None = None

@@ -1,4 +1,4 @@
-"""Notices a step that does nothing to some images, or wipes them out. Judged by pixels, not by names."""
+"""Notices a step that does nothing to some images, or wipes them out, by looking at the pixels."""
 
 import torch
 from torch import Tensor
@@ -46,11 +46,8 @@ def _why_idle(step: Step, images: Tensor) -> str:
     if not spares(images):
         return "alongside the other steps"
     is_for_colour = spares(colourful[:, :1].repeat(1, images.shape[1], 1, 1))
-    return (
-        "to these pictures: they are grey"
-        if is_for_colour and _look_alike(images, images[:, :1])
-        else "to these pictures"
-    )
+    is_grey = _look_alike(images, images[:, :1])
+    return "to these pictures: they are grey" if is_for_colour and is_grey else "to these pictures"
 
 
 def _look_alike(first: Tensor, second: Tensor) -> bool:

@@ -10,6 +10,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import adaptive_avg_pool2d
 
+from .traits import roughness
+
 ASPECTS = ("colour", "light", "layout", "edges", "grain")
 THUMBNAIL_SIDE, CELLS, DIRECTIONS = 7, 2, 12
 # Below about one grey level, a difference is rounding.
@@ -24,13 +26,8 @@ def describe(images: Tensor) -> list[Tensor]:
     mean = flat.mean(dim=1, keepdim=True)
     spread = (flat - mean).square_().mean(dim=1, keepdim=True).sqrt_() + FLOOR
     shape = (value - mean[..., None]) / spread[..., None]
-    light = [
-        _histogram(flat, 10).sqrt(),
-        mean,
-        spread,
-        flat.amax(dim=1, keepdim=True),
-        flat.amin(dim=1, keepdim=True),
-    ]
+    extremes = flat.amax(dim=1, keepdim=True), flat.amin(dim=1, keepdim=True)
+    light = [_histogram(flat, 10).sqrt(), mean, spread, *extremes]
     return [_colour(images, value), torch.cat(light, dim=1), _layout(shape), _edges(shape), _grain(shape)]
 
 
@@ -80,13 +77,8 @@ def _edges(shape: Tensor) -> Tensor:
     across = across[:, :-2] + 2 * across[:, 1:-1] + across[:, 2:]
     down = down[:, :, :-2] + 2 * down[:, :, 1:-1] + down[:, :, 2:]
     energy = (across.square() + down.square()).flatten(1)
-    place = (
-        down.atan2(across)
-        .flatten(1)
-        .mul_(DIRECTIONS / (2 * math.pi))
-        .add_(DIRECTIONS / 2)
-        .clamp_(0, DIRECTIONS - 1e-3)
-    )
+    angle = down.atan2(across).flatten(1)
+    place = angle.mul_(DIRECTIONS / (2 * math.pi)).add_(DIRECTIONS / 2).clamp_(0, DIRECTIONS - 1e-3)
     bins = place.long() + _cells(across.shape[1]) * DIRECTIONS
     empty = torch.zeros(len(shape), CELLS**2 * DIRECTIONS)
     whole, upper = (
@@ -105,8 +97,7 @@ def _cells(side: int) -> Tensor:
 
 def _grain(shape: Tensor) -> Tensor:
     """How much fine detail there is, and whether it lies at edges or all over."""
-    neighbours = shape[:, 2:, 1:-1] + shape[:, :-2, 1:-1] + shape[:, 1:-1, 2:] + shape[:, 1:-1, :-2]
-    detail = (shape[:, 1:-1, 1:-1] - neighbours / 4).flatten(1).abs_()
+    detail = roughness(shape).flatten(1).abs_()
     slopes = [
         (shape[:, step:] - shape[:, :-step]).abs_().mean(dim=(1, 2))
         + (shape[:, :, step:] - shape[:, :, :-step]).abs_().mean(dim=(1, 2))

@@ -47,18 +47,15 @@ def square(look: Look, augmentation: str, digit: int) -> Square:
     )
     step = Step.checked(name=augmentation, probability=1)
     strength = step.augmentation.strength
-    # Settings near neutral are left out, because doing nothing would beat any augmentation that does not
-    # match.
-    settings = (
-        [strength.at(share) for share in np.linspace(-1, 1, 41) if abs(share) > 0.15] if strength else [0]
-    )
+    # Settings near neutral are left out, because doing nothing would beat any wrong augmentation.
+    shares = [share for share in np.linspace(-1, 1, 41) if abs(share) > 0.15]
+    settings = [*map(strength.at, shares)] if strength else [0]
     if augmentation == LOOKS[look].undone_by:
         settings = [amount(look, after)]
     copies = as_floats(original[None]).repeat(len(settings), 1, 1, 1)
     (drawn,) = draw(Recipe(steps=(step,)), copies.shape, torch.Generator().manual_seed(0))
-    drawn = replace(
-        drawn, values=torch.tensor(settings, dtype=torch.float32)[:, None].expand_as(drawn.values)
-    )
+    values = torch.tensor(settings, dtype=torch.float32)[:, None].expand_as(drawn.values)
+    drawn = replace(drawn, values=values)
     # Both ways round get the same grain, as a counterfactual keeps the same noise.
     if look == augmentation == "noise":
         grain = np.random.default_rng(0).standard_normal(np.asarray(picture).shape)

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import interpolate
 
-from ..augment.apply import Fitted, apply, draw, fit
+from ..augment.apply import Draw, apply, draw, fit
 from ..augment.recipe import Recipe, Step
 from ..data.images import ImageSet, Pixels
 from ..data.splits import sample
@@ -32,20 +32,14 @@ def draws_of(
     picture: Pixels, recipe: Recipe, count: int, seed: int, examples: Sequence[Pixels] = ()
 ) -> Pixels:
     """A fitted step is fitted to the `examples`."""
-    copies = as_floats(picture[None]).repeat(count, 1, 1, 1)
-    generator = torch.Generator().manual_seed(seed)
-    return as_pixels(apply(copies, draw(recipe, copies.shape, generator, _fitted(recipe, picture, examples))))
+    return as_pixels(apply(*_drawn(picture, recipe, count, seed, examples)))
 
 
 def sweep(
     picture: Pixels, step: Step, count: int, seed: int, examples: Sequence[Pixels] = ()
 ) -> list[tuple[Pixels, str]]:
     """One step from the low end of its range to the high end, with whatever else it draws held still."""
-    copies = as_floats(picture[None]).repeat(count, 1, 1, 1)
-    always = Recipe(steps=(step.but(probability=1),))
-    (drawn,) = draw(
-        always, copies.shape, torch.Generator().manual_seed(seed), _fitted(always, picture, examples)
-    )
+    copies, (drawn,) = _drawn(picture, Recipe(steps=(step.but(probability=1),)), count, seed, examples)
     low, high = step.range or (0, 0)
     values = torch.linspace(low, high, count)[:, None].expand_as(drawn.values)
     extra = None if drawn.extra is None else drawn.extra[:1].expand_as(drawn.extra)
@@ -53,15 +47,17 @@ def sweep(
     return [(pixels, drawn.describe(row)) for row, pixels in enumerate(as_pixels(apply(copies, [drawn])))]
 
 
-def _fitted(recipe: Recipe, picture: Pixels, examples: Sequence[Pixels]) -> Fitted:
-    """Pictures that a user drops in can be of any shape, so each example is given that of `picture`."""
-    if not recipe.is_fitted:
-        return {}
-    alike = (
-        interpolate(as_floats(one[None]), size=picture.shape[1:], mode="bilinear")
-        for one in examples or [picture]
-    )
-    return fit(recipe, torch.cat([*alike]))
+def _drawn(
+    picture: Pixels, recipe: Recipe, count: int, seed: int, examples: Sequence[Pixels]
+) -> tuple[Tensor, list[Draw]]:
+    """Copies of the picture, and the recipe's draws for them."""
+    copies, fitted = as_floats(picture[None]).repeat(count, 1, 1, 1), None
+    if recipe.is_fitted:
+        # Pictures that a user drops in can be of any shape, so each example is given that of `picture`.
+        size = picture.shape[1:]
+        others = [interpolate(as_floats(one[None]), size, mode="bilinear") for one in examples or [picture]]
+        fitted = fit(recipe, torch.cat(others))
+    return copies, draw(recipe, copies.shape, torch.Generator().manual_seed(seed), fitted)
 
 
 def on_each_domain(images: ImageSet, recipe: Recipe, draws: int) -> dict[int, list[Pixels]]:

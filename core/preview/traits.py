@@ -8,7 +8,7 @@ from torch.nn.functional import adaptive_avg_pool2d
 
 # A person just notices about this much of each trait.
 NOTICEABLE = {"light": 0.1, "contrast": 0.2, "saturation": 0.3, "cast": 0.05, "detail": 0.2}
-# Below about this, a value is rounding.
+# A value below about this is only rounding.
 FLOOR = 0.005
 # Unit noise gives a roughness with a deviation of √1.25, and a quarter of its sizes lie below this.
 QUARTILE_OF_ROUGHNESS = 0.356
@@ -36,7 +36,7 @@ def traits(images: Tensor) -> Traits:
     chroma = (balanced.amax(dim=1) - balanced.amin(dim=1)).mean(dim=(1, 2))
     red, green, blue = means.log().T
     cast = torch.stack([(2 * red - green - blue) / 6**0.5, (green - blue) / 2**0.5], dim=1)
-    detail = _roughness(grey).square().mean(dim=(1, 2)).sqrt() / spread
+    detail = roughness(grey).square().mean(dim=(1, 2)).sqrt() / spread
     return Traits(
         light.log(), spread.log(), (spread / light).log(), (chroma + 0.03).log(), cast, (detail + FLOOR).log()
     )
@@ -44,10 +44,11 @@ def traits(images: Tensor) -> Traits:
 
 def noise(images: Tensor) -> float:
     """The standard deviation of the noise in a channel, read from the flattest quarter of each image."""
-    flattest = _roughness(images.mean(dim=1)).flatten(1).abs().quantile(0.25, dim=1)
+    flattest = roughness(images.mean(dim=1)).flatten(1).abs().quantile(0.25, dim=1)
     return float(flattest.median()) * images.shape[1] ** 0.5 / QUARTILE_OF_ROUGHNESS
 
 
-def _roughness(grey: Tensor) -> Tensor:
+def roughness(grey: Tensor) -> Tensor:
+    """How far each inner pixel lies from the mean of its four neighbours."""
     neighbours = grey[:, 2:, 1:-1] + grey[:, :-2, 1:-1] + grey[:, 1:-1, 2:] + grey[:, 1:-1, :-2]
     return grey[:, 1:-1, 1:-1] - neighbours / 4

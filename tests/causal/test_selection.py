@@ -6,9 +6,11 @@ import pytest
 
 from sda_lab.core.causal import dagitty
 from sda_lab.core.causal.adjustment import Adjustment
-from sda_lab.core.causal.analysis import independence
+from sda_lab.core.causal.analysis import analyse, independence
+from sda_lab.core.causal.edits import change_node
 from sda_lab.core.causal.effect import attempt, effect
 from sda_lab.core.causal.graph import Graph
+from tests.causal.graphs import drawn
 
 SURVEY = "dag { x [exposure] y [outcome] s [selected] x -> y  x -> s  z -> s  z -> y }"
 
@@ -32,6 +34,11 @@ def test_selection_on_a_collider_opens_a_path_that_adjusting_closes():
 def test_nothing_undoes_selection_on_the_outcome():
     found = effect(dagitty.read("dag { x [exposure] y [outcome] s [selected] x -> y -> s }"))
     assert found.adjustment_sets == [] and "selected on s" in found.verdict
+
+
+def test_cases_may_be_selected_on_the_site():
+    graph = change_node(drawn("d <- c -> y  d -> h <- u -> y", features="h"), "d", selected=True)
+    assert analyse(graph).spurious_paths == [("h", "u", "y")] and analyse(graph).carry_label == ["h"]
 
 
 @pytest.mark.parametrize("seed", range(40))
