@@ -1,20 +1,18 @@
 """Which device trains, at which precision, and how many networks at once."""
 
-import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 import torch
 
+from ..augment import global_generators
 from ..errors import LabError
 
 # With more threads training at once than this, they would wait for Python's interpreter lock.
 MAX_LANES = 6
 THREADS = torch.get_num_threads()
 KINDS = {"cuda": "CUDA graphics card", "mps": "Apple GPU", "cpu": "CPU"}
-
-_GLOBAL_GENERATOR = threading.Lock()
 
 
 def resolve(requested: str) -> str:
@@ -56,7 +54,7 @@ def reduced_precision(device: torch.device) -> AbstractContextManager[object]:
 def seeded(seed: int, device: torch.device) -> Iterator[None]:
     """Lends the global generator to one thread, because new weights and backbones can use no other."""
     gpus = [device] if device.type in ("cuda", "mps") else []
-    with _GLOBAL_GENERATOR, torch.random.fork_rng(gpus, device_type=device.type if gpus else "cpu"):
+    with global_generators.LOCK, torch.random.fork_rng(gpus, device_type=device.type if gpus else "cpu"):
         torch.manual_seed(seed)
         yield
 

@@ -3,6 +3,7 @@ import os
 import random
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
 
 import numpy as np
@@ -21,6 +22,7 @@ from sda_lab.core.augment.recipe import Recipe
 from sda_lab.core.reports import bundle, page
 from sda_lab.core.runs import launch, store
 from sda_lab.core.selection.rules import RULES
+from sda_lab.core.training.devices import seeded
 from sda_lab.core.training.plan import Plan
 from tests.api import sites
 
@@ -71,6 +73,15 @@ def test_a_seed_settles_all_three_generators_and_leaves_them_as_they_were():
     assert torch.equal(applied(dimmed, ones), first) and not torch.equal(applied(dimmed, ones, 1), first)
     with pytest.warns(UserWarning, match="one seed will not give one result"):
         applied(lambda image: image * np.random.default_rng().random())
+
+
+def test_a_transform_waits_while_a_training_draws_from_the_global_generator():
+    recipe = Recipe.parse(own.adopt(shuffled, "mine", 16, 3))
+    with ThreadPoolExecutor() as pool, seeded(0, torch.device("cpu")):
+        augmenting = pool.submit(augment, IMAGES, recipe, torch.Generator())
+        assert wait([augmenting], timeout=0.3).not_done
+        augment(IMAGES, recipe, torch.Generator())  # The training itself may call one.
+    assert augmenting.result().shape == IMAGES.shape
 
 
 SOURCE = """
