@@ -114,7 +114,7 @@ def _owner(kind: type[BaseModel], location: Location) -> tuple[type[BaseModel], 
             places.append(f"{kind.__name__} {part + 1}")
             continue
         owner, name = kind, part
-        held = field.annotation if (field := owner.model_fields.get(name)) else None
+        held: Any = field.annotation if (field := owner.model_fields.get(name)) else None
         if not (models := [one for one in (held, *get_args(held)) if hasattr(one, "model_fields")]):
             break
         kind = models[0]

@@ -118,7 +118,8 @@ class RunSettings(Value):
         if not self.world and self.confounding is not None:
             raise LabError("“confounding” goes with “data” that names a preset graph.")
         given = self.model_dump(exclude={"confounding", "tries"})
-        return make_spec(**given | {"methods": self.methods or None, "recipe": self.recipe or None})
+        given.update(methods=self.methods or None, recipe=self.recipe or None)
+        return make_spec(**given)
 
 
 class Step(Value):

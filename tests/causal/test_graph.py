@@ -119,7 +119,7 @@ def test_the_last_ten_replaced_drawings_are_kept():
 def test_a_drawing_from_a_newer_version_is_set_aside(home):
     store.set_current(figure_1())
     (home / "graphs/current.json").write_text('{"version": 2}')
-    with pytest.raises(LabError, match="Update SDA Lab"):
+    with pytest.raises(LabError, match=r"newer SDA Lab wrote\. Upgrade"):
         store.current()
     assert store.current() is None
     assert [path.read_text() for path in home.glob("graphs/unreadable-*")] == ['{"version": 2}']

@@ -1,5 +1,4 @@
 import io
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -217,5 +216,5 @@ def test_errors_far_apart_are_never_called_alike():
     wild = level.tests.copy()
     wild[0] += 2 * wild.sum()
     for tests, words in ((level.tests, "about as good"), (wild, "more repeats")):
-        simulation.augmented = replace(level, tests=tests)
+        simulation.augmented = level._replace(tests=tests)
         assert words in findings.about_grid(simulation)
