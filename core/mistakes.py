@@ -94,8 +94,10 @@ def from_fields(
     try:
         return kind.model_validate(fields)
     except ValidationError as error:
-        if isinstance(version := fields.get("version"), int) and version > 1:
-            raise LabError(explain(error)) from None
+        if (version := fields.get("version", 1)) != 1:
+            is_newer = isinstance(version, int) and version > 1
+            wrong = "“version” must be the number 1, without quotation marks."
+            raise LabError(explain(error) if is_newer else wrong) from None
         # A misspelt name comes first, because it explains a missing one.
         first = min(error.errors(), key=lambda one: one["type"] != "extra_forbidden")
     owner, name, places = _owner(kind, first["loc"])
@@ -128,7 +130,8 @@ def _sentence(error: ErrorDetails, owner: type[BaseModel], name: str) -> str:
     is_item = isinstance(error["loc"][-1], int)
     if error["type"] == "missing" and not is_item:
         return f"“{name}” is missing." + (f" It must be {field.description}." if field.description else "")
-    wrong = f"“{name}” cannot {'hold' if is_item else 'be'} “{short(error['input'])}”."
+    given = "null" if error["input"] is None else short(error["input"])
+    wrong = f"“{name}” cannot {'hold' if is_item else 'be'} “{given}”."
     if field.description:
         return f"{wrong} It must be {field.description}."
     if form := FORMS.get(error["type"].rpartition("_")[0]):

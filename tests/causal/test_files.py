@@ -187,6 +187,8 @@ def test_files_saved_on_windows_or_a_mac_read_the_same(name):
         ('{"nodes": [{"name": "a"}, {"name": "b", "role": "boss"}]}', "Node 2: “role” .* domain, label"),
         ('{"nodes": [{"name": "a", "position": [1]}]}', "Node 1: “position” .* two numbers"),
         ('{"nodes": [], "edges": [{"source": "a"}]}', "Edge 1: “target” is missing"),
+        ('{"version": "1", "nodes": []}', "without quotation marks"),
+        ('{"title": null, "nodes": []}', "“title” cannot be “null”"),
         ("[" * 100_000, "nested"),
     ],
     ids=lambda value: repr(value[:25]),
