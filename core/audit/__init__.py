@@ -1,2 +1,1 @@
-"""Is it cheating? Looks for ways to get the label without looking at what matters. docs/audit.md
-explains it."""
+"""Looks for ways to get the class without looking at what matters. docs/audit.md explains them."""

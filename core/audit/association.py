@@ -15,17 +15,19 @@ from .cues import Measure
 FALSE_ALARMS = 0.02
 # A measure counts if it ranks a picture of the class above another this often, over all sites or at one.
 TELLING, TELLING_AT_ONE_SITE = 0.65, 0.7
-# Sites disagree on a measure if that chance differs between them by this much.
+# Sites disagree on a measure if its chance of ranking the class higher differs by this much.
 DISAGREEING = 0.15
 LEAST_OF_EACH = 5
 
 
 class Link(NamedTuple):
+    """A measure that tells one class from the rest."""
+
     measure: Measure
     label: int
-    # This is the chance that a picture of the class measures higher than another of its site.
+    # `higher` is the chance that a picture of the class measures higher than another of its site.
     higher: float
-    # The link is at one site alone, or with None, over all.
+    # A link holds at one site alone or, if this is None, over all sites.
     domain: int | None = None
     # If the sites disagree, this is the one that differs most, with the same chance there.
     other: tuple[int, float] | None = None
@@ -53,9 +55,8 @@ def links(measures: Sequence[Measure], images: ImageSet, among: int = 0) -> list
     values = np.stack([one.values for one in measures], axis=1)
     labels = np.unique(images.labels)
     # With two classes, the second would only repeat the first.
-    by_label = {
-        int(label): _tests(values, images, label) for label in (labels[:1] if len(labels) == 2 else labels)
-    }
+    tested = labels[:1] if len(labels) == 2 else labels
+    by_label = {int(label): _tests(values, images, label) for label in tested}
     count = max(among, len(measures)) * sum(len(tests.domains) + 1 for tests in by_label.values())
     bar = float(-ndtri(FALSE_ALARMS / 2 / count))
     return [
@@ -99,13 +100,8 @@ def _links(measures: Sequence[Measure], label: int, tests: _Tests, bar: float) -
         )
         if disagrees.any():
             other = int((apart * disagrees).argmax())
-            yield Link(
-                measure,
-                label,
-                0.5 + leads[most],
-                tests.domains[most],
-                (tests.domains[other], 0.5 + leads[other]),
-            )
+            there = tests.domains[other], 0.5 + leads[other]
+            yield Link(measure, label, 0.5 + leads[most], tests.domains[most], there)
         elif is_everywhere:
             yield Link(measure, label, 0.5 + lead)
         else:

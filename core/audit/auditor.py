@@ -15,21 +15,20 @@ from . import causes, findings, predicted, saving, splitting
 from .result import Audit, Finding
 
 MOST_IMAGES, SIDE, AT_ONCE = 3000, 64, 500
-# With fewer images than this in the second largest class, even a perfect cue could be luck.
+# With fewer pictures than this in the second largest class, even a perfect cue could be luck.
 LEAST_OF_A_CLASS = 20
 SIMPLE_CLASSIFIER, TABLE = "a simple classifier that did not see the site", "the model in the table"
 
 
 def audit(dataset: Dataset, entry: Entry | None, predictions: Table | None = None) -> Audit:
     """`entry` leads to the data set's files, if it has any."""
-    of_table, doubts = predicted.scored(dataset, predictions) if predictions else (None, [])
+    of_table, of_model = predicted.scored(dataset, predictions) if predictions else (None, [])
     sampled = sample(dataset.pool, max(MOST_IMAGES // len(dataset.domain_names), 50), 0)
     images, is_grouped = _independent(sampled), bool(dataset.imported and dataset.imported.has_groups)
     found, groups, whose, accuracies = list[Finding](), [], "", list[float | None]()
     # A few groups may still show a very clear shortcut, though they cannot show that there is none.
     if _is_enough(sampled if is_grouped else images):
         found = [*findings.of_sites(dataset), *_of_cues(dataset, entry, _at_one_site_each(images))]
-        found.sort(key=lambda one: not one.shortcut)
         if len(np.unique(images.domains)) > 1:
             features = torch.cat(describe(_floats(images)), dim=1).double().numpy()
             said = [split(features, images) for split in (splitting.at_random, splitting.by_site)]
@@ -43,23 +42,19 @@ def audit(dataset: Dataset, entry: Entry | None, predictions: Table | None = Non
             else:
                 found.append(findings.NO_SPLIT_BY_SITE)
     is_sure = _is_enough(images) or any(one.shortcut for one in found)
-    verdict = (
-        _verdict(found, dataset)
-        if is_sure
-        else (
-            f"There are too few {'groups' if is_grouped else 'images'} to tell. An audit needs two classes "
-            f"of at least {LEAST_OF_A_CLASS} different {'groups' if is_grouped else 'pictures'} each."
-        )
+    unit = "groups" if is_grouped else "pictures"
+    too_few = (
+        f"There are too few {unit} to tell. An audit needs two classes of at least {LEAST_OF_A_CLASS} "
+        f"different {unit} each."
     )
-    found += findings.of_grouping(dataset)
-    shortcuts = sum(bool(one.shortcut) for one in found)
     if of_table:
         groups, whose = findings.groups(dataset, *of_table), TABLE
-        found.insert(shortcuts, findings.of_model(dataset, *of_table, groups))
-        verdict += f" {found[shortcuts].sentence}"
-    if doubts:
-        found[shortcuts + bool(of_table) : shortcuts + bool(of_table)] = doubts
-        verdict += "".join(f" {one.sentence}" for one in doubts)
+        of_model.insert(0, findings.of_model(dataset, *of_table, groups))
+    verdict = " ".join(
+        [_verdict(found, dataset) if is_sure else too_few, *(one.sentence for one in of_model)]
+    )
+    shortcuts, others = ([one for one in found if bool(one.shortcut) == kind] for kind in (True, False))
+    found = [*shortcuts, *of_model, *others, *findings.of_grouping(dataset)]
     return Audit(bool(shortcuts) if is_sure else None, verdict, found, groups, whose, *accuracies)
 
 
@@ -68,9 +63,9 @@ def _is_enough(images: ImageSet) -> bool:
 
 
 def _independent(images: ImageSet) -> ImageSet:
-    """Copies, and pictures of one patient, are no separate evidence.
+    """One picture of each group, site and class, because copies or one patient's are no separate evidence.
 
-    If that leaves too few, the groups that hold several classes are kept whole, as a site is.
+    If that leaves too few, the groups that hold several classes are kept whole.
     """
     _, first = np.unique(np.stack([images.groups, images.labels, images.domains]), axis=1, return_index=True)
     is_kept = np.isin(np.arange(len(images)), first)

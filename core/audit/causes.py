@@ -22,16 +22,11 @@ LEAST_LIGHT = 0.05
 
 
 def of(floats: Floats, of_files: list[Measure], images: ImageSet) -> list[Link]:
-    """The links are in the order in which to report them."""
+    """The strongest link of each cue, in the order in which to report them."""
     one = floats[:1]
-    tried = [
-        *cues.corners(one),
-        *cues.edges(one, ()),
-        *cues.textures(one, ()),
-        *cues.subject(one, ()),
-        *of_files,
-    ]
-    test = partial(association.links, images=images, among=len(tried))
+    in_pixels = [*cues.corners(one), *cues.edges(one, ()), *cues.textures(one, ()), *cues.subject(one, ())]
+    # Every test is corrected for the number of all the measures, which one picture is enough to count.
+    test = partial(association.links, images=images, among=len(in_pixels) + len(of_files))
     links = [*_in_pixels(floats, test), *test(of_files)]
     # Resizing and compression change a picture's grain, and a border leaves ripples in a JPEG.
     if any(one.measure.cue == cues.BORDER or one.measure.detail in saving.SETTINGS for one in links):

@@ -15,10 +15,10 @@ from ..balance import Floats
 
 @dataclass(frozen=True)
 class Cue:
-    # This is its name in a sentence.
+    # The subject is the cue's name in a sentence.
     subject: str
     advice: str
-    # The subject itself may have such a cue, so it is a shortcut only if the sites disagree on it.
+    # What is pictured may really have such a cue, so it is a shortcut only if the sites disagree on it.
     may_be_real: bool = False
 
 
@@ -36,18 +36,18 @@ COLOUR = Cue(
 
 class Measure(NamedTuple):
     cue: Cue
-    # This says where or what, as in "the top left".
+    # The detail says where or what is measured, as in "the top left".
     detail: str
     values: Floats
     # A difference between classes of less than this is too faint to matter, however regular it is.
     least: float
-    # This tells apart the measures of one detail, such as its red and its green.
+    # The part tells apart the measures of one detail, such as its red and its green.
     part: int = 0
 
 
 # About five grey levels can just be seen on a flat area, and a mark or a colour must stand out more.
 FLAT, TEXTURE, MARK, SUBJECT, LARGE_MARK = 0.02, 0.008, 0.04, 0.06, 0.1
-# Each view puts one side at the top, or one corner at the top left.
+# So many quarter turns put each side at the top, or each corner at the top left.
 SIDES = {"top": 0, "right": 1, "bottom": 2, "left": 3}
 CORNERS = {"the top left": 0, "the top right": 1, "the bottom right": 2, "the bottom left": 3}
 GRAIN = "its texture"
@@ -59,7 +59,7 @@ Corners = Collection[str]
 
 
 def _in_view(side: int, hidden: Corners) -> NDArray[np.bool_]:
-    """Which pixels lie outside the corners that have these details."""
+    """Which pixels lie outside the hidden corners."""
     is_seen, size = np.ones((side, side), bool), int(CORNER_REACH * side)
     for name, turns in CORNERS.items():
         if name in hidden:

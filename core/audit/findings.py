@@ -14,11 +14,11 @@ from .association import Link
 from .result import Finding, Group
 
 SHOWN, SHOWN_SITES = 8, 4
-# From this Cramér's V, the site tells enough of the label for a model to lean on it.
+# From this Cramér's V, the site tells enough of the class for a model to lean on it.
 CONFOUNDED, SURELY = 0.3, 0.001
 # A random split flatters a model if it scores this much more than a split by site.
 FLATTERING = 0.05
-# A group with fewer images than this is too small to be named as the worst.
+# A site's class with fewer pictures than this is too small to be named as the worst.
 LEAST_IN_GROUP = 5
 NO_SPLIT_BY_SITE = Finding(
     "No model can be tested on a site that is left out, because other sites hold the same groups or copies "
@@ -70,8 +70,7 @@ def of_link(link: Link, dataset: Dataset, images: ImageSet) -> Finding:
     where = where if len(dataset.domain_names) > 1 else "Here"
     sentence = (
         f"{where}, {cue.subject}{f' ({detail})' if detail else ''} alone picks {name} from a pair of "
-        "pictures "
-        f"{link.strength:.0%} of the time, where guessing gives 50%."
+        f"pictures {link.strength:.0%} of the time, where guessing gives 50%."
     )
     pictures = _pictures(link, images, link.domain, name, "")
     if link.other and link.domain is not None:
@@ -79,8 +78,7 @@ def of_link(link: Link, dataset: Dataset, images: ImageSet) -> Finding:
         share = higher if link.higher > 0.5 else 1 - higher
         sentence += (
             f" At {site(domain)} the same rule is right {share:.0%} of the time. A real difference "
-            "between the "
-            "classes would hold at both."
+            "between the classes would hold at both."
         )
         pictures = _pictures(link, images, link.domain, name, f" at {site(link.domain)}")
         pictures |= _pictures(link, images, domain, name, f" at {site(domain)}")
@@ -95,7 +93,7 @@ def of_link(link: Link, dataset: Dataset, images: ImageSet) -> Finding:
 
 
 def _pictures(link: Link, images: ImageSet, domain: int | None, name: str, where: str) -> dict[str, ImageSet]:
-    """Those around the median of the measure are typical, where the extremes would overstate the case."""
+    """Pictures around the measure's median are shown, because the extremes would overstate the case."""
     is_here = images.domains == (
         np.bincount(images.domains[images.labels == link.label]).argmax() if domain is None else domain
     )
@@ -139,7 +137,7 @@ def of_model(dataset: Dataset, images: ImageSet, is_right: np.ndarray, by_group:
     is_in_it = (images.domains == dataset.domain_index(worst.domain)) & (
         images.labels == dataset.class_names.index(worst.label)
     )
-    unscored = len(dataset.pool) - len(images)
+    mistakes, unscored = images[is_in_it & ~is_right], len(dataset.pool) - len(images)
     return Finding(
         f"The model in the table is right on {is_right.mean():.0%} of "
         f"{counted(len(images), 'picture')}{f' ({unscored:,} more are not scored)' if unscored else ''}, or "
@@ -147,7 +145,5 @@ def of_model(dataset: Dataset, images: ImageSet, is_right: np.ndarray, by_group:
         f"is “{worst.label}” at {dataset.domain_title(worst.domain)}: {worst.accuracy:.0%} of "
         f"{worst.images:,}.",
         "These figures hold for new pictures only if the model was not trained on these.",
-        pictures={"Its mistakes there": showcase(images[is_in_it & ~is_right], SHOWN, 0)}
-        if worst.accuracy < 1
-        else {},
+        pictures={"Its mistakes there": showcase(mistakes, SHOWN, 0)} if len(mistakes) else {},
     )

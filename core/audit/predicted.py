@@ -5,10 +5,8 @@ import numpy as np
 from ..data import answers
 from ..data.images import Dataset, ImageSet
 from ..errors import LabError
-from ..words import counted, listing
+from ..words import counted, quoted
 from .result import Finding
-
-NAMED = 5
 
 
 def scored(
@@ -29,36 +27,22 @@ def scored(
     unknown = [text for text, name in classes.items() if name is None]
     doubts = []
     if strays:
-        doubts.append(
-            Finding(
-                f"Not scored: {counted(len(strays), 'row')} of the table, such as “{strays[0]}”, for "
-                "pictures that are not among the labelled ones."
-            )
-        )
-    problem = (
-        f"The table says {listing(f'“{text}”' for text in unknown[:NAMED])}, which "
-        f"{'is not a class' if len(unknown) == 1 else 'are not classes'}. The classes are "
-        f"{listing(f'“{name}”' for name in dataset.class_names[:20])}."
-    )
+        rows = f"{counted(len(strays), 'row')} of the table, such as “{strays[0]}”"
+        doubts.append(Finding(f"Not scored: {rows}, for pictures that are not among the labelled ones."))
+    verb, known = "is not a class" if len(unknown) == 1 else "are not classes", dataset.class_names
+    problem = f"The table says {quoted(unknown)}, which {verb}. The classes are {quoted(known, 20)}."
     is_indices = all(text.isdecimal() and int(text) < len(dataset.class_names) for text in classes)
     if unknown and (is_indices or len(unknown) == len(classes)):
         # An index that happens to be some class's name may stand for any other, so none is scored.
         cause = " These may be the classes’ places in a list, and not their names." if is_indices else ""
-        return None, [
-            Finding(f"{problem}{cause} The model is not scored.", "Write the classes’ names."),
-            *doubts,
-        ]
+        refusal = Finding(f"{problem}{cause} The model is not scored.", "Write the classes’ names.")
+        return None, [refusal, *doubts]
     images = dataset.pool[np.isin(dataset.pool.rows, [row for row, text in said.items() if classes[text]])]
     pairs = zip(images.rows.tolist(), images.labels, strict=True)
     is_right = np.array([classes[said[row]] == dataset.class_names[label] for row, label in pairs])
     if unknown:
         count = counted(len(said) - len(images), "such answer")
-        doubts.insert(
-            0,
-            Finding(
-                f"{problem} That leaves {count} unscored. If they are all wrong, the model is right on "
-                f"{is_right.sum() / len(said):.0%}.",
-                "If they are other names for these classes, write the classes’ own.",
-            ),
-        )
+        worst = f"If they are all wrong, the model is right on {is_right.sum() / len(said):.0%}."
+        advice = "If they are other names for these classes, write the classes’ own."
+        doubts.insert(0, Finding(f"{problem} That leaves {count} unscored. {worst}", advice))
     return (images, is_right), doubts

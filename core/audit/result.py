@@ -10,7 +10,7 @@ from ..data.images import ImageSet
 class Finding:
     sentence: str
     advice: str = ""
-    # This is the name of the shortcut in a sentence, if the finding is one.
+    # If the finding is a shortcut, this is its name in a sentence.
     shortcut: str = ""
     # The pictures that make the case are in rows, by title.
     pictures: dict[str, ImageSet] = field(default_factory=dict)
@@ -25,7 +25,7 @@ class Group(NamedTuple):
 
 @dataclass(frozen=True)
 class Audit:
-    # With too few images, there is no answer.
+    # With too few pictures to tell, `shortcut` is None.
     shortcut: bool | None
     verdict: str
     findings: list[Finding]

@@ -18,7 +18,7 @@ from .cues import Cue, Measure
 
 SAVING = Cue("the size of the file", "Export all pictures again at one size, in one format and quality.")
 CONTENT = Cue("the size of the file", SAVING.advice, may_be_real=True)
-# Each is a cue, what is measured, and the least difference in its logarithm that matters.
+# A measure has a cue, what is measured, and the least difference in its logarithm that matters.
 MEASURES = (
     (SAVING, "its size in pixels", 0.15),
     (SAVING, "its width against its height", 0.1),

@@ -1,6 +1,6 @@
 """Marks what a living process is still working on, so that all else can be swept away.
 
-The system frees a dead process's locks, so whatever a killed one held is left over at once.
+The system frees a dead process's locks, so whatever a killed process held can be swept at once.
 """
 
 import secrets
@@ -14,16 +14,21 @@ from ..paths import home
 from . import mapped
 
 
+def lock(name: str) -> FileLock:
+    """One process or thread at a time may have it."""
+    return FileLock(home("locks") / f"{name}.lock")
+
+
 @contextmanager
 def holding(name: str) -> Iterator[None]:
     """Any number of processes and threads may hold one name at once."""
-    path = home("locks") / f"held-{name}.{secrets.token_hex(6)}.lock"
+    own = lock(f"held-{name}.{secrets.token_hex(6)}")
     try:
-        with FileLock(path):
+        with own:
             yield
     finally:
         with suppress(OSError):
-            path.unlink()
+            Path(own.lock_file).unlink()
 
 
 def is_held(name: str) -> bool:
@@ -46,6 +51,6 @@ def scratch_folder() -> Iterator[Path]:
 
 
 def abandoned_scratch() -> list[Path]:
-    # Earlier releases decoded a new site into a hidden folder among the sites.
+    # A home folder from an earlier release may have its drafts in hidden folders among the sites.
     folders = [*home().glob("cache/tmp*/"), *home().glob("sites/.*/")]
     return [folder for folder in folders if not is_held(folder.name)]

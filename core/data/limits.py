@@ -1,4 +1,4 @@
-"""Limits on users' images, set well above real use."""
+"""Limits on users' pictures, set well above real use."""
 
 from ..errors import Unusable
 from ..hosting import Limits
@@ -6,7 +6,7 @@ from ..hosting import Limits
 MAX_IMAGES = 500_000
 MAX_BYTES = 20 * 10**9
 MAX_MEGAPIXELS = 200
-# On a shared server, one image must not take the memory that all the visitors need.
+# On a shared server, one picture must not take the memory that all the visitors need.
 MAX_SHARED_MEGAPIXELS = 50
 MAX_IMAGE_BYTES = 15 * 10**8
 MAX_TABLE_BYTES = 2 * 10**8

@@ -40,11 +40,8 @@ class Colouring(Value):
 
     @property
     def text(self) -> str:
-        return (
-            ""
-            if self == Colouring()
-            else f"{self.label_noise:g}:" + ",".join(f"{rate:g}" for rate in self.flip_rates)
-        )
+        rates = ",".join(f"{rate:g}" for rate in self.flip_rates)
+        return "" if self == Colouring() else f"{self.label_noise:g}:{rates}"
 
     @property
     def title(self) -> str:

@@ -10,10 +10,10 @@ def family(name: str) -> str:
 
 
 def is_built_in(name: str) -> bool:
-    """Whether the name opens the same images on every computer."""
+    """Whether the name opens the same pictures on every computer."""
     return family(name) in (ROTATED, COLORED, DIGITS, PACS, BLOOD)
 
 
-def is_a_benchmarks(title: str) -> bool:
+def is_reserved(title: str) -> bool:
     """Whether a data set of this title would be taken for a benchmark, by a command or by a reader."""
     return title in (PACS, BLOOD) or family(title.lower().replace(" ", "-")) in (ROTATED, COLORED, DIGITS)

@@ -31,7 +31,7 @@ MOST_FAILURES = 3
 PIXELS_AT_ONCE = 2**22
 
 COMPARED_SIDE, LEAST_COMPARED_WAVES = 64, 12
-# The remaining figures are in grey levels, but for the shares.
+# The limits below are in grey levels, except those that are ratios.
 LEAST_DETAIL = 3
 MOST_TINT, TINT_OVER_CONTRAST = 3, 0.04
 MOST_SPREAD, MOST_SPREAD_OVER_CONTRAST = 5.5, 0.35

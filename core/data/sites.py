@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Literal
 
 import numpy as np
-from filelock import FileLock
 
 from .. import hosting
 from ..errors import LabError
@@ -29,6 +28,8 @@ MAX_PICTURES = 50_000
 # Once the copies of a site's files have reached this size, no further one is made.
 MOST_ORIGINAL_MEGABYTES = 1000
 MAX_TITLE = 100
+# This lock keeps a sweep from taking a site that has its pixels, and not yet its record, for a deleted one.
+_LOCK = "sites"
 _ID = re.compile(r"site-[0-9a-f]{16}")
 
 
@@ -51,7 +52,7 @@ class Site(Value):
         return home("sites") / self.id
 
     def is_sample_of(self, held_out: str | None) -> bool:
-        """A site that is tried out has the name of the labelled domain that its run does without."""
+        """A sample of a labelled site, made to try labelling out, has the name of the site left out."""
         return held_out is not None and self.title == one_line(held_out)[:MAX_TITLE]
 
     @cached_property
@@ -88,18 +89,13 @@ def every() -> Iterator[Site]:
 
 def delete(site_id: str) -> None:
     if is_id(site_id):
-        with _lock():
+        with holds.lock(_LOCK):
             mapped.remove(home("sites") / site_id)
 
 
 def sweep() -> None:
     """Deletes the pixels that were in use when their site was deleted."""
-    mapped.sweep("sites/site-*", "site.json", lambda _: _lock())
-
-
-def _lock() -> FileLock:
-    """A site that is being put in place has pixels and no record for a moment, like one that was deleted."""
-    return FileLock(home("locks") / "sites.lock")
+    mapped.sweep("sites/site-*", "site.json", lambda _: holds.lock(_LOCK))
 
 
 def keep(title: str, pictures: Pictures, side: int, view: View, progress: Progress) -> Site:
@@ -129,13 +125,12 @@ def _keep_originals(site: Site, pictures: Pictures) -> None:
 
 
 def keep_domain(dataset: Dataset, domain: str, most: int) -> Site:
-    """Makes a new site of a sample of a labelled domain, for trying the job out."""
+    """Makes a new site of a sample of a labelled one, for trying labelling out."""
     images = sample(dataset.test_images(domain), most, 0)
     files = [dataset.imported.files[row] if dataset.imported else f"picture {row}" for row in images.rows]
     pixels = np.broadcast_to(images.pixels(), (len(files), 3, dataset.side, dataset.side))
-    return _keep(
-        dataset.domain_title(domain), dataset.side, zip(files, pixels, strict=True), Pictures(Listing())
-    )
+    decoded = zip(files, pixels, strict=True)
+    return _keep(dataset.domain_title(domain), dataset.side, decoded, Pictures(Listing()))
 
 
 def _keep(title: str, side: int, decoded: Iterable[tuple[str, Pixels | LabError]], source: Pictures) -> Site:
@@ -169,7 +164,7 @@ def _keep(title: str, side: int, decoded: Iterable[tuple[str, Pixels | LabError]
         )
         site = site.but(id=f"site-{site.digest()[:16]}")
         (draft / "site.json").write_text(site.model_dump_json(), encoding="utf-8")
-        with _lock():
+        with holds.lock(_LOCK):
             site.folder.mkdir(exist_ok=True)
             for name in ("pixels", "site.json"):
                 # Windows cannot replace pixels that are in use, and those are the same ones.

@@ -82,3 +82,14 @@ def test_a_visitors_limits_hold_for_all_archives_together(limit, cause, folder, 
     write_zip(folder / "b.zip", files)
     with pytest.raises(LabError, match=cause):
         read(folder)
+
+
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [(b"file\n0.png", "Write the folders"), (b"file\n7.png", "No row"), (b"file\n\x81", "Save it as")],
+)
+def test_a_new_sites_table_is_refused_without_a_flag_that_only_data_sets_have(table, cause, folder):
+    write_folder(folder, {"a/0.png": picture("red"), "b/0.png": picture("blue"), "t.csv": table})
+    with pytest.raises(LabError, match=cause) as refusal:
+        read(folder / "t.csv")
+    assert "--" not in str(refusal.value)

@@ -12,7 +12,7 @@ from .view import Unreadable
 
 DICOM_SUFFIXES = (".dcm", ".dicom", ".ima")
 DICOM_HEADER_BYTES = 132
-# The first group describes the pixels, and the second holds them.
+# The first of these groups of fields describes the pixels, and the second holds them.
 PIXEL_GROUPS = (0x0028, 0x7FE0)
 # In a file of several frames, the rescale and the window may lie in these sequences.
 FRAME_GROUPS = ("SharedFunctionalGroupsSequence", "PerFrameFunctionalGroupsSequence")

@@ -17,14 +17,14 @@ REDUCING_GAP = 3
 class Picture(ABC):
     size: tuple[int, int]
     slices: int = 1
-    # A deep picture has more than 8 bits, and needs a scale. It may state its white.
+    # A deep picture has more than 8 bits, and needs a scale. `stated` is its file's value of white, or 0.
     is_deep: bool = False
     stated: float = 0
     # A window is a scale that the file itself gives.
     has_window: bool = False
     # Some files hold further pictures, of other sizes.
     has_others: bool = False
-    # This is known once the picture has been read.
+    # Whether white ink was put on black is known only once the picture has been read.
     is_on_black: bool = False
 
     @property

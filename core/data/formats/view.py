@@ -31,7 +31,7 @@ class Span:
 class View:
     """A set of pictures shares one view, because scaling each by itself would erase its exposure."""
 
-    # This is one of NAMED_SLICES or PROJECTIONS, or a number. Slices and bands are counted from 1.
+    # The slice is one of NAMED_SLICES or PROJECTIONS, or a number. Slices and bands are counted from 1.
     slice: str = "first"
     bands: tuple[int, ...] = ()
     # A depth that the user chose overrides what files of whole numbers state and hold.
@@ -82,7 +82,7 @@ class View:
         return replace(self, scales=tuple(scales.values()))
 
 
-# A model that records no view was trained when every deep picture was read like this.
+# A stored model that records no view was trained on deep pictures that were scaled like this.
 FULL_RANGE = View(scales=(Span(0, 0, 65535),))
 
 

@@ -28,6 +28,10 @@ class Files:
     def is_current(self) -> bool:
         return self.version == RULES_VERSION
 
+    def choice(self, advice: str, otherwise: str) -> str:
+        """Only a data set, which has a title, can be read another way. A new site or answers cannot."""
+        return advice if self.title else otherwise
+
     @cached_property
     def masks(self) -> set[str]:
         return masks.among(self.tree) if self.is_current else set()
@@ -69,11 +73,10 @@ class Files:
         for folder in (domain, *re.split(r"[\s_.-]", posixpath.basename(table))) if len(names) > 1 else ():
             names = [name for name in names if folded(folder) in folded(name).split("/")[:-1]] or names
         if len(names) > 1:
-            cure = (
-                "Say which folder is meant (--image-folder), or write the folders in the table."
-                if len({*map(posixpath.dirname, names)}) > 1
-                else "Write the extensions in the table, or move one kind of file away."
-            )
+            cure = "Write the extensions in the table, or move one kind of file away."
+            if len({*map(posixpath.dirname, names)}) > 1:
+                write = self.choice("Say which folder is meant (--image-folder), or write", "Write")
+                cure = f"{write} the folders in the table."
             raise LabError(
                 f"Row {number} of {posixpath.basename(table)} names “{path}”, and {len(names):,} files match "
                 f"it, such as {listing(names[:2])}. Which is meant? {cure}"

@@ -79,7 +79,7 @@ class Entry(Value):
         return hosting.limits() if self.owner else None
 
     def lock(self) -> FileLock:
-        return _lock(self.id)
+        return holds.lock(f"data-{self.id}")
 
 
 class Damaged(Entry):
@@ -88,17 +88,11 @@ class Damaged(Entry):
     problem: str
 
 
-def _lock(entry_id: str) -> FileLock:
-    return FileLock(home("locks") / f"data-{entry_id}.lock")
-
-
 def entries(*also: str) -> list[Entry]:
     """The user's own entries, and those with these ids. Damaged ones are among them."""
     found = filter(None, (stored(file.parent.name) for file in home("datasets").glob("*/entry.json")))
-    return sorted(
-        (entry for entry in found if entry.is_mine or (entry.id in also and entry.is_open_to_all)),
-        key=lambda entry: entry.title.casefold(),
-    )
+    shown = (entry for entry in found if entry.is_mine or (entry.id in also and entry.is_open_to_all))
+    return sorted(shown, key=lambda entry: entry.title.casefold())
 
 
 def stored(entry_id: str) -> Entry | None:
@@ -135,7 +129,7 @@ def save(entry: Entry) -> Entry:
     _check_mine(entry)
     if isinstance(entry, Damaged):
         raise LabError(entry.problem)
-    with FileLock(home("locks") / "titles.lock"):
+    with holds.lock("titles"):
         if not stored(entry.id):
             entry = entry.but(title=_free_title(entry.title))
         with replacing(entry.folder / "entry.json") as temporary:
@@ -147,24 +141,19 @@ def save(entry: Entry) -> Entry:
 def _free_title(base: str) -> str:
     taken = {entry.title for entry in entries()}
     titles = (base, *(f"{base} ({number})" for number in range(2, len(taken) + 3)))
-    return next(title for title in titles if title not in taken and not names.is_a_benchmarks(title))
+    return next(title for title in titles if title not in taken and not names.is_reserved(title))
 
 
 def new_entry(title: str, path: str, reading: Reading | None = None) -> Entry:
     """An entry with a new id. Its title is numbered when it is first saved, if another has it by then."""
     title = one_line(title).replace(f"{names.COLORED}:", f"{names.COLORED} ")[: MAX_TITLE - 6].strip()
-    return Entry(
-        id=f"data-{secrets.token_hex(6)}",
-        title=title or "My pictures",
-        path=path,
-        reading=reading or Reading(),
-        owner=hosting.visitor(),
-    )
+    entry = Entry(id=f"data-{secrets.token_hex(6)}", title=title or "My pictures", path=path)
+    return entry.but(reading=reading or Reading(), owner=hosting.visitor())
 
 
 def importing(source: object) -> FileLock:
     """Imports of one source take turns, so that the second finds the entry that the first has saved."""
-    return FileLock(home("locks") / f"source-{hashlib.sha256(ascii(source).encode()).hexdigest()[:16]}.lock")
+    return holds.lock(f"source-{hashlib.sha256(ascii(source).encode()).hexdigest()[:16]}")
 
 
 def downloaded(name: str, title: str, path: str, download: Callable[[Path], None]) -> Entry:
@@ -215,7 +204,7 @@ def rename(entry: Entry, title: str) -> Entry:
     title = one_line(title).strip()
     if not 0 < len(title) <= MAX_TITLE:
         raise LabError(f"A name needs from 1 to {MAX_TITLE} characters.")
-    if names.is_a_benchmarks(title) and title != entry.id:
+    if names.is_reserved(title) and title != entry.id:
         raise LabError(f"“{title}” is the name of a benchmark, and would open that. Choose another name.")
     if any(title in (other.title, other.id) and other.id != entry.id for other in entries()):
         raise LabError(f"Another data set is already called “{title}”.")
@@ -252,4 +241,4 @@ def abandoned() -> list[Path]:
 
 def sweep() -> None:
     """Deletes the pixels that were in use when their cache was deleted, and those of an unfinished cache."""
-    mapped.sweep("datasets/*/cache-*", "about.json", lambda folder: _lock(folder.parent.name))
+    mapped.sweep("datasets/*/cache-*", "about.json", lambda folder: holds.lock(f"data-{folder.parent.name}"))

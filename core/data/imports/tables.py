@@ -58,11 +58,8 @@ def listed(files: Files, sites: dict[Sheet, str]) -> Listing:
         marks = {sheet.header.index(name): label for name, label in sheet.marks.items()}
         for count, (number, cells) in enumerate(sheet.rows(), count + 1):  # noqa: B020
             said = {role: cells[place] for role, place in places.items()}
-            path, domain, group = (
-                said["image"],
-                said.get("domain", site or files.title),
-                said.get("group", ""),
-            )
+            path, domain = said["image"], said.get("domain", site or files.title)
+            group = said.get("group", "")
             marked = [label for place, label in marks.items() if columns.is_marked(cells[place])]
             labels = marked or [said.get("label", "")]
             if "\n" in path + domain + labels[0] + (group if "group" in files.reading.columns else ""):
@@ -89,16 +86,16 @@ def listed(files: Files, sites: dict[Sheet, str]) -> Listing:
     if not rows_of and not any(reason.startswith(SEVERAL_MARKS) for _, reason in listing.skipped):
         raise LabError(
             f"No row of {first.name} leads to a picture; the first names “{listing.skipped[0][0]}”. Check "
-            "the column of the picture (--image-column). Paths start from the table’s own folder, so to "
-            "upload a table, zip it together with its pictures."
+            f"the column of the picture{files.choice(' (--image-column)', '')}. Paths start from the table’s "
+            "own folder, so to upload a table, zip it together with its pictures."
         )
     limits.check_size(0, listing.embedded_bytes)
     if not files.reading.table:
-        _check_agreement(rows_of)
+        _check_agreement(files, rows_of)
     return listing
 
 
-def _check_agreement(rows_of: dict[str, list[Row]]) -> None:
+def _check_agreement(files: Files, rows_of: dict[str, list[Row]]) -> None:
     """Tables may overlap. One must go if they mostly disagree, or if only some hold their pictures."""
     firsts, clashes = dict[str, tuple[str, Row]](), Counter[str]()
     for table, rows in rows_of.items():
@@ -109,7 +106,8 @@ def _check_agreement(rows_of: dict[str, list[Row]]) -> None:
     is_mixed = len({type(rows[0].key) for rows in rows_of.values()}) > 1
     if is_mixed or any(2 * count > len(rows_of[table]) for table, count in clashes.items()):
         tables = in_words(sorted(clashes or rows_of)[:10])
-        raise LabError(f"Several tables list the same pictures: {tables}. Choose one (--table).")
+        cure = files.choice("Choose one (--table)", "Give only one")
+        raise LabError(f"Several tables list the same pictures: {tables}. {cure}.")
 
 
 def _cautions(listing: Listing, sheets: list[Sheet]) -> list[str]:

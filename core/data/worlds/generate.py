@@ -35,18 +35,14 @@ def generate(world: World, seed: int, pictures: Pixels, kinds: Indices) -> Datas
     looks = {look: np.concatenate([values, test_looks[look]]) for look, values in looks.items()}
     sources = np.zeros(len(labels), np.int64)
     for label in range(world.classes):
-        sources[labels == label] = np.resize(
-            rng.permutation(np.flatnonzero(kinds == label)), (labels == label).sum()
-        )
+        own = rng.permutation(np.flatnonzero(kinds == label))
+        sources[labels == label] = np.resize(own, (labels == label).sum())
 
-    store = np.stack(
-        [
-            as_pixels(
-                render(canvas(pictures[source], looks), {look: looks[look][row] for look in looks}, rng)
-            )
-            for row, source in enumerate(sources)
-        ]
+    drawn = (
+        render(canvas(pictures[source], looks), {look: looks[look][row] for look in looks}, rng)
+        for row, source in enumerate(sources)
     )
+    store = np.stack([*map(as_pixels, drawn)])
     everything = ImageSet(store, np.arange(len(store)), labels, domains, sources)
     return Dataset(
         title=world.graph.title or "World",

@@ -15,7 +15,8 @@ from ...causal.graph import Look
 @dataclass(frozen=True)
 class Meaning:
     title: str
-    undone_by: str  # This is the name of the augmentation that hides the look.
+    # This names the augmentation that hides the look.
+    undone_by: str
 
 
 LOOKS: dict[Look, Meaning] = {

@@ -48,8 +48,7 @@ def text_of(files: Files, name: str) -> tuple[str, str]:
     text = min(found, key=lambda one: not one.encoding.startswith("utf"), default=None)
     # UTF-16 without its mark passes for UTF-8, with a NUL after every letter.
     if text is None or str(text)[:20].count("\0") > 3:
-        # Only a data set has a title, and only a data set has a control for its encoding.
-        choice = "Choose its encoding (--encoding), or save" if files.title else "Save"
+        choice = files.choice("Choose its encoding (--encoding), or save", "Save")
         raise LabError(
             f"{posixpath.basename(name)} is neither Unicode nor {encoding.title} text. {choice} it as "
             "“CSV UTF-8” or as an Excel workbook."
