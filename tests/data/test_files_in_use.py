@@ -1,5 +1,6 @@
 """Rebuilding, deleting and clearing, where an open or mapped file can be neither replaced nor deleted."""
 
+import gc
 import io
 import subprocess
 import sys
@@ -26,6 +27,10 @@ def like_windows(monkeypatch):
         windows.imitate(monkeypatch.setattr)
     elif sys.platform != "win32":
         pytest.skip("this system neither refuses nor tells which files are mapped")
+    # Unmapping collects garbage, which is slow if it must look through all that PyTorch has loaded.
+    gc.freeze()
+    yield
+    gc.unfreeze()
 
 
 @pytest.fixture

@@ -111,6 +111,6 @@ def test_with_the_same_patients_everywhere_nothing_can_be_tested_at_another_site
         select(table, model="scratch")
     assert compare(table, hold_out="west", group_column="none", **QUICK)["results"][0]["test_images"] == 24
     new = [*map(scene, range(100, 110))]
-    labelled = label(table, new, model="scratch", seeds=1, candidates=["hue"])
+    labelled = label(table, new, model="scratch", seeds=1, size=16, candidates=["hue"])
     assert len(labelled["predictions"]) == 10
     assert "No training site could be left out" in " ".join(labelled["notes"])

@@ -17,7 +17,7 @@ from tests.files import encoded, write_folder
 from tests.labelling.shapes import shape
 
 SIDE = 48
-QUICK = {"methods": ["erm"], "model": "scratch", "seeds": 1}
+QUICK = {"methods": ["erm"], "model": "scratch", "seeds": 1, "size": 16}
 CHANGES = {
     "compressed": lambda image: encoded(image, "jpeg", quality=40),
     "halved": lambda image: encoded(image.reduce(2)),
