@@ -13,7 +13,7 @@ from ..training.plan import Plan
 from ..trials.fold_setup import FoldSetup
 from ..trials.trial import DomainSizes
 from ..words import counted, listing
-from .efforts import SELECTION_SEEDS, TRAINING_SEEDS, plans_for
+from .efforts import SELECTION_SEEDS, TESTED_SEEDS, TRAINING_SEEDS, plans_for
 from .ensembles import plans_to_test
 from .methods import METHODS, ON_PIXELS, method_of
 from .spec import MIN_IMAGES_PER_DOMAIN, RunSpec
@@ -90,7 +90,7 @@ class RunContext:
             plans=self.plans,
             effort=spec.effort,
             selection_seeds=spec.seeds or SELECTION_SEEDS,
-            training_seeds=spec.seeds or TRAINING_SEEDS[spec.effort],
+            training_seeds=spec.seeds or (TESTED_SEEDS if self.rule.tests else TRAINING_SEEDS)[spec.effort],
             images_per_domain=spec.images_per_domain,
             wants_folds=spec.folds,
             fingerprint=dataset.fingerprint,

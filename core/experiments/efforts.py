@@ -9,6 +9,8 @@ from .spec import Effort, RunSpec
 
 SELECTION_SEEDS = 5
 TRAINING_SEEDS: dict[Effort, int] = {"quick": 3, "standard": 3, "paper": 10}
+# A rule that tests has spent a quick run's time on its tests, and only the first training's model is kept.
+TESTED_SEEDS: dict[Effort, int] = TRAINING_SEEDS | {"quick": 1}
 # Up to this side, images are trained on from scratch: a pretrained backbone has little to see in them.
 SMALL_SIDE = 64
 

@@ -70,7 +70,7 @@ def of_run(step: Step, report: Report) -> Answer:
         (_, first), (name, second) = verdicts.averages(report.folds).items()
         if not (first and second):
             return Answer((), report.verdict)
-        is_clear = len(first.by_seed) > 1 and first.clearly_differs(second, name)
+        is_clear = first.clearly_differs(second, name)
         change = int(np.sign(first.score.mean - second.score.mean)) if is_clear else 0
         return Answer((CHANGES[change],), report.verdict)
     selection = report.folds[0].selection

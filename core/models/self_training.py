@@ -37,17 +37,29 @@ def scales(features: Sequence[Tensor]) -> Tensor:
 def head_for(head: nn.Linear, features: Sequence[Tensor], is_known: Tensor) -> nn.Linear:
     """`features` holds each member's, for the site's pictures."""
     joined, scale = torch.cat([*features], dim=1), scales(features)
-    centre, logits = joined.mean(dim=0), head(joined)[:, is_known].double()
-    embedded = ((joined - centre) * scale).double()
+    centre, own = joined.mean(dim=0), _with_nearer_says(head.weight[is_known], features)
+    logits, embedded = ((joined - centre) @ own.T).double(), ((joined - centre) * scale).double()
     gram = embedded @ embedded.T
     # A picture's own label must not vouch for it, or wrong answers would come out sure. So the head repeats
     # the votes that were taken without each picture.
     change = voted(logits, gram) - logits / 2
     duals = torch.linalg.solve(gram + REPEATING_PENALTY * torch.eye(len(gram)), change - change.mean(dim=0))
-    slopes, weight, bias = (duals.T @ embedded).float() * scale, head.weight.clone(), head.bias.clone()
-    weight[is_known] = weight[is_known] / 2 + slopes
-    bias[is_known] = bias[is_known] / 2 + change.mean(dim=0).float() - slopes @ centre
+    weight, bias = head.weight.clone(), head.bias.clone()
+    weight[is_known] = own / 2 + (duals.T @ embedded).float() * scale
+    bias[is_known] = change.mean(dim=0).float() - weight[is_known] @ centre
     return linear_layer(weight, bias)
+
+
+def _with_nearer_says(slopes: Tensor, features: Sequence[Tensor]) -> Tensor:
+    """Each member's say becomes the square root of what it was, and the vote as a whole keeps its size.
+
+    A member often fails at a left-out site only by leaning towards one class, which adapting takes away.
+    """
+    blocks = slopes.split([one.shape[1] for one in features], dim=1)
+    votes = torch.stack([(one - one.mean(dim=0)) @ own.T for one, own in zip(features, blocks, strict=True)])
+    factors = votes.norm(dim=(1, 2)).clamp_min(1e-6).rsqrt()
+    factors *= votes.sum(dim=0).norm() / torch.tensordot(factors, votes, 1).norm().clamp_min(1e-6)
+    return torch.cat([factor * own for factor, own in zip(factors, blocks, strict=True)], dim=1)
 
 
 def voted(logits: Tensor, gram: Tensor) -> Tensor:

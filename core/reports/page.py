@@ -103,11 +103,7 @@ def _caveats(run: Run) -> Iterator[str]:
     if run.spec.new_site and run.spec.new_site.is_predicted:
         return
     yield f"The effort was “{run.spec.effort}”. {DESCRIPTIONS[run.spec.effort]}"
-    yield (
-        "With one seed, intervals cover the luck of the test pictures, and not that of training."
-        if run.spec.seeds == 1
-        else "Intervals and standard errors cover the luck of pictures or seeds, and not the choice of sites."
-    )
+    yield "Intervals cover the luck of the test pictures, and not that of training or the choice of sites."
     yield "A new site can differ in ways that none of these sites shows."
 
 

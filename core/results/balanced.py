@@ -1,5 +1,6 @@
 """A method's balanced accuracy on a held-out domain: its interval, and whether it differs from another's."""
 
+import math
 from collections.abc import Mapping, Sequence
 from statistics import fmean
 
@@ -14,6 +15,9 @@ from ..value import Value
 
 # A class is missed if the model gets fewer than this share of its images right.
 MISSED_BELOW = 0.5
+# One training cannot show its own luck, which is then taken to be this standard deviation. It is about what
+# repeats of a small network differ by at a real site.
+USUAL_LUCK_OF_TRAINING = 0.02
 
 
 class Balanced(Value):
@@ -58,8 +62,12 @@ class Balanced(Value):
         gap, groups = self.score.mean - other.score.mean, min(self.measured.groups, other.measured.groups)
         # A few groups can all show the same gap by luck, so one that shows none is counted in with them.
         parts = [(self.gap_variances.get(others_name, unpaired) + (gap / groups) ** 2, groups)]
-        parts += [((one.score.standard_error or 0) ** 2, len(one.by_seed)) for one in (self, other)]
-        return luck(parts)
+        return luck([*parts, self._luck_of_training, other._luck_of_training])
+
+    @property
+    def _luck_of_training(self) -> tuple[float, float]:
+        error = self.score.standard_error
+        return (USUAL_LUCK_OF_TRAINING**2, math.inf) if error is None else (error**2, len(self.by_seed))
 
 
 def average(parts: Sequence[Balanced]) -> Balanced:

@@ -11,6 +11,7 @@ from .report import Fold, Training
 
 FEW_IMAGES, FEW_GROUPS = 200, 10
 NAMED_CLASSES = 4
+LUCK = "the luck of the test pictures and of training"
 
 # This holds each method's figure, or None if the method diverged.
 Figures = Mapping[str, Balanced | None]
@@ -93,10 +94,9 @@ def of_several(where: str, figures: Figures, baseline: str = "") -> str:
     ranked = _best_first(figures)
     best, *rest = ranked
     tied = [key for key in rest if not ranked[best].clearly_differs(ranked[key], key)]
-    luck = _luck(*ranked.values())
     sentences = [
         f"{where}, {_named(best)} is best, with a balanced accuracy of {_in_full(ranked[best])}.",
-        f"Its lead over {_named(*tied)} is within {luck}." if tied else f"Its lead is more than {luck}.",
+        f"Its lead over {_named(*tied)} is within {LUCK}." if tied else f"Its lead is more than {LUCK}.",
     ]
     if baseline in rest:
         level = ranked.pop(baseline)
@@ -129,7 +129,8 @@ def _compare(where: str, by_method: Figures) -> Iterator[str]:
             difference = _difference(figures[method], figures[baseline], baseline)
             yield f"With {_named(baseline)} it is {figures[baseline]}, so {difference}."
     if len(figures) > 1 and any(len(one.by_seed) == 1 for one in figures.values()):
-        yield "Each model was trained once, so the luck of training is not counted."
+        points = f"{balanced.USUAL_LUCK_OF_TRAINING * 100:.0f} points"
+        yield f"Each model was trained once, so the luck of training is assumed to be the usual {points}."
     if blind:
         yield f"With {_named(*blind)}, the model has learnt nothing that does better than guessing."
     if untold := [method for method in unproven if method not in blind]:
@@ -159,13 +160,7 @@ def _difference(figure: Balanced, level: Balanced, baseline: str) -> str:
     points = (figure.score.mean - level.score.mean) * 100
     change = f"the {'gain' if points >= 0 else 'loss'} of {abs(points):.1f} points"
     relation = "more than" if figure.clearly_differs(level, baseline) else "within"
-    return f"{change} is {relation} {_luck(figure, level)}"
-
-
-def _luck(*figures: Balanced) -> str:
-    """The luck that a comparison of these figures can count."""
-    is_repeated = all(len(one.by_seed) > 1 for one in figures)
-    return "the luck of the test pictures" + (" and of training" if is_repeated else "")
+    return f"{change} is {relation} {LUCK}"
 
 
 def _missed(ranked: Mapping[str, Balanced]) -> Iterator[str]:

@@ -9,7 +9,7 @@ from ..value import Value
 from .pretrained import Pretrained
 
 # Raise this when a change to kernels, networks or the loop alters results: old trials then stop being reused.
-ENGINE = 3
+ENGINE = 4
 # This batch size takes in all the images of a benchmark at once.
 WHOLE_BATCH = 50_000
 WARM_UP_SHARE = 0.2

@@ -18,6 +18,7 @@ from sda_lab.core.augment.recipe import Recipe, parse_candidates
 from sda_lab.core.experiments.method import WithExperts
 from sda_lab.core.experiments.methods import METHODS
 from sda_lab.core.models import self_training
+from sda_lab.core.selection.guarded.constants import Look
 from sda_lab.core.selection.guarded.search import search
 from sda_lab.core.training import devices, pretrained
 from sda_lab.core.training.plan import ENGINE, Member, Objective, Plan
@@ -91,7 +92,7 @@ def figures():
             result = Final(recipe=Recipe.parse("hue"), plan=plan, **common).perform(dataset, Hooks())
             found[f"training {name}"] = result.curve[-1].loss
     found |= of_an_ensemble(dataset, common)
-    findings = search(tinted_digits(60).pool, parse_candidates("hue"), side=16, count=180, seeds=[0])
+    findings = search(tinted_digits(60).pool, parse_candidates("hue"), Look(16, 180, 1, 160), [0])
     return found | {f"signal {name}": findings.signal[name] for name in ("colour", "light")}
 
 

@@ -91,11 +91,17 @@ def test_weights_even_out_classes_and_sites_but_not_for_a_lone_image():
 
 
 @pytest.mark.parametrize("seeds", [1, 2])
-def test_a_verdict_counts_the_luck_of_seeds_only_if_there_are_several(seeds):
+def test_a_verdict_says_if_the_luck_of_training_is_assumed(seeds):
     figures = {"erm": of_seeds(*[0.5] * seeds), "sda": of_seeds(*[0.8] * seeds)}
     for some in (figures, figures | {"irm": figures["erm"]}):
         verdict = " ".join(verdicts._compare("Here", some))
-        assert ("and of training" in verdict, "not counted" in verdict) == (seeds > 1, seeds == 1)
+        assert ("assumed" in verdict) == (seeds == 1)
+
+
+def test_one_training_must_clear_the_usual_luck_of_training():
+    bar = 1.96 * 2**0.5 * balanced.USUAL_LUCK_OF_TRAINING
+    assert of_seeds(0.5).clearly_differs(of_seeds(0.5 + 1.01 * bar))
+    assert not of_seeds(0.5).clearly_differs(of_seeds(0.5 + 0.99 * bar))
 
 
 def test_a_perfect_score_is_exactly_one():

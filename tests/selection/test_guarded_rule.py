@@ -12,6 +12,7 @@ from sda_lab.core.augment.recipe import Recipe, parse_candidates
 from sda_lab.core.data.images import ImageSet
 from sda_lab.core.data.mnist import digits
 from sda_lab.core.selection.guarded import signal, wording
+from sda_lab.core.selection.guarded.constants import QUICK_LOOK
 from sda_lab.core.selection.guarded.sample import Sample
 from sda_lab.core.selection.guarded.search import search
 
@@ -34,7 +35,7 @@ def tinted(image, hue):
 
 
 def find(images, candidates="paper"):
-    return search(images, parse_candidates(candidates), side=28, count=1500, seeds=[0, 1])
+    return search(images, parse_candidates(candidates), QUICK_LOOK._replace(side=28), [0, 1])
 
 
 def picked(findings):

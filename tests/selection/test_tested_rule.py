@@ -148,8 +148,8 @@ def test_frozen_members_learn_from_a_shortcuts_remedy_or_the_users_recipe(settin
     assert [one.recipe.text for one in final.members] == recipes
 
 
-@pytest.mark.parametrize(("remedied", "has_most_say"), [(0.85, False), (0.95, True)])
-def test_from_one_site_a_remedy_adds_to_the_networks_say_only_if_it_leads(remedied, has_most_say):
+@pytest.mark.parametrize(("remedied", "has_most_say"), [(0.85, False), (0.905, False), (0.95, True)])
+def test_from_one_site_a_remedy_adds_to_the_networks_say_only_if_it_clearly_leads(remedied, has_most_say):
     accuracies = {"none": 0.6, "blur": remedied, "DINOv2-small": 0.9}
     erm, sda = finals_of(scripted(accuracies, domains=2, methods="erm,sda")[1])
     assert sda.recipe.text == "blur" and (sda.weight > 0.5 if has_most_say else sda.weight == erm.weight)

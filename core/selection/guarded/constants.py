@@ -11,12 +11,14 @@ class Look(NamedTuple):
     side: int
     images: int
     seeds: int
+    # Matching is the slow part, so it takes only this many images of each of two domains.
+    matched: int
 
 
 # How much is looked at
 
 # The quick effort must finish while a class watches. The other efforts can afford smaller standard errors.
-QUICK_LOOK, CLOSE_LOOK = Look(48, 1500, 2), Look(64, 3000, 3)
+QUICK_LOOK, CLOSE_LOOK = Look(48, 1500, 2, 160), Look(64, 3000, 3, 160)
 # Each domain gives at least this many images, so that having many domains does not leave each with too few.
 LEAST_PER_DOMAIN = 30
 # A signal of fewer standard errors than this is faint, and is measured again on this many times more images.
@@ -43,9 +45,9 @@ LEAST_LABEL_SIGNAL = 0.25
 
 # Finding what imitates a domain
 
-# Matching is the slow part, so it takes only the few pairs of domains that lie furthest apart, and this many
-# images of each side. Each of the few augmentations that it may add costs another pass over all of them.
-PAIRS, IMAGES_PER_SIDE, MAX_PARTS = 3, 160, 3
+# Only the few pairs of domains that lie furthest apart are matched. Each of the few augmentations that
+# matching may add costs another pass over all of them.
+PAIRS, MAX_PARTS = 3, 3
 # A pair needs this many images beyond the first of each class, since one cannot tell a gap from chance.
 LEAST_SPARE_IMAGES = 5
 # Settings are tried at these shares of an augmentation's reach, which are spaced to find small ones too.

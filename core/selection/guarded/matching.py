@@ -22,7 +22,6 @@ from ...preview.descriptors import FLOOR
 from .constants import (
     FINALISTS,
     HANDICAP,
-    IMAGES_PER_SIDE,
     LEAST_SHARE,
     LEAST_SPARE_IMAGES,
     MAX_PARTS,
@@ -161,7 +160,7 @@ def match(
     untouched: list[Tensor],
     names: Sequence[str],
     generator: torch.Generator,
-    per_side: int = IMAGES_PER_SIDE,
+    per_side: int,
 ) -> dict[str, float]:
     """Adds the augmentation that closes most of the gap, until none closes enough.
 

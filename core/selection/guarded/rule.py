@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Hashable, Iterator, Mapping
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -18,7 +17,7 @@ from ..paper import PaperRule
 from ..rule import Evidence
 from ..selection import Selection
 from . import wording
-from .constants import CLOSE_LOOK, QUICK_LOOK
+from .constants import CLOSE_LOOK, QUICK_LOOK, Look
 
 # The reference machine takes this long for each candidate on 28-pixel images, with other trials beside it.
 SECONDS_PER_CANDIDATE = 0.7
@@ -34,10 +33,8 @@ class Search(Trial):
     result_type = Found
 
     candidates: tuple[Recipe, ...]
-    side: int
-    images: int
+    look: Look
     images_per_domain: int | None
-    seeds: int
 
     def work(self, sizes: DomainSizes) -> Iterator[tuple[Hashable, Work]]:
         yield self, self._work
@@ -54,17 +51,16 @@ class Search(Trial):
             seconds = time.monotonic() - began
             hooks.watch((self,), Underway(seconds / (seconds + self._work.reference_seconds), so_far))
 
-        seeds = np.random.default_rng(self.seed).integers(2**31, size=self.seeds).tolist()
+        seeds = np.random.default_rng(self.seed).integers(2**31, size=self.look.seeds).tolist()
         images = sample(dataset.training_images(self.domains), self.images_per_domain, self.seed)
-        findings = search(
-            images, self.candidates, side=self.side, count=self.images, seeds=seeds, watch=report
-        )
+        findings = search(images, self.candidates, self.look, seeds, report)
         hooks.timed(self._work, time.monotonic() - began)
         return Found(findings=findings)
 
     @property
     def _work(self) -> Work:
-        size = max(self.side / 28, 0.8) ** 2 * (0.5 + 0.25 * self.seeds * self.images / 1500)
+        side, images, seeds, matched = self.look
+        size = max(side / 28, 0.8) ** 2 * (matched / 320 + seeds * images / 6000)
         return Work("guard", SECONDS_PER_CANDIDATE * len(self.candidates) * size)
 
 
@@ -72,21 +68,15 @@ class GuardedRule(PaperRule):
     title = "Guarded (ours), beside the paper’s"
     subject = "The guarded rule"
 
-    def __init__(self, setup: FoldSetup, side: int | None = None):
-        """The search looks at images of at most `side` pixels, which by default is the model's side."""
+    def __init__(self, setup: FoldSetup, quick_look: Look = QUICK_LOOK):
+        """The search looks no more closely at the images than the model will."""
         super().__init__(setup)
-        self._side = side or setup.plans.training.side
-
-    @cached_property
-    def search(self) -> Search:
-        setup, look = self.setup, QUICK_LOOK if self.setup.effort == "quick" else CLOSE_LOOK
-        return setup.trial(
+        look = quick_look if setup.effort == "quick" else CLOSE_LOOK
+        self.search = setup.trial(
             Search,
             candidates=setup.candidates,
-            side=min(setup.side, self._side, look.side),
-            images=look.images,
+            look=look._replace(side=min(setup.side, setup.plans.training.side, look.side)),
             images_per_domain=setup.images_per_domain,
-            seeds=look.seeds,
         )
 
     def stages(self, results: Results) -> Iterator[Stage]:

@@ -28,6 +28,7 @@ from .constants import (
     MORE_IMAGES,
     PLAINLY_WORTH_IT,
     WIDTHS,
+    Look,
 )
 from .matching import match
 from .sample import Sample
@@ -41,16 +42,14 @@ Choice = dict[Recipe, Recipe]
 def search(
     images: ImageSet,
     candidates: Sequence[Recipe],
-    *,
-    side: int,
-    count: int,
+    look: Look,
     seeds: list[int],
     watch: Callable[[Findings | None], None] = lambda _: None,
 ) -> Findings:
-    """Looks at about `count` images. `watch` is called often, with news or None, and may raise to stop."""
+    """`watch` is called often, with news or None, and may raise to stop."""
     tests = len(ASPECTS) + len(candidates) * (2 + len(WIDTHS))
-    _, weigher, bar = looked_at(images, side, count, seeds, tests, lambda: watch(None))
-    return _Search(weigher, candidates, bar, watch).run()
+    _, weigher, bar = looked_at(images, look.side, look.images, seeds, tests, lambda: watch(None))
+    return _Search(weigher, candidates, bar, watch).run(look.matched)
 
 
 def looked_at(
@@ -82,12 +81,12 @@ class _Search:
         )
         weigher.on_weighing = self._record
 
-    def run(self) -> Findings:
+    def run(self, matched: int) -> Findings:
         if not self.findings.marked_aspects:
             return self.findings.but(outcome="alike" if self._has_enough_images() else "too-few")
         for candidate in self.candidates:
             self.weigher.weigh(candidate)
-        matches = self._matches()
+        matches = self._matches(matched)
         choice = self._pruned(self._tuned(matches))
         if not self._is_worth_it(choice):
             choice = {}
@@ -128,7 +127,7 @@ class _Search:
         informative = within_class(domains, sample.labels).square().sum() / (1 - 1 / domains.shape[1])
         return min(float(informative), int(sample.groups.max()) + 1) >= ENOUGH_IMAGES
 
-    def _matches(self) -> dict[str, float]:
+    def _matches(self, images: int) -> dict[str, float]:
         # Neither a fitted step nor a user's own has one setting at which it could imitate a domain.
         active = [
             one
@@ -139,7 +138,7 @@ class _Search:
         ]
         names = list(dict.fromkeys(one.steps[0].name for one in active))
         generator = torch.Generator().manual_seed(self.weigher.seeds[0])
-        return match(self.weigher.sample, self.weigher.untouched, names, generator)
+        return match(self.weigher.sample, self.weigher.untouched, names, generator, images)
 
     def _tuned(self, matches: dict[str, float]) -> Choice:
         """Takes, for each part in turn, the first strength that is about as good as the best."""

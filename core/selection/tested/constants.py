@@ -4,10 +4,10 @@ All data sets get the same ones.
 """
 
 from ...trials.standing import Bar
+from ..guarded.constants import QUICK_LOOK
 
-# The guarded rule's search grows with the pixels, and here it only proposes. At quick effort it therefore
-# looks at large images on this side, which leaves the time to the pretrained models.
-LARGE_SIDE, SEARCH_SIDE = 64, 24
+# The guarded rule only proposes here, so at quick effort its look is coarser than usual.
+PROPOSING_LOOK = QUICK_LOOK._replace(side=24, matched=80)
 # Screening is the largest cost, so a longer list is cut to the candidates that the guarded rule found best.
 MOST_SCREENED = 12
 # Accuracies that lie this close are a tie, which the simpler recipe wins. Two seeds of one training differ by
@@ -21,6 +21,8 @@ WHERE_DOMAINS_LOOK_ALIKE = Bar(0.08, 3)
 # The guarded rule's pick may help a domain beyond those that are left out, and a short training is hard on a
 # strong augmentation. It therefore gives way only to a clear lead.
 OVER_THE_GUARDED_PICK = Bar(0.02, 2)
+# On a few stand-in images, the best of several remedies often leads by luck, so its lead must be clear.
+ON_A_STAND_IN = Bar(0.02, 2)
 # A member's say in the vote grows by a factor of e with this much accuracy. Left-out domains rank members
 # only roughly, so that one which trails by a few points must keep most of its say.
 GENTLENESS = 0.08

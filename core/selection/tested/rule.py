@@ -14,7 +14,7 @@ from ..guarded.rule import GuardedRule
 from ..rule import Evidence, ModelChoice, Rule
 from ..selection import Selection
 from . import showing, wording
-from .constants import HOPELESS, LARGE_SIDE, MOST_SCREENED, SEARCH_SIDE
+from .constants import HOPELESS, MOST_SCREENED, ON_A_STAND_IN, PROPOSING_LOOK
 from .decision import Proposal, decide, shares_of_vote
 from .left_out import LeftOutTests
 from .shortcuts import ShortcutCheck
@@ -32,10 +32,9 @@ class TestedRule(Rule):
         super().__init__(setup)
         # The remedies are for testing. The guarded rule and the paper's look at the other candidates.
         others = tuple(one for one in setup.candidates if one not in REMEDIES)
-        side = SEARCH_SIDE if setup.side > LARGE_SIDE and setup.effort == "quick" else None
         # They work by telling domains apart, so they need two.
         self._guarded = (
-            GuardedRule(replace(setup, candidates=others or setup.candidates), side)
+            GuardedRule(replace(setup, candidates=others or setup.candidates), PROPOSING_LOOK)
             if setup.domains[1:]
             else None
         )
@@ -99,9 +98,11 @@ class TestedRule(Rule):
         standings = self._tests.standings(members, results)
         accuracies = [standings[one].accuracy if one in standings else 0 for one in members]
         # The stand-in for a site is changed much as a remedy changes images, which flatters the network that
-        # learnt from one. It is therefore credited with the remedy only if that takes it past all the others.
-        is_flattered = is_selected and not self.setup.splits and accuracies[0] < max(accuracies)
-        if is_flattered and (plain := self._tests.standing(self._plain, results)):
+        # learnt from one. It is therefore credited with the remedy only if it clearly leads all the others.
+        own, *others = (standings.get(one) for one in members)
+        leads = own and all(own.leads(one, ON_A_STAND_IN) for one in others if one)
+        plain = self._tests.standing(self._plain, results)
+        if is_selected and not self.setup.splits and not leads and plain:
             accuracies[0] = min(accuracies[0], plain.accuracy)
         weighed = [
             one.but(weight=share) for one, share in zip(members, shares_of_vote(accuracies), strict=True)
