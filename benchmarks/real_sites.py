@@ -60,20 +60,15 @@ def uneven(dataset: Dataset, model: Model, test: ImageSet) -> Figures:
     if len(dataset.class_names) > 2:
         parts["two classes"] = test[largest | second]
     for name, part in parts.items():
-
-        def features_of(model: Model, part: ImageSet = part) -> list[torch.Tensor]:
-            return [
-                cached_features(
-                    dataset, Plan(network="frozen", backbone=about.pretrained, side=about.side), part
-                )
-                if about.pretrained
-                else model.features_by(member, part.pixels())
-                for member, about in zip(model.members, model.card.members, strict=True)
-            ]
-
+        features = [
+            cached_features(dataset, Plan(network="frozen", backbone=about.pretrained, side=about.side), part)
+            if about.pretrained
+            else model.features_by(member, part.pixels())
+            for member, about in zip(model.members, model.card.members, strict=True)
+        ]
         before, after = (
-            one.head(torch.cat(features_of(one), dim=1)).argmax(dim=1).numpy()
-            for one in (model, adapter.adapted(model, part.pixels(), features_of).model)
+            one.head(torch.cat(own, dim=1)).argmax(dim=1).numpy()
+            for one, own in [(model, features), adapter.adapted(model, part.pixels(), features)[:2]]
         )
         gains = (after == part.labels) * 1.0 - (before == part.labels)
         yield (

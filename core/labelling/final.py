@@ -100,16 +100,19 @@ def labelled_by(
 
     from ..models import adapter, familiarity, self_training
 
-    adapted = adapter.Adapted(model, "none", "it was asked not to")
+    adapted = adapter.Adapted(model, features_of(model, 0), "none", "it was asked not to")
     if adapts:
-        adapted = adapter.adapted(model, pixels[:MOST_ADAPTED_TO], lambda model: features_of(model, 0))
-    model, reduced, logits = adapted.model, [], []
+        adapted = adapter.adapted(model, pixels[:MOST_ADAPTED_TO], adapted.features)
+    # A site's pictures are in no order, so the first ones stand for all.
+    model, joined, scales = (
+        adapted.model,
+        torch.cat(adapted.features, 1),
+        self_training.scales(adapted.features),
+    )
+    centre, reduced, logits = joined.mean(dim=0), [], []
+    directions = torch.linalg.svd((joined - centre) * scales, full_matrices=False).Vh[:DIRECTIONS]
     for start in range(0, len(pixels), MOST_ADAPTED_TO):
-        joined = torch.cat(features := features_of(model, start), dim=1)
-        # A site's pictures are in no order, so the first ones stand for all.
-        if not start:
-            centre, scales = joined.mean(dim=0), self_training.scales(features)
-            directions = torch.linalg.svd((joined - centre) * scales, full_matrices=False).Vh[:DIRECTIONS]
+        joined = torch.cat(features_of(model, start), dim=1) if start else joined
         reduced.append(torch.nn.functional.normalize((joined - centre) * scales @ directions.T).half())
         logits.append(model.head(joined))
     chances = torch.cat(logits).softmax(dim=1)

@@ -1,5 +1,7 @@
 """Uses a model on any number of pictures, a batch at a time."""
 
+from functools import partial
+
 import numpy as np
 import torch
 
@@ -12,8 +14,7 @@ from .predictions import MOST_ADAPTED_TO, UNUSUAL, Predicted, Prediction, how_it
 
 def predict_all(model: Model, pictures: Pictures, progress: Progress, *, adapt: bool) -> Predicted:
     found, card = Predicted([], list(pictures.skipped), []), model.card
-    if adapt:
-        model = _adapted(model, pictures, progress, found.notes)
+    model, known = _adapted(model, pictures, progress, found.notes) if adapt else (model, {})
     done, described = 0, []
     for batch in pictures.batches(card.stored_side, card.view):
         progress(f"Labelling {len(pictures):,} pictures", done / len(pictures))
@@ -22,7 +23,9 @@ def predict_all(model: Model, pictures: Pictures, progress: Progress, *, adapt: 
         if not batch.files:
             continue
         described.append(familiarity.described(batch.pixels, card.channels))
-        confidences, labels = model.logits(batch.pixels).softmax(dim=1).max(dim=1)
+        if new := [place for place, file in enumerate(batch.files) if file not in known]:
+            known.update(zip([batch.files[one] for one in new], model.logits(batch.pixels[new]), strict=True))
+        confidences, labels = torch.stack([known[file] for file in batch.files]).softmax(dim=1).max(dim=1)
         for file, label, confidence in zip(batch.files, labels.tolist(), confidences.tolist(), strict=True):
             found.predictions.append(Prediction.of(file, card.classes[label], round(confidence, 4)))
     if not found.predictions:
@@ -34,18 +37,17 @@ def predict_all(model: Model, pictures: Pictures, progress: Progress, *, adapt: 
     return found
 
 
-def _adapted(model: Model, pictures: Pictures, progress: Progress, notes: list[str]) -> Model:
+def _adapted(
+    model: Model, pictures: Pictures, progress: Progress, notes: list[str]
+) -> tuple[Model, dict[str, torch.Tensor]]:
+    """Also gives the logits of the files that it adapted to, so that no member looks at them twice."""
     places = sorted(np.random.default_rng(0).permutation(len(pictures))[:MOST_ADAPTED_TO].tolist())
-    batches = pictures.batches(model.card.stored_side, model.card.view, places)
+    batches = [*pictures.batches(model.card.stored_side, model.card.view, places)]
     if not len(pixels := np.concatenate([batch.pixels for batch in batches])):
-        return model
-
-    def features_of(model: Model) -> list[torch.Tensor]:
-        return [
-            model.features_by(one, pixels, lambda share: progress("Adapting to the pictures", share))
-            for one in model.members
-        ]
-
-    model, adaptation, held_back = adapter.adapted(model, pixels, features_of)
+        return model, {}
+    heartbeat = partial(progress, "Adapting to the pictures")
+    features = [model.features_by(member, pixels, heartbeat) for member in model.members]
+    model, features, adaptation, held_back = adapter.adapted(model, pixels, features)
     notes.append(how_it_adapted(adaptation, held_back))
-    return model
+    files = [file for batch in batches for file in batch.files]
+    return model, dict(zip(files, model.head(torch.cat(features, dim=1)), strict=True))

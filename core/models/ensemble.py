@@ -35,11 +35,14 @@ class Member(nn.Module):
         self.in_use, self.views = about["in_use"], about["views"]
         self.working_side = encoder[0].side if isinstance(encoder[0], Backbone) else self.side
 
-    def forward(self, images: Tensor) -> Tensor:
-        """The head is linear, so views can be averaged before it."""
+    def prepared(self, images: Tensor) -> Tensor:
         for name in self.in_use:
             images = IN_USE[name](images)
-        return mean_over_views(self.encoder, images, self.views)
+        return images
+
+    def forward(self, images: Tensor) -> Tensor:
+        """The head is linear, so views can be averaged before it."""
+        return mean_over_views(self.encoder, self.prepared(images), self.views)
 
 
 class Ensemble(nn.Module):

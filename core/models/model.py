@@ -43,10 +43,9 @@ class Model(Ensemble):
             weights = earlier_weights.migrated(card, weights)
         return cls(card, *parts_of(card.model_dump(), weights, _frozen_backbone), weights.get(FAMILIAR))
 
-    def but(self, *, encoders: Sequence[nn.Sequential] = (), head: nn.Linear | None = None) -> "Model":
-        return Model(
-            self.card, encoders or [one.encoder for one in self.members], head or self.head, self.familiar
-        )
+    def but(self, head: nn.Linear) -> "Model":
+        """A model with members of its own, which share these members' encoders."""
+        return Model(self.card, [one.encoder for one in self.members], head, self.familiar)
 
     def features_by(self, member: Member, pixels: Pixels, heartbeat: Heartbeat = lambda _: None) -> Tensor:
         size, parts = max(BATCH_PIXELS // member.working_side**2, 1), []

@@ -73,7 +73,7 @@ def for_network(network: nn.Module, plan: Plan) -> list[tuple[Optimiser, float]]
     if plan.optimiser == "nesterov":
         return [(Nesterov(network.parameters(), plan.weight_decay), 1)]
     parts = [(network, 1.0)]
-    if plan.network == "fine-tuned":
+    if plan.is_fine_tuned:
         backbone, head = network.children()
         # Batch norm absorbs large steps. Without it, Adam at the head's rate wipes out what was pretrained.
         share = 0.3 if any(isinstance(layer, nn.BatchNorm2d) for layer in backbone.modules()) else 0.005

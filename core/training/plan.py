@@ -74,6 +74,10 @@ class Plan(Value):
         return self.network in ("frozen", "discriminant")
 
     @property
+    def is_fine_tuned(self) -> bool:
+        return bool(self.backbone) and not self.is_frozen
+
+    @property
     def title(self) -> str:
         if not self.backbone:
             return "small network"
@@ -88,7 +92,7 @@ class Plan(Value):
     @property
     def takes_one_core(self) -> bool:
         """A small network gains little from a second core, and stalls whenever another program takes one."""
-        return self.network != "fine-tuned"
+        return not self.is_fine_tuned
 
     def views_under(self, recipe: Recipe) -> int:
         return self.scored_views if recipe.turns_freely else 1

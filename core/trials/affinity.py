@@ -1,5 +1,4 @@
-"""Two short trainings by which an augmentation's affinity and diversity are measured (Gontijo-Lopes et
-al. 2020)."""
+"""Short trainings that measure an augmentation's affinity and diversity (Gontijo-Lopes et al. 2020)."""
 
 from ..augment.recipe import Recipe
 from ..data.images import Dataset
@@ -20,8 +19,7 @@ class Fitted(Result):
 
 
 class Fitting(NetworkTrial):
-    """It gives its last epoch's training loss, and its accuracy on validation images that others have
-    changed."""
+    """It gives its last training loss, and its accuracy on validation images under other recipes."""
 
     result_type = Fitted
 
@@ -30,17 +28,18 @@ class Fitting(NetworkTrial):
     def perform(self, dataset: Dataset, hooks: Hooks) -> Fitted:
         import torch
 
-        from .feeding import Feeder
-        from .learner import Learner
+        from .kinds import learner_for
 
-        learner, losses = Learner(self, dataset, hooks), []
+        learner, losses = learner_for(self, dataset, hooks), []
         try:
             learner.fit(lambda epoch: losses.append(epoch.loss))
         except Diverged:
             return Fitted()
         accuracies, generator = [], torch.Generator().manual_seed(self.seed)
         for recipe in self.tested:
-            feeder = Feeder([self.but(recipe=recipe)], dataset, "label", lambda _: None, hooks.timed)
+            feeder = learner.feeder_type(
+                [self.but(recipe=recipe)], dataset, "label", lambda _: None, hooks.timed
+            )
             feed = feeder.for_training(learner.validation_images)
             accuracies.append(
                 sum(learner.trainer.accuracies(feed, [generator])[0] for _ in range(DRAWS)) / DRAWS

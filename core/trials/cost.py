@@ -58,7 +58,7 @@ def of_training(plan: Plan, images: int) -> Work:
         return Work(f"{plain.kind} by {plan.objective.name}", METHODS_COST * plain.reference_seconds)
     if plan.is_frozen:
         return Work("head", HEAD_STEP_SECONDS * seen / min(plan.batch_size, images))
-    if plan.network == "fine-tuned":
+    if plan.is_fine_tuned:
         looking = of_features(plan, seen)
         return Work(f"fine-tuning {looking.kind}", LEARNING * looking.reference_seconds)
     if plan.batch_size >= WHOLE_BATCH:

@@ -91,7 +91,7 @@ class Final(EnsembleTrial):
         self, voters: "Voters", dataset: Dataset, test: ImageSet | None, hooks: Hooks
     ) -> FinalResult:
         first, folders = voters.first, [feature_folder(dataset, for_test) for for_test in (False, True)]
-        glimpsed = FINE_TUNING_CURVE_IMAGES if self.plan.network == "fine-tuned" else CURVE_IMAGES
+        glimpsed = FINE_TUNING_CURVE_IMAGES if self.plan.is_fine_tuned else CURVE_IMAGES
         watched, scored = [first.validation], [(first.validation_images, folders[0])]
         if test:
             watched.append(first.feeder.for_scoring(sample(test, glimpsed, self.seed), folders[1]))

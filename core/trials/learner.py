@@ -1,4 +1,4 @@
-"""Trains one trial's network, and questions it afterwards."""
+"""Trains one trial's network from pixels, and questions it afterwards. Other kinds of model extend this."""
 
 import copy
 import time
@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import ClassVar
 
 import numpy as np
 import torch
@@ -16,8 +17,7 @@ from ..augment.recipe import Recipe
 from ..data.images import Dataset, ImageSet
 from ..data.splits import sample
 from ..models.ensemble import without_head
-from ..training import backbones, discriminant, networks
-from ..training.backbone import head
+from ..training import networks
 from ..training.devices import seeded
 from ..training.discriminant import linear_layer
 from ..training.feed import Feed
@@ -41,6 +41,8 @@ class Learner:
     It learns nothing from the `spared` groups, on which another member of its ensemble is validated.
     """
 
+    feeder_type: ClassVar[type[Feeder]] = Feeder
+
     def __init__(
         self,
         trial: NetworkTrial,
@@ -52,25 +54,17 @@ class Learner:
         self.trial, self.plan, self.dataset, self.hooks = trial, trial.plan, dataset, hooks
         self.so_far: Result | None = None
         self._report(0)
-        self.feeder = Feeder((trial,), dataset, predicts, self._report, hooks.timed)
+        self.feeder = self.feeder_type((trial,), dataset, predicts, self._report, hooks.timed)
         self._seed, training_images, self.validation_images = self.feeder.seed_and_split()
         self.training_images = training_images[~np.isin(training_images.groups, spared)]
         self.validation = self.feeder.for_training(self.validation_images)
         self._outputs = len(dataset.domain_names if predicts == "domain" else dataset.class_names)
         self.is_known = torch.from_numpy(np.isin(np.arange(self._outputs), self.training_images.labels))
-        self.network, is_frozen = self._network(), self.plan.is_frozen
-        # Nearly all of a frozen trial's time has gone into its features by now.
-        self.trainer = Trainer(
-            self.network,
-            self.plan,
-            torch.device(trial.device),
-            lambda share: self._report(is_frozen or share),
-        )
+        self.network = self._network()
+        self.trainer = Trainer(self.network, self.plan, torch.device(trial.device), self._report_training)
 
     def _network(self) -> nn.Sequential:
         with seeded(self._seed, torch.device(self.trial.device)):
-            if width := self.feeder.feature_width:
-                return head(width, self._outputs, self.plan.experts)
             return networks.build(self.plan, self.dataset.channels, self._outputs)
 
     def fit(self, on_epoch: Callable[[Epoch], None] = lambda _: None) -> float:
@@ -122,12 +116,7 @@ class Learner:
 
     def encoder(self) -> nn.Sequential:
         """A copy of what has been trained, from pixels to features, on the CPU."""
-        network = copy.deepcopy(self.network).cpu()
-        if self.plan.backbone and self.plan.is_frozen:
-            network = nn.Sequential(
-                backbones.shared(self.plan.backbone, self.plan.side, torch.device("cpu")), network
-            )
-        return without_head(network)[0]
+        return without_head(copy.deepcopy(self.network).cpu())[0]
 
     def domain_readout(self, images_per_domain: int) -> float | None:
         read_from = self.feeder.for_training(sample(self.training_images, images_per_domain, self.trial.seed))
@@ -136,22 +125,5 @@ class Learner:
     def _report(self, share_done: float) -> None:
         self.hooks.watch((self.trial,), Underway(float(share_done), self.so_far))
 
-
-class Discriminant(Learner):
-    """It is fitted in closed form as soon as it has its features."""
-
-    def _network(self) -> nn.Sequential:
-        feed = self.feeder.for_training(self.training_images)
-        features = feed.inputs(
-            torch.arange(len(feed.targets), device=feed.targets.device), [torch.Generator()]
-        )
-        shares = torch.from_numpy(feed.balance())
-        return nn.Sequential(discriminant.fitted(features.cpu(), feed.targets.cpu(), shares, self._outputs))
-
-    def fit(self, on_epoch: Callable[[Epoch], None] = lambda _: None) -> float:
-        return self.trainer.accuracies(self.validation)[0]
-
-
-def learner_for(trial: NetworkTrial, dataset: Dataset, hooks: Hooks, spared: Sequence[int] = ()) -> Learner:
-    kind = Discriminant if trial.plan.network == "discriminant" else Learner
-    return kind(trial, dataset, hooks, spared=spared)
+    def _report_training(self, share_done: float) -> None:
+        self._report(share_done)

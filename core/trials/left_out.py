@@ -46,7 +46,7 @@ class LeftOut(NetworkTrial):
             yield from self.scoring_work(domain, count)
 
     def perform(self, dataset: Dataset, hooks: Hooks) -> Scored:
-        from .learner import learner_for
+        from .kinds import learner_for
 
         try:
             learner = learner_for(self, dataset, hooks)

@@ -25,11 +25,11 @@ class Probe(NetworkTrial):
     @classmethod
     def perform_stack(cls, stack: Sequence[Self], dataset: Dataset, hooks: Hooks) -> list[Result]:
         from . import stacked_probes
-        from .learner import Learner
+        from .kinds import learner_for
 
         try:
             if stack[0].plan.backbone:
-                scores = [Learner(trial, dataset, hooks, predicts="domain").fit() for trial in stack]
+                scores = [learner_for(trial, dataset, hooks, predicts="domain").fit() for trial in stack]
             else:
                 scores = stacked_probes.accuracies(tuple(stack), dataset, hooks)
         except Diverged:

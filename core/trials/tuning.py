@@ -10,9 +10,9 @@ class Tuning(NetworkTrial):
     result_type = Accuracy
 
     def perform(self, dataset: Dataset, hooks: Hooks) -> Accuracy:
-        from .learner import Learner
+        from .kinds import learner_for
 
         try:
-            return Accuracy(validation=Learner(self, dataset, hooks).fit())
+            return Accuracy(validation=learner_for(self, dataset, hooks).fit())
         except Diverged:
             return Accuracy(validation=0)

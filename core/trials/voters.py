@@ -14,7 +14,7 @@ from ..models import familiarity, voting
 from ..models.card import Card, MemberCard
 from ..models.model import Model
 from ..training.loop import Epoch
-from .learner import learner_for
+from .kinds import learner_for
 from .network_trial import EnsembleTrial
 from .trial import Hooks, Underway
 
@@ -31,7 +31,7 @@ class Voters:
         quietly = replace(hooks, watch=lambda *_: hooks.watch((trial,), Underway(so_far=first.so_far)))
         spared = np.setdiff1d(first.validation_images.groups, first.training_images.groups).tolist()
         others = (trial.but(plan=one.plan, recipe=one.recipe) for one in trial.others)
-        self.learners = [first, *(learner_for(one, dataset, quietly, spared) for one in others)]
+        self.learners = [first, *(learner_for(one, dataset, quietly, spared=spared) for one in others)]
         self.voting = [own for own, member in zip(self.learners, trial.members, strict=True) if member.weight]
 
     def fit(self, on_epoch: Callable[[Epoch], None] = lambda _: None) -> float:

@@ -41,7 +41,7 @@ def model():
 
 
 def adapted(first, pixels):
-    return adapter.adapted(first, pixels, lambda one: [one.features_by(one.members[0], pixels)])
+    return adapter.adapted(first, pixels, [first.features_by(first.members[0], pixels)])
 
 
 def labels_by(model, pixels):
@@ -53,7 +53,7 @@ def test_a_brighter_site_is_put_right_and_the_first_model_is_left_alone():
     before, pixels = copy.deepcopy(first.state_dict()), site(labels, 0.3)
     assert labels_by(first, pixels).tolist() == [0] * 60
     found = adapted(first, pixels)
-    assert found[1:] == ("self-training", "") and labels_by(found.model, pixels).tolist() == labels
+    assert found[2:] == ("self-training", "") and labels_by(found.model, pixels).tolist() == labels
     torch.testing.assert_close(first.state_dict(), before)
 
 
