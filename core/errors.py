@@ -11,7 +11,10 @@ DISK_FULL = (
 
 
 class LabError(ValueError):
-    """Bad input or an impossible setting. The message is a sentence that names the cause."""
+    """Bad input or an impossible setting. The message is a sentence that names the cause.
+
+    Its notes hold advice that only a command can follow, and pages do not show them.
+    """
 
 
 class Unusable(LabError):

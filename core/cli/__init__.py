@@ -35,7 +35,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         options.action(options)
         sys.stdout.flush()
     except LabError as error:
-        print(f"sda-lab: {error}", file=sys.stderr)
+        print(f"sda-lab: {error}", *getattr(error, "__notes__", ()), file=sys.stderr)
         return 2
     except BrokenPipeError:
         # The reader has seen enough. Python flushes once more as it exits, which must not fail again.

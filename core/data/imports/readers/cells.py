@@ -49,10 +49,13 @@ def text_of(files: Files, name: str) -> tuple[str, str]:
     # UTF-16 without its mark passes for UTF-8, with a NUL after every letter.
     if text is None or str(text)[:20].count("\0") > 3:
         choice = files.choice("Choose its encoding (--encoding), or save", "Save")
-        raise LabError(
+        error = LabError(
             f"{posixpath.basename(name)} is neither Unicode nor {encoding.title} text. {choice} it as "
             "“CSV UTF-8” or as an Excel workbook."
         )
+        if not files.title:
+            error.add_note("Or name its encoding with --encoding.")
+        raise error
     return str(text), "" if text.encoding.startswith("utf") or files.reading.encoding else encoding.title
 
 
