@@ -66,7 +66,7 @@ def pick_others(rule_key: str = "rule") -> dict[str, Any]:
             1,
             MAX_SEEDS,
             value=None,
-            placeholder="5 to select, 3 to compare",
+            placeholder="As the effort sets",
             key="run_seeds",
             persist_state="session",
         ),
