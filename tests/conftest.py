@@ -1,12 +1,18 @@
+import compileall
 import os
+import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+TESTS = Path(__file__).parent
+
 # Two files of tests share the cores, so a thread that waits must sleep and not spin.
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # The tests download nothing, and use no model that happens to be on this computer.
-os.environ.update(HF_HUB_OFFLINE="1", HF_HUB_CACHE=str(Path(__file__).with_name("no-models")))
+os.environ.update(HF_HUB_OFFLINE="1", HF_HUB_CACHE=str(TESTS / "no-models"))
 
 # These start servers or processes, or train whole runs. All other tests are marked as quick.
 SLOW = (
@@ -39,11 +45,58 @@ SLOW = (
 )
 
 
+def pytest_configure(config):
+    """Where Python is told to write no bytecode, each process that a test starts would compile the source."""
+    if not hasattr(config, "workerinput"):
+        for folder in ("core", "pages"):
+            compileall.compile_dir(TESTS.parent / folder, quiet=2)
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
+    slow_files = set()
     for item in items:
-        if not f"{item.path.relative_to(Path(__file__).parent).as_posix()}::{item.name}".startswith(SLOW):
+        if f"{item.path.relative_to(TESTS).as_posix()}::{item.name}".startswith(SLOW):
+            slow_files.add(item.path)
+        else:
             item.add_marker(pytest.mark.quick)
+    # The short files go last, so that neither worker is left with a long one while the other has none.
+    items.sort(key=lambda item: item.path not in slow_files)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def one_thread():
+    """On tensors as small as the tests', a second thread of torch's costs several times what it saves."""
+    if torch := sys.modules.get("torch"):
+        # This module counts the threads when it is imported, and whole runs are still to use them all.
+        import sda_lab.core.training.devices  # noqa: F401
+
+        torch.set_num_threads(1)
+
+
+@pytest.fixture(autouse=True)
+def short_trainings(request, monkeypatch):
+    """Under the mark `steps(N)`, a run's trainings take about N steps, one after another on one thread."""
+    if not (mark := request.node.get_closest_marker("steps")):
+        return
+    from sda_lab.core.experiments import context
+    from sda_lab.core.training import devices
+
+    def shortened(plans_for):
+        def short_plans(*arguments):
+            plans = plans_for(*arguments)
+            short = {
+                name: plan.but(epochs=1, min_steps=min(plan.min_steps, *mark.args))
+                for name in ("selection", "training", "screening")
+                if (plan := getattr(plans, name))
+            }
+            return replace(plans, **short)
+
+        return short_plans
+
+    for name in ("plans_for", "plans_to_test"):
+        monkeypatch.setattr(context, name, shortened(getattr(context, name)))
+    monkeypatch.setattr(devices, "THREADS", 1)
 
 
 @pytest.fixture(autouse=True)

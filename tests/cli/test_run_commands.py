@@ -18,8 +18,14 @@ def as_json(cli):
     return run
 
 
+@pytest.fixture
+def shared_trials(tmp_path_factory, monkeypatch):
+    """Runs in one home reuse each other's trials."""
+    monkeypatch.setenv("SDA_LAB_HOME", str(tmp_path_factory.getbasetemp() / "rotated-mnist"))
+
+
 @pytest.mark.parametrize("angle", [0, 30, 60, 90])
-def test_rotation_alone_is_selected(angle, as_json):
+def test_rotation_alone_is_selected(angle, as_json, shared_trials):
     result = as_json("select", "rotated-mnist", "--hold-out", angle, "--rule", "paper")
     assert result["selected"] == ["rotation"]
     assert result["verdict"].startswith("The paper’s rule selected rotation")
@@ -28,14 +34,14 @@ def test_rotation_alone_is_selected(angle, as_json):
     assert all(one["standard_error"] > 0 and len(one["accuracies"]) == 5 for one in result["candidates"])
 
 
-def test_wider_rotations_hide_more_as_in_table_5():
+def test_wider_rotations_hide_more_as_in_table_5(shared_trials):
     result = sda_lab.select("rotated-mnist", hold_out=0, candidates=TABLE_5, rule="paper")
     accuracies = [one["domain_accuracy"] for one in result["candidates"]]
     assert accuracies == sorted(accuracies, reverse=True)
     assert result["selected"] == ["rotation"]
 
 
-def test_compare_shows_the_gain_on_the_unseen_angle(as_json):
+def test_compare_shows_the_gain_on_the_unseen_angle(as_json, shared_trials):
     result = as_json(
         "compare",
         "rotated-mnist",
@@ -55,6 +61,7 @@ def test_compare_shows_the_gain_on_the_unseen_angle(as_json):
     assert sda["standard_error"] is None
 
 
+@pytest.mark.steps(20)
 def test_a_run_is_listed_shown_exported_and_deleted(cli, as_json, tmp_path):
     status, text, progress = cli(
         "select", "rotated-mnist", "--candidates", "rotation", "--seeds", 2, "--rule", "paper"

@@ -16,6 +16,8 @@ from tests.contracts import toys
 from tests.files import tinted_files, write_folder
 from tests.runs.cluster import Dask
 
+pytestmark = pytest.mark.steps(40)
+
 
 @pytest.fixture(autouse=True)
 def installed():
@@ -84,6 +86,7 @@ def test_they_resume_to_the_result_that_they_give_undisturbed_and_on_dask(spec, 
 
 
 @pytest.mark.parametrize("is_frozen", [False, True])
+@pytest.mark.steps(5)
 def test_changing_the_held_out_images_changes_no_fitted_training(is_frozen, backbone, tmp_path):
     # At 16 pixels two of the ones pass for copies of each other, unless enough others look as much alike.
     images = write_folder(tmp_path / "larger", tinted_files(20, side=28))
@@ -112,6 +115,7 @@ def test_changing_the_held_out_images_changes_no_fitted_training(is_frozen, back
     assert weights(images) == weights(spoiled("red")) != weights(spoiled("green"))
 
 
+@pytest.mark.steps(5)
 def test_a_fitted_steps_features_are_cached_for_each_set_of_training_domains(images, backbone, monkeypatch):
     recipes, compute = [], Extractor._compute
     monkeypatch.setattr(
@@ -128,6 +132,7 @@ def test_a_method_that_needs_pixels_is_refused_a_frozen_model(images, backbone):
     assert not store.newest_first()
 
 
+@pytest.mark.steps(5)
 def test_a_run_is_still_listed_and_opens_once_they_are_gone(spec, cli, tmp_path, monkeypatch):
     from streamlit.testing.v1 import AppTest
 

@@ -21,6 +21,7 @@ def test_finds_a_planted_colour_effect():
     assert selection.chance == pytest.approx(1 / 3)
 
 
+@pytest.mark.steps(20)
 def test_held_out_images_reach_neither_selection_nor_weights(monkeypatch):
     weights = []
     fit = Trainer.fit

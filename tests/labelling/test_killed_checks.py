@@ -20,6 +20,7 @@ main(sys.argv[1:])
 
 
 @pytest.mark.parametrize("retrain", [[], ["--retrain"]], ids=["plain", "retrained"])
+@pytest.mark.steps(20)
 def test_checks_survive_a_kill(tmp_path, cli, retrain):
     write_site(tmp_path / "lab", (8, 8), 0)
     truth = write_site(tmp_path / "new", (6, 6), 1)

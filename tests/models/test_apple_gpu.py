@@ -89,6 +89,7 @@ def test_each_stack_of_networks(name, monkeypatch):
 
 @pytest.mark.parametrize("tuning", ["frozen", "fine-tuned"])
 @pytest.mark.parametrize("model", ["dinov2", "test_resnet"])
+@pytest.mark.steps(3)
 def test_a_comparison_on_a_backbone(model, tuning, gpu, sites, folders):
     settings = {"model": folders / model, "tuning": tuning, "size": 28, "rule": "paper", "seeds": 1}
     run = sda_lab.compare(sites, hold_out="a", methods="erm", **settings)

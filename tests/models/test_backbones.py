@@ -83,6 +83,7 @@ def test_one_backbone_at_two_sides_holds_its_weights_once(folders):
         torch.testing.assert_close(backbone(images), load(folders / "dinov2", side)(images))
 
 
+@pytest.mark.steps(60)
 def test_features_are_computed_once_for_all_seeds_folds_and_runs(folders, images, home, monkeypatch):
     computed, compute = [], Extractor._compute
 
@@ -108,6 +109,7 @@ def test_features_are_computed_once_for_all_seeds_folds_and_runs(folders, images
     assert sorted(computed[looks:]) == sorted(one for one in computed[:looks] if one[0] == computed[0][0])
 
 
+@pytest.mark.steps(20)
 def test_a_copy_of_a_model_in_another_folder_gives_the_same_result(folders, images, tmp_path):
     copy = shutil.copytree(folders / "test_resnet", tmp_path / "copy", copy_function=shutil.copy)
     first, second = (
@@ -117,6 +119,7 @@ def test_a_copy_of_a_model_in_another_folder_gives_the_same_result(folders, imag
     assert first == second
 
 
+@pytest.mark.steps(20)
 def test_a_held_out_domain_has_no_say_in_its_own_selection(folders, images):
     (images / "white" / "one").mkdir(parents=True)
 
@@ -132,6 +135,7 @@ def test_a_held_out_domain_has_no_say_in_its_own_selection(folders, images):
     assert first == selection("darkblue") and first[0]["folds"] == 3
 
 
+@pytest.mark.steps(20)
 def test_quick_says_that_it_samples(folders, images):
     notes = select(
         images, model=folders / "resnet", size=32, images_per_domain=20, candidates="hue", seeds=1

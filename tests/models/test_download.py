@@ -14,12 +14,18 @@ from sda_lab.core.results import tallies
 from sda_lab.core.runs import finished_trials, owners, store
 from tests.files import dicom, tiff, write_folder
 
+pytestmark = pytest.mark.steps(50)
 ODD_NAME = "o'ne\" $x {y}"
 
 
 @pytest.mark.parametrize(
     ("model", "tuning"),
-    [("scratch", None), ("dinov2", "frozen"), ("test_resnet", "fine-tuned"), ("resnet", "fine-tuned")],
+    [
+        ("scratch", None),
+        pytest.param("dinov2", "frozen", marks=pytest.mark.steps(160)),
+        ("test_resnet", "fine-tuned"),
+        ("resnet", "fine-tuned"),
+    ],
 )
 def test_the_download_predicts_as_the_app_does(
     model, tuning, folders, images, tmp_path, cli, home, monkeypatch

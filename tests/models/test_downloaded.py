@@ -64,6 +64,7 @@ def test_a_damaged_or_meddling_download_is_refused(tmp_path, about, words):
         open_model(download(tmp_path / "model.zip", {"0.weight": torch.zeros(2, 2)}, **about))
 
 
+@pytest.mark.steps(20)
 def test_a_mixture_of_classifiers_is_stored_downloaded_and_run_by_its_own_script(tmp_path):
     for seed, site in enumerate("ab"):
         truth = write_site(tmp_path / "labs" / site, (8, 8), seed)

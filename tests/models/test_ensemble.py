@@ -18,7 +18,7 @@ from sda_lab.core.training.plan import Plan
 from tests.labelling.shapes import scaled, write_site
 from tests.runs.cluster import Dask
 
-pytestmark = pytest.mark.usefixtures("tiny_ensemble")
+pytestmark = [pytest.mark.usefixtures("tiny_ensemble"), pytest.mark.steps(100)]
 SIDE = 40
 
 
@@ -91,6 +91,7 @@ def test_a_recipe_takes_a_shortcut_out_of_the_frozen_members_too(tmp_path):
     assert max(plain) < 0.45 < min(cured) and found["results"][1]["balanced_accuracy"] > 0.85
 
 
+@pytest.mark.steps(2)
 def test_a_cluster_is_sent_every_backbone_and_gives_the_local_labels(tmp_path, monkeypatch):
     monkeypatch.setattr(
         ensembles, "_small", lambda *_: Plan(network="pooled-cnn", side=16, hidden=8, validation_share=0.1)

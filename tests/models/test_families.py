@@ -222,6 +222,7 @@ def test_model_args_that_name_files_or_other_channels_are_refused(arguments, wor
         load(config.parent)
 
 
+@pytest.mark.steps(20)
 def test_an_earlier_model_predicts_as_it_did_and_lends_nothing_to_a_new_run(
     images, tmp_path, home, monkeypatch
 ):

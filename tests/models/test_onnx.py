@@ -97,6 +97,7 @@ def test_a_frozen_transformer_under_a_mixture_of_classifiers(folders):
     check(onnx_file.of_model(model), model)
 
 
+@pytest.mark.steps(20)
 def test_the_adapted_model_of_a_label_run_gives_that_runs_labels(folders, tmp_path, cli):
     write_site(tmp_path / "labs" / "a", (12, 12), 0)
     write_site(tmp_path / "new", (25, 25), 1)

@@ -34,6 +34,7 @@ def test_pure_noise_with_classes_at_95_to_5_is_said_to_have_learnt_nothing(tmp_p
     assert "Guessing" in cli("runs", "table", run["id"], "--format", "markdown")[1]
 
 
+@pytest.mark.steps(30)
 def test_copies_of_training_images_are_not_scored_and_the_result_says_so(tmp_path):
     clean = write_folder(tmp_path / "clean", tinted_files(20, side=16))
     leaky = shutil.copytree(clean, tmp_path / "leaky")

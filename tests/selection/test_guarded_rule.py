@@ -16,8 +16,6 @@ from sda_lab.core.selection.guarded.constants import QUICK_LOOK
 from sda_lab.core.selection.guarded.sample import Sample
 from sda_lab.core.selection.guarded.search import search
 
-pytestmark = pytest.mark.usefixtures("one_thread")
-
 
 def planted(change, count=450, classes=(2, 4, 7), skew=0.0, seed=0):
     """`change(image, domain, label)` makes each picture. With `skew`, the domain follows the label."""
@@ -137,6 +135,7 @@ def test_more_candidates_raise_the_bar():
     assert find(images, "hue").bar < find(images, "paper").bar < find(images, "all").bar
 
 
+@pytest.mark.steps(20)
 def test_colour_that_follows_the_label_is_found_on_colored_mnist():
     found = select("colored-mnist", seeds=1)
     assert (found["rule"], found["selected"], found["recipe"]) == ("tested", ["hue"], "hue")

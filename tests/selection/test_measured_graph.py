@@ -50,6 +50,7 @@ def test_one_site_or_alike_sites_have_no_aspect(tinted):
     assert "nothing was found" in GraphMeter(one, seed=0).under(Recipe()).sentence
 
 
+@pytest.mark.steps(40)
 def test_select_gives_the_graph_of_its_training_sites_and_the_report_shows_it(tmp_path, cli):
     data = write_zip(tmp_path / "own.zip", tinted_files())
     _, out, _ = cli("select", data, "--rule", "paper", "--candidates", "hue", "--seeds", "1", "--json")
