@@ -56,9 +56,7 @@ def add_training_settings(parser: argparse.ArgumentParser, rule: str = DEFAULT_R
     add("--rule", choices=RULES, default=rule, help="how to select (default: %(default)s)")
     add("--effort", choices=EFFORTS, default="quick", help="default: %(default)s")
     add("--seed", type=int, default=0, metavar="N", help="fixes all that is random (default: %(default)s)")
-    add(
-        "--seeds", type=int, metavar="N", help="repeats of each training (default: 5 to select, 3 to compare)"
-    )
+    add("--seeds", type=int, metavar="N", help="repeats of each training (default: by effort and rule)")
     add(
         "--model",
         default="auto",
