@@ -12,15 +12,12 @@ Floats = NDArray[np.float64]
 # A domain with fewer images of a class than this gets a smaller share of it, or a single image could stand
 # for a whole site.
 FULL_SHARE_FROM = 10
-# This is the variance of a fair coin's toss.
+# No share varies more than a fair coin's toss, which has this variance.
 COIN = 1 / 4
 
 
 def weights(labels: ArrayLike, domains: ArrayLike | None = None) -> Floats:
-    """Each image's weight.
-
-    They sum to 1, with equal shares for classes and, within one, for any `domains`.
-    """
+    """Weights that sum to 1, with equal shares for the classes and, within each, for any `domains`."""
     classes = np.unique(labels, return_inverse=True)[1]
     found = np.ones(len(classes))
     if domains is not None:
@@ -41,9 +38,9 @@ def accuracy(is_right: ArrayLike, labels: ArrayLike) -> float:
 class Measured(NamedTuple):
     mean: float
     variance: float
-    # Independent, equally weighted images would have to be this many to carry as much.
+    # This many independent images of equal weight would say as much as the sample does.
     effective_size: float
-    # The variance is known as well as that of one mean of this many values.
+    # The variance is as sure as one that is estimated from this many values.
     groups: float
     # This is the effective size if each group's images all err together. Reports before version 3 lack it.
     effective_groups: float | None = None
@@ -102,7 +99,7 @@ def average(parts: list[Measured]) -> Measured:
 
 
 def pooled_count(parts: Sequence[tuple[float, float]]) -> float:
-    """A sum of variances is known as well as one from this many values, by Welch and Satterthwaite.
+    """How many values a sum of variances is worth, by Welch and Satterthwaite's degrees of freedom.
 
     Each part is a variance, and the number of values that it rests on.
     """

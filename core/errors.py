@@ -38,8 +38,6 @@ def explain(error: ValidationError) -> str:
         return str(cause)
     if first["loc"][-1:] == ("version",) and isinstance(first["input"], int) and first["input"] > 1:
         return f"This is in format version {first['input']}, which a newer SDA Lab wrote. Upgrade to open it."
-    field = " ".join(str(part + 1 if isinstance(part, int) else part) for part in first["loc"]).replace(
-        "_", " "
-    )
+    parts = (str(part + 1) if isinstance(part, int) else part.replace("_", " ") for part in first["loc"])
     reason = first["msg"].removeprefix("Value error, ")
-    return f"Cannot use this {field or 'input'}: {reason[0].lower()}{reason[1:]}."
+    return f"Cannot use this {' '.join(parts) or 'input'}: {reason[0].lower()}{reason[1:]}."

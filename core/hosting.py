@@ -23,9 +23,9 @@ from .value import Value
 # This environment variable holds the limits as JSON. A server is shared exactly when it is set.
 SHARED_VARIABLE = "SDA_LAB_SHARED"
 PASSCODE_VARIABLE = "SDA_LAB_PASSCODE"
-# This one holds the names, apart from this computer's own, by which visitors may reach the server.
+# This variable holds the names, apart from this computer's own, by which visitors may reach the server.
 NAMES_VARIABLE = "SDA_LAB_NAMES"
-# This one holds the address under which a proxy offers the server, with no slash at its end.
+# This variable holds the address under which a proxy offers the server, with no slash at its end.
 PUBLIC_URL_VARIABLE = "SDA_LAB_PUBLIC_URL"
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 EVERYWHERE = ("0.0.0.0", "::")
@@ -143,7 +143,7 @@ _has_host_key: Callable[[], bool] = _never
 _acts_for_host = ContextVar("acts_for_host", default=False)
 
 
-def identify_with(identify: Callable[[], str], has_host_key: Callable[[], bool] = _never) -> None:
+def identify_with(identify: Callable[[], str], has_host_key: Callable[[], bool]) -> None:
     """Lets the app say who is asking. Workers and the command line always act for the host."""
     global _identify, _has_host_key
     _identify, _has_host_key = identify, has_host_key

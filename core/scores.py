@@ -3,9 +3,9 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import fmean, stdev
 
 from .balance import pooled_count, quantile
-from .estimates import mean_and_error
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,8 @@ class Score:
 
     @classmethod
     def of(cls, values: Sequence[float]) -> "Score":
-        return cls(*mean_and_error(values), len(values))
+        count = len(values)
+        return cls(fmean(values), stdev(values) / count**0.5 if count > 1 else None, count)
 
     def __str__(self) -> str:
         spread = "" if self.standard_error is None else f" ± {self.standard_error * 100:.1f}"
@@ -25,7 +26,7 @@ class Score:
 
 
 def clearly_differ(first: Score, second: Score) -> bool:
-    """With three seeds this asks for about three standard errors, not two."""
+    """Whether the gap is more than luck. With three seeds, that takes about three standard errors."""
     parts = [((one.standard_error or 0) ** 2, one.seeds or math.inf) for one in (first, second)]
     return abs(first.mean - second.mean) > luck(parts)
 

@@ -3,17 +3,16 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from tabulate import tabulate
 
-from .words import spreadsheet_text
+from .words import paragraphs, spreadsheet_text
 
-# A table of balanced accuracies exports these beside each figure.
-BESIDE = ("interval_low", "interval_high", "guessing")
-DEVIATION = "standard_deviation"
+# An export has these fields for each cell, and some tables add others.
+FIELDS = ("row", "column", "source", "value", "standard_error", "remark")
 MEASURED = "measured"
 
 
@@ -121,13 +120,8 @@ def tabulated(lines: Sequence[Sequence[str]], style: str) -> str:
 
 
 def as_text(table: Table) -> str:
-    parts = [
-        f"{table.title}. {table.caption}",
-        tabulated(table.lines(), "plain"),
-        table.verdict,
-        *table.notes,
-    ]
-    return "\n\n".join(filter(None, parts))
+    body = tabulated(table.lines(), "plain")
+    return paragraphs(f"{table.title}. {table.caption}", body, table.verdict, *table.notes)
 
 
 def as_markdown(table: Table) -> str:
@@ -135,7 +129,7 @@ def as_markdown(table: Table) -> str:
         return re.sub(r"([\\`*_\[\]<>|~&$#]|(?<=\w):(?=//)|(?<=www)\.|@)", r"\\\1", text)
 
     body = tabulated([list(map(escaped, line)) for line in table.lines()], "github")
-    return "\n\n".join([escaped(f"{table.title}. {table.caption}"), body, *map(escaped, table.notes)]) + "\n"
+    return paragraphs(escaped(f"{table.title}. {table.caption}"), body, *map(escaped, table.notes)) + "\n"
 
 
 _LATEX = str.maketrans(
@@ -152,57 +146,39 @@ def as_latex(table: Table) -> str:
     return f"\\begin{{table}}\n\\centering\n\\caption{{{caption}}}\n{body}\n\\end{{table}}\n"
 
 
-def _records(table: Table) -> list[dict[str, str | float | None]]:
+def _records(table: Table) -> Iterator[dict[str, Any]]:
     """There is a record for each cell that says something. Shares are fractions."""
-    return [
-        {
-            "row": row.title,
-            "column": column,
-            "source": source(row),
-            "value": cell.value,
-            "standard_error": cell.error,
-            "remark": cell.remark,
-        }
-        | (_beside(cell, table.guessing[place]) if table.guessing else {})
-        | ({DEVIATION: cell.deviation} if table.has_deviations else {})
-        | ({"run": row.run} if row.run else {})
-        for row in table.rows
-        for place, (column, cell) in enumerate(zip(table.columns, row.cells, strict=True))
-        if cell != Cell()
-    ]
-
-
-def _beside(cell: Cell, guessing: float | None) -> dict[str, str | float | None]:
-    return dict(zip(BESIDE, (*(cell.interval or (None, None)), guessing), strict=True))
+    for row in table.rows:
+        for place, (column, cell) in enumerate(zip(table.columns, row.cells, strict=True)):
+            values = row.title, column, source(row), cell.value, cell.error, cell.remark
+            record: dict[str, Any] = dict(zip(FIELDS, values, strict=True))
+            if table.guessing:
+                low, high = cell.interval or (None, None)
+                record.update(interval_low=low, interval_high=high, guessing=table.guessing[place])
+            if table.has_deviations:
+                record["standard_deviation"] = cell.deviation
+            if row.run:
+                record["run"] = row.run
+            if cell != Cell():
+                yield record
 
 
 def as_json(table: Table) -> dict[str, Any]:
-    about = {
+    return {
         "title": table.title,
         "measure": table.measure,
         "verdict": table.verdict,
         "notes": list(table.notes),
+        "cells": list(_records(table)),
     }
-    return about | {"cells": _records(table)}
 
 
 def as_csv(table: Table) -> str:
-    file = io.StringIO()
+    file, records = io.StringIO(), list(_records(table))
+    _, *fields = records[0] if records else FIELDS
     writer = csv.writer(file, lineterminator="\n")
-    writer.writerow(
-        [
-            table.corner.lower(),
-            "column",
-            "source",
-            "value",
-            "standard_error",
-            "remark",
-            *(BESIDE if table.guessing else ()),
-            *([DEVIATION] if table.has_deviations else ()),
-            *(["run"] if any(row.run for row in table.rows) else ()),
-        ]
-    )
-    for record in _records(table):
+    writer.writerow([table.corner.lower(), *fields])
+    for record in records:
         writer.writerow(spreadsheet_text(one) if isinstance(one, str) else one for one in record.values())
     return file.getvalue()
 

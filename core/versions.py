@@ -18,6 +18,6 @@ PACKAGES = {
 def versions() -> dict[str, str]:
     found = {}
     for package, title in PACKAGES.items():
-        with suppress(PackageNotFoundError):  # the engine also runs from a bare copy of its folder
+        with suppress(PackageNotFoundError):  # The engine also runs from a bare copy of its folder.
             found[title] = version(package)
     return found | {"Python": platform.python_version()}

@@ -21,6 +21,11 @@ def listing(items: Iterable[str], last: str = "and") -> str:
     return f"{', '.join(rest)} {last} {final}" if rest else final
 
 
+def paragraphs(*texts: str | None) -> str:
+    """The texts that say something, with an empty line between each two."""
+    return "\n\n".join(filter(None, texts))
+
+
 def counted(number: int, one: str, many: str = "") -> str:
     """A number with its noun, such as '1 seed' or '1,200 seeds'."""
     return f"{number:,} {one if number == 1 else many or one + 's'}"

@@ -24,7 +24,7 @@ class Estimate(NamedTuple):
 
     @classmethod
     def over_repeats(cls, values: Array) -> "Estimate":
-        # `estimates.mean_and_error` sums exactly, which takes over 100 times as long for 5,000 repeats.
+        # `scores.Score.of` sums exactly, which takes over 100 times as long for 5,000 repeats.
         return cls(float(values.mean()), float(values.std(ddof=1) / np.sqrt(len(values))))
 
 

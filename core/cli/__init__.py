@@ -27,7 +27,7 @@ def build_parser() -> argparse.ArgumentParser:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal has every character
+        sys.stdout.reconfigure(errors="backslashreplace")  # Not every terminal has every character.
     options = build_parser().parse_args(arguments)
     # Python would spend most of a second looking for garbage among torch's objects as it exits.
     atexit.register(gc.freeze)

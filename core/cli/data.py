@@ -13,22 +13,21 @@ from ..errors import LabError
 from ..paths import home
 from ..runs import deleting, disk_use
 from ..words import counted
-from .output import Commands, add_command, emit, table
-from .progress import progress_bar
+from .output import Commands, add_command, emit, given, table
+from .progress import Bar
 
 LISTED_SKIPS = 20
 
 
 def register(commands: Commands) -> None:
     add_data_argument(add_command(commands, "inspect", "count and check a data set's images", _inspect))
-    parser = add_command(commands, "data", "manage the data sets you have added, and their caches", _manage)
-    parser.add_argument(
-        "verb", nargs="?", default="list", choices=["list", "rename", "delete", "space", "clear"]
-    )
-    parser.add_argument("name", nargs="?", metavar="NAME", help="or id, as `sda-lab data` lists them")
-    parser.add_argument("new_name", nargs="?", metavar="NEW_NAME")
-    parser.add_argument("--with-runs", action="store_true", help="for delete: also delete the runs on it")
-    parser.add_argument(
+    summary = "manage the data sets you have added, and their caches"
+    add = add_command(commands, "data", summary, _manage).add_argument
+    add("verb", nargs="?", default="list", choices=["list", "rename", "delete", "space", "clear"])
+    add("name", nargs="?", metavar="NAME", help="or id, as `sda-lab data` lists them")
+    add("new_name", nargs="?", metavar="NEW_NAME")
+    add("--with-runs", action="store_true", help="for delete: also delete the runs on it")
+    add(
         "--dropped",
         action="store_true",
         help="for clear: also the pictures dropped on the Augmentations page",
@@ -45,11 +44,8 @@ def add_data_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "data",
         metavar="DATA",
-        help=(
-            f"{', '.join([*BENCHMARKS, *DOWNLOADS])}, a folder, an archive, a table, a world, or a name "
-            "that `sda-lab "
-            "data` lists"
-        ),
+        help=f"{', '.join([*BENCHMARKS, *DOWNLOADS])}, a folder, an archive, a table, a world, or a name "
+        "that `sda-lab data` lists",
     )
     add = parser.add_argument_group("reading your files").add_argument
     add("--layout", default="domain/class", help="or class/domain; further levels are group or *")
@@ -77,8 +73,8 @@ def add_data_argument(parser: argparse.ArgumentParser) -> None:
 
 
 def _inspect(options: argparse.Namespace) -> None:
-    with progress_bar() as bar:
-        name = find_data(options.data, {name: getattr(options, name) for name in DATA_OPTIONS}, bar.show)
+    with Bar() as bar:
+        name = find_data(options.data, given(options, DATA_OPTIONS), bar.show)
     found = inspect(dataset := open_dataset(name))
     rows = [
         (label, *map(str, counts)) for label, counts in zip(dataset.class_names, found.counts.T, strict=True)
@@ -87,14 +83,10 @@ def _inspect(options: argparse.Namespace) -> None:
     skips = [f"Skipped {file}: {reason}" for file, reason in found.skipped[:LISTED_SKIPS]]
     if len(found.skipped) > LISTED_SKIPS:
         skips.append(f"In all, {len(found.skipped):,} were skipped. --json lists every one.")
-    parts = [
-        f"{dataset.title}: {found.summary}",
-        table(("class", *dataset.domain_names), [*rows, ("mean colour", *colours)]),
-        found.confounding_verdict,
-        *found.warnings,
-        "\n".join(skips),
-    ]
-    emit(options, {"id": name} | found.as_json(), "\n\n".join(filter(None, parts)))
+    heading = f"{dataset.title}: {found.summary}"
+    counts = table(("class", *dataset.domain_names), [*rows, ("mean colour", *colours)])
+    said = found.confounding_verdict, *found.warnings, "\n".join(skips)
+    emit(options, {"id": name} | found.as_json(), heading, counts, *said)
 
 
 def _list(options: argparse.Namespace) -> None:
@@ -106,18 +98,15 @@ def _list(options: argparse.Namespace) -> None:
         for entry, row in zip(entries, rows, strict=True)
     ]
     text = table(("id", "name", "added by", "files"), rows)
-    emit(options, {"data": listed}, text if rows else "None yet. Try `sda-lab inspect FOLDER`.")
+    emit(options, {"data": listed}, text or "None yet. Try `sda-lab inspect FOLDER`.")
 
 
 def _space(options: argparse.Namespace) -> None:
     shares = disk_use.shares()
     rows = [(one.title, disk_use.in_words(one.size), "yes" if one.can_go else "no") for one in shares]
     listed = [{"title": one.title, "bytes": one.size, "can_be_cleared": one.can_go} for one in shares]
-    parts = [
-        f"SDA Lab keeps its work in {home()}.",
-        table(("what", "size", "`sda-lab data clear` clears it"), rows),
-    ]
-    emit(options, {"home": str(home()), "space": listed}, "\n\n".join(parts))
+    text = table(("what", "size", "`sda-lab data clear` clears it"), rows)
+    emit(options, {"home": str(home()), "space": listed}, f"SDA Lab keeps its work in {home()}.", text)
 
 
 def _clear(options: argparse.Namespace) -> None:
@@ -137,13 +126,8 @@ def _delete(options: argparse.Namespace, entry: library.Entry) -> None:
     if runs := deleting.runs_on(entry):
         lines += [deleting.what_stays(runs), "To delete those too:"]
         lines += [f"  sda-lab runs delete {run.id}" for run in runs]
-    result = {
-        "id": entry.id,
-        "status": "deleted",
-        "kept_runs": [run.id for run in runs],
-        "problems": problems,
-    }
-    emit(options, result, "\n".join(lines))
+    result = {"id": entry.id, "status": "deleted", "kept_runs": [run.id for run in runs]}
+    emit(options, result | {"problems": problems}, "\n".join(lines))
 
 
 def _manage(options: argparse.Namespace) -> None:

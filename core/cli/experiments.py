@@ -10,7 +10,7 @@ from ..selection.rules import DEFAULT_RULE, RULES
 from ..training.pretrained import KNOWN
 from .data import add_data_argument
 from .output import Commands, add_command, add_format
-from .progress import progress_bar
+from .progress import Bar
 from .run_text import show_run
 
 
@@ -20,12 +20,11 @@ def register(commands: Commands) -> None:
 
     compare = add_command(commands, "compare", "train methods and score them on a held-out domain", _run)
     add_settings(compare, "the domain to score on (default: each in turn)")
-    compare.add_argument(
-        "--methods", default="erm,sda", help=f"from {', '.join(METHODS)} (default: %(default)s)"
-    )
-    compare.add_argument("--recipe", help="also train with this: a .json file, or text as in hue+hflip")
-    compare.add_argument("--all-domains", action="store_true", help="hold none out, to get a model to use")
-    compare.add_argument(
+    add = compare.add_argument
+    add("--methods", default="erm,sda", help=f"from {', '.join(METHODS)} (default: %(default)s)")
+    add("--recipe", help="also train with this: a .json file, or text as in hue+hflip")
+    add("--all-domains", action="store_true", help="hold none out, to get a model to use")
+    add(
         "--authors-ranges",
         action="store_true",
         help="train contrast and saturation in 0..2, as the paper's code does",
@@ -77,6 +76,6 @@ def settings_of(options: argparse.Namespace) -> dict[str, Any]:
 
 
 def _run(options: argparse.Namespace) -> None:
-    with progress_bar() as bar:
+    with Bar() as bar:
         finished = run(options.data, settings_of(options), bar.show, bar.show_report)
     show_run(options, finished)

@@ -4,41 +4,35 @@ import argparse
 import io
 import sys
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from ..causal import dagitty, edits, files, pictures
+from ..causal.adjustment import implied_independences
+from ..causal.analysis import analyse, independence
+from ..causal.effect import attempt, effect
+from ..causal.graph import USUAL_ROLE, Graph
+from ..causal.open_paths import spell
 from ..errors import LabError
+from ..words import counted, listing
 from .output import Commands, add_command, emit
-
-if TYPE_CHECKING:
-    from ..causal.graph import Graph
 
 GRAPH_HELP = "a JSON, DAGitty or DOT file, or a preset such as figure-1"
 MAX_SETS = 1000
+WRITERS = {"json": files.to_json, "dagitty": dagitty.write, "dot": pictures.to_dot, "svg": pictures.to_svg}
 
 
 def register(commands: Commands) -> None:
-    parser = add_command(
-        commands, "graph", "Find what to augment and what to adjust for in a causal graph.", run
-    )
-    parser.add_argument("graph", metavar="GRAPH", help=GRAPH_HELP)
-    parser.add_argument(
-        "--independent", nargs=2, metavar="NODE", help="ask whether two nodes are independent"
-    )
-    parser.add_argument("--given", nargs="+", default=[], metavar="NODE", help="given these nodes")
-    parser.add_argument(
-        "--exposure", metavar="NODE", help="adjust for this node's effect, whatever is marked"
-    )
-    parser.add_argument("--outcome", metavar="NODE", help="adjust for the effect on this node")
-    parser.add_argument("--export", choices=("json", "dagitty", "dot", "svg"), help="print the graph instead")
+    summary = "find what to augment and what to adjust for in a causal graph"
+    add = add_command(commands, "graph", summary, run).add_argument
+    add("graph", metavar="GRAPH", help=GRAPH_HELP)
+    add("--independent", nargs=2, metavar="NODE", help="ask whether two nodes are independent")
+    add("--given", nargs="+", default=[], metavar="NODE", help="given these nodes")
+    add("--exposure", metavar="NODE", help="adjust for this node's effect, whatever is marked")
+    add("--outcome", metavar="NODE", help="adjust for the effect on this node")
+    add("--export", choices=WRITERS, help="print the graph instead")
 
 
 def run(options: argparse.Namespace) -> None:
-    from ..causal import dagitty, edits, files, pictures
-    from ..causal.analysis import analyse, independence
-    from ..causal.graph import USUAL_ROLE
-    from ..causal.open_paths import spell
-    from ..words import counted
-
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Arrows and exported files need UTF-8, whatever the locale is.
         sys.stdout.reconfigure(encoding="utf-8")
@@ -53,14 +47,7 @@ def run(options: argparse.Namespace) -> None:
         if (name := getattr(options, mark)) is not None:
             graph = edits.move_mark(graph, mark, name)
     if options.export:
-        writers = {
-            "json": files.to_json,
-            "dagitty": dagitty.write,
-            "dot": pictures.to_dot,
-            "svg": pictures.to_svg,
-        }
-        print(writers[options.export](graph), end="")
-        return
+        return print(WRITERS[options.export](graph), end="")
 
     answer, dag = analyse(graph), graph.digraph()
     result = {
@@ -93,19 +80,11 @@ def run(options: argparse.Namespace) -> None:
     emit(options, result, "\n".join(filter(None, lines)))
 
 
-def _adjustment(graph: "Graph") -> tuple[dict[str, Any], list[str]]:
+def _adjustment(graph: Graph) -> tuple[dict[str, Any], list[str]]:
     """The keys for the JSON, and the lines for a reader."""
-    from ..causal.adjustment import implied_independences
-    from ..causal.effect import attempt, effect
-    from ..causal.open_paths import spell
-    from ..words import listing
-
     dag = graph.influences(intervened=True)
-    keys: dict[str, Any] = {
-        "independences": [
-            one._asdict() for one in implied_independences(dag, graph.hidden, selected=graph.selected)
-        ]
-    }
+    implied = implied_independences(dag, graph.hidden, selected=graph.selected)
+    keys: dict[str, Any] = {"independences": [one._asdict() for one in implied]}
     if not (found := effect(graph, MAX_SETS)):
         return keys, []
     sets, biasing = found.adjustment_sets, attempt(graph).biasing.paths

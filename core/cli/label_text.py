@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from ..data.answers import NO_CLASS_WORDS
-from ..words import counted
+from ..words import counted, paragraphs
 from .output import table
 
 LISTED = 20
@@ -16,7 +16,7 @@ def labels_text(found: dict[str, Any], output: Path | None = None) -> str:
     rows = [
         (one["file"], one["label"], f"{one['confidence']:.0%}", one["remark"]) for one in predictions[:LISTED]
     ]
-    parts = [table(("file", "label", "confidence", ""), rows) if rows and not output else ""]
+    parts = [table(("file", "label", "confidence", ""), rows) if not output else ""]
     if len(predictions) > LISTED and not output:
         parts.append(
             f"These are the first {LISTED} of {len(predictions):,}. --output FILE or --json gives them all."
@@ -24,13 +24,8 @@ def labels_text(found: dict[str, Any], output: Path | None = None) -> str:
     if skipped:
         lines = [f"{one['file']}: {one['reason']}" for one in skipped[:LISTED]]
         parts.append("\n".join([f"{counted(len(skipped), 'file')} could not be read.", *lines]))
-    parts += [
-        *found["notes"],
-        "\n".join(found.get("differences", ())),
-        found.get("method", ""),
-        review_text(found, output),
-    ]
-    return "\n\n".join(filter(None, parts))
+    differences, method = "\n".join(found.get("differences", ())), found.get("method")
+    return paragraphs(*parts, *found["notes"], differences, method, review_text(found, output))
 
 
 def review_text(found: dict[str, Any], output: Path | None) -> str:
@@ -39,10 +34,10 @@ def review_text(found: dict[str, Any], output: Path | None) -> str:
         for one in found.get("counts", ())
         if one["interval"]
     ]
-    parts = [found["verdict"], table(("class", "true count", "95% interval"), counts) if counts else ""]
+    parts = [found["verdict"], table(("class", "true count", "95% interval"), counts)]
     if files := found.get("to_review"):
         command = f"sda-lab review {found['id']} --answers TABLE"
         parts.append(
             "\n".join([f"Put these in a table with the columns file and label, and run `{command}`:", *files])
         )
-    return "\n\n".join(filter(None, [*parts, f"Wrote {output}." if output else ""]))
+    return paragraphs(*parts, f"Wrote {output}." if output else "")

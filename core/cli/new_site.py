@@ -10,8 +10,8 @@ from ..runs.summary import summarise
 from .data import add_data_argument, add_encoding
 from .experiments import add_settings, settings_of
 from .label_text import labels_text, review_text
-from .output import Commands, add_command, emit, table
-from .progress import progress_bar
+from .output import Commands, add_command, emit, given, table
+from .progress import Bar
 from .run_text import show_run
 
 IMAGES = "a folder, an archive or a table of pictures"
@@ -78,7 +78,7 @@ def _label(options: argparse.Namespace) -> None:
     write = table_writer(options.output)
     outputs.check_labelling(options.output, options.data, options.new, vars(options))
     own = {name: getattr(options, name) for name in ("new", "checked", "adapt", "retrain")}
-    with progress_bar() as bar:
+    with Bar() as bar:
         finished = run_labelling(options.data, settings_of(options) | own, bar.show, bar.show_report)
     write(summarise(finished))
     show_run(options, finished, options.output)
@@ -94,29 +94,19 @@ def _review(options: argparse.Namespace) -> None:
 def _predict(options: argparse.Namespace) -> None:
     write = table_writer(options.output)
     outputs.check_predicting(options.output, options.model, options.images, options.encoding)
-    with progress_bar() as bar:
+    with Bar() as bar:
+        which = options.method, options.hold_out
         found = run_model(
-            options.model,
-            options.images,
-            options.adapt,
-            options.method,
-            options.hold_out,
-            bar.show,
-            options.encoding,
+            options.model, options.images, options.adapt, *which, bar.show, options.encoding
         ).as_json()
     write(found)
     emit(options, found, labels_text(found, options.output))
 
 
 def _audit(options: argparse.Namespace) -> None:
-    with progress_bar() as bar:
-        found = run_audit(
-            options.data,
-            options.predictions,
-            {name: getattr(options, name) for name in DATA_OPTIONS},
-            bar.show,
-        )
+    with Bar() as bar:
+        found = run_audit(options.data, options.predictions, given(options, DATA_OPTIONS), bar.show)
     rows = [(one.domain, one.label, str(one.images), f"{one.accuracy:.1%}") for one in found.groups]
     groups = f"The accuracy of {found.groups_of}:\n" + table(("site", "class", "images", "accuracy"), rows)
     summary = found.as_json()
-    emit(options, summary, "\n\n".join([*([groups] if rows else []), *summary["findings"], found.verdict]))
+    emit(options, summary, groups if rows else "", *summary["findings"], found.verdict)

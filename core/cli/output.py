@@ -2,13 +2,11 @@
 
 import argparse
 import json
-import os
-from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, TypeAlias
 
 from .. import tables
-from ..paths import write_users_file
+from ..words import paragraphs
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
@@ -22,26 +20,23 @@ def add_command(
     return parser
 
 
-def emit(options: argparse.Namespace, result: Mapping[str, Any], text: str) -> None:
-    print(json.dumps(result, indent=2, allow_nan=False) if options.json else text)
+def given(options: argparse.Namespace, names: Collection[str]) -> dict[str, Any]:
+    """Those of the named options that have a value."""
+    return {name: value for name, value in vars(options).items() if name in names and value is not None}
 
 
-def emit_file(options: argparse.Namespace, result: Mapping[str, Any], content: bytes, note: str = "") -> None:
-    """Writes the file that `--output` names, and says so unless the message would end up inside it."""
-    write_users_file(options.output, content)
-    if not _is_standard_output(options.output):
-        emit(options, {**result, "file": str(options.output)}, f"Wrote {options.output}. {note}".strip())
+def flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
 
 
-def _is_standard_output(path: Path) -> bool:
-    try:
-        return os.path.samestat(path.stat(), os.fstat(1))
-    except OSError:
-        return False
+def emit(options: argparse.Namespace, result: Mapping[str, Any], *texts: str) -> None:
+    """Prints the result as JSON, or else the texts as paragraphs."""
+    print(json.dumps(result, indent=2, allow_nan=False) if options.json else paragraphs(*texts))
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    return tables.tabulated([header, *rows], "plain")
+    """A table without rows is no text at all."""
+    return tables.tabulated([header, *rows], "plain") if rows else ""
 
 
 def add_format(parser: argparse.ArgumentParser) -> None:

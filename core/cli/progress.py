@@ -1,9 +1,7 @@
 """The progress bar in the terminal, on standard error."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import NoReturn
+from typing import NoReturn, Self
 
 from tqdm import tqdm
 
@@ -18,6 +16,17 @@ class Bar:
     def __init__(self) -> None:
         self._bar: tqdm[NoReturn] | None = None
         self._said = {""}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        if self._bar is not None:
+            if kind is None:
+                self.show("Done", 1)
+            self._bar.close()
+        if kind is KeyboardInterrupt:
+            print("Stopped. The same command picks up from what was finished.", file=sys.stderr)
 
     def show(self, doing: str, share_done: float) -> None:
         if self._bar is None:
@@ -38,22 +47,3 @@ class Bar:
             if answer not in self._said:
                 self._said.add(answer)
                 tqdm.write(answer, sys.stderr)
-
-    def close(self, is_done: bool) -> None:
-        if self._bar is not None:
-            if is_done:
-                self.show("Done", 1)
-            self._bar.close()
-
-
-@contextmanager
-def progress_bar() -> Iterator[Bar]:
-    bar = Bar()
-    try:
-        yield bar
-    except BaseException as error:
-        bar.close(is_done=False)
-        if isinstance(error, KeyboardInterrupt):
-            print("Stopped. The same command picks up from what was finished.", file=sys.stderr)
-        raise
-    bar.close(is_done=True)

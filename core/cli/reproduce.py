@@ -13,7 +13,7 @@ from ..runs.launch import run_here
 from ..training.pretrained import lasting_name
 from .experiments import add_training_settings
 from .output import Commands, add_command, add_format, emit, written
-from .progress import Bar, progress_bar
+from .progress import Bar
 
 
 def register(commands: Commands) -> None:
@@ -37,7 +37,7 @@ def _run(options: argparse.Namespace) -> None:
     settings = {name: getattr(options, name) for name in Reproduction.model_fields}
     how = Reproduction.checked(**settings | {"model": lasting_name(options.model)})
     results, texts = [], []
-    with progress_bar() as bar:
+    with Bar() as bar:
         how = how.but(pacs=_find_pacs(options, chosen, bar))
         for exhibit, specs in [(exhibit, exhibit.specs(how)) for exhibit in chosen]:
             runs = {data: [run_here(spec, bar.show_report) for spec in some] for data, some in specs.items()}
@@ -48,7 +48,7 @@ def _run(options: argparse.Namespace) -> None:
             ids = [run.id for some in runs.values() for run in some]
             results.append({"name": exhibit.name, "runs": ids} | tables.as_json(table))
             texts.append(written(options, table))
-    emit(options, {"effort": how.effort, "tables": results}, "\n\n".join(texts))
+    emit(options, {"effort": how.effort, "tables": results}, *texts)
 
 
 def _find_pacs(options: argparse.Namespace, chosen: list[Exhibit], bar: Bar) -> str | None:

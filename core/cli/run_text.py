@@ -17,11 +17,10 @@ from .output import emit, table, written
 
 
 def show_run(options: argparse.Namespace, run: Run, written_to: Path | None = None) -> None:
-    if getattr(options, "format", None):
-        emit(options, summarise(run), written(options, table_of([run])))
-        return
-    parts = [f"{naming.in_full(run)}: run {run.id}, {run.status}", run.error]
     summary = summarise(run)
+    if getattr(options, "format", None):
+        return emit(options, summary, written(options, table_of([run])))
+    parts = [f"{naming.in_full(run)}: run {run.id}, {run.status}", run.error]
     if run.report and run.report.new_site:
         parts.append(labels_text(summary, written_to))
     elif report := run.report:
@@ -31,7 +30,7 @@ def show_run(options: argparse.Namespace, run: Run, written_to: Path | None = No
             header, *lines = table_of([run]).lines()
             parts += [table(header, lines), report.verdict]
         parts += report.notes
-    emit(options, summary, "\n\n".join(filter(None, parts)))
+    emit(options, summary, *parts)
 
 
 def _fold(fold: Fold, rule: str) -> Iterator[str]:
@@ -59,22 +58,15 @@ def _fold(fold: Fold, rule: str) -> Iterator[str]:
 def _candidates(selection: Selection) -> str:
     """Where a shortlist decided, it takes the place of the domain accuracies."""
     if selection.shortlist:
-        header: tuple[str, ...] = ("recipe", "model", "on left-out domains", "")
-        rows: list[tuple[str, ...]] = [
-            (
-                one.recipe.text,
-                one.model,
-                f"{one.accuracy:.1%}",
-                "selected" if one.is_selected else "",
-            )
+        contenders = [
+            (one.recipe.text, one.model, f"{one.accuracy:.1%}", "selected" if one.is_selected else "")
             for one in selection.shortlist.contenders
             if one.accuracy is not None
         ]
-    else:
-        header = ("candidate", "domain accuracy", "")
-        rows = [
-            (one.recipe.text, str(one.score), "selected" if one.recipe in selection.selected else "")
-            for one in selection.candidates
-            if one.score
-        ]
-    return table(header, rows) if rows else ""
+        return table(("recipe", "model", "on left-out domains", ""), contenders)
+    candidates = [
+        (one.recipe.text, str(one.score), "selected" if one.recipe in selection.selected else "")
+        for one in selection.candidates
+        if one.score
+    ]
+    return table(("candidate", "domain accuracy", ""), candidates)

@@ -2,44 +2,49 @@
 
 import argparse
 import json
+import os
+from contextlib import suppress
 from pathlib import Path
 
 from ..api import outputs
 from ..errors import LabError
 from ..models import onnx_file
+from ..paths import write_users_file
 from ..reports import bundle
 from ..runs import models, owners, store
 from ..runs.launch import resume_here
 from ..runs.summary import heading
 from ..runs.tables import table_of
 from ..tables import FORMATS, as_json
-from .output import Commands, add_command, emit, emit_file, table, written
-from .progress import progress_bar
+from .output import Commands, add_command, emit, table, written
+from .progress import Bar
 from .run_text import show_run
 
 MODEL_FORMATS = ("zip", "onnx")
 
 
 def register(commands: Commands) -> None:
-    parser = add_command(commands, "runs", "manage runs, and save their results and models", _dispatch)
-    parser.add_argument("verb", nargs="?", default="list", choices=["list", *VERBS])
-    parser.add_argument("id", nargs="?", metavar="ID", help="as `sda-lab runs` lists it; for open, a file")
-    parser.add_argument("others", nargs="*", metavar="ID", help="for table: runs to lay beside it")
-    parser.add_argument(
+    add = add_command(
+        commands, "runs", "manage runs, and save their results and models", _dispatch
+    ).add_argument
+    add("verb", nargs="?", default="list", choices=["list", *VERBS])
+    add("id", nargs="?", metavar="ID", help="as `sda-lab runs` lists it; for open, a file")
+    add("others", nargs="*", metavar="ID", help="for table: runs to lay beside it")
+    add(
         "--format",
         choices=[*FORMATS, *MODEL_FORMATS],
         help="for table: print only the table; for model: zip (default) or onnx",
     )
-    parser.add_argument(
+    add(
         "--output",
         "-o",
         type=Path,
         metavar="FILE",
         help="for report, model and export (default: standard output)",
     )
-    parser.add_argument("--no-pictures", action="store_true", help="for report: leave every picture out")
-    parser.add_argument("--method", help="for model: whose (default: the last method)")
-    parser.add_argument("--hold-out", metavar="DOMAIN", help="for model: which, if each was held out in turn")
+    add("--no-pictures", action="store_true", help="for report: leave every picture out")
+    add("--method", help="for model: whose (default: the last method)")
+    add("--hold-out", metavar="DOMAIN", help="for model: which, if each was held out in turn")
 
 
 def _dispatch(options: argparse.Namespace) -> None:
@@ -72,7 +77,7 @@ def _list(options: argparse.Namespace) -> None:
         for one in runs
     ]
     text = table(("id", "started", "status", "data", "settings"), rows)
-    emit(options, {"runs": runs}, text if runs else "No runs yet. Try `sda-lab select rotated-mnist`.")
+    emit(options, {"runs": runs}, text or "No runs yet. Try `sda-lab select rotated-mnist`.")
 
 
 def _show(options: argparse.Namespace) -> None:
@@ -85,7 +90,7 @@ def _table(options: argparse.Namespace) -> None:
 
 
 def _resume(options: argparse.Namespace) -> None:
-    with progress_bar() as bar:
+    with Bar() as bar:
         run = resume_here(options.id, bar.show_report)
     show_run(options, run)
 
@@ -98,8 +103,7 @@ def _cancel(options: argparse.Namespace) -> None:
 def _export(options: argparse.Namespace) -> None:
     text = json.dumps(bundle.of_run(_run_to_save(options)), indent=2)
     if options.output is None:
-        print(text)
-        return
+        return print(text)
     _write(options, text.encode())
 
 
@@ -113,41 +117,40 @@ def _open(options: argparse.Namespace) -> None:
 
 
 def _report(options: argparse.Namespace) -> None:
-    run = _run_to_save(options)
-    if options.output is None:
-        raise LabError("Name the file to write, as in --output report.html.")
-    from ..reports import page  # loads Plotly
+    run = _run_to_save(options, named_as_in="report.html")
+    from ..reports import page  # Plotly is slow to load, and only a report needs it.
 
-    note = (
-        "It holds no picture."
-        if options.no_pictures
-        else "It may show images, which --no-pictures leaves out."
-    )
-    text = page.of_run(run, with_pictures=not options.no_pictures)
-    emit_file(options, {"id": options.id}, text.encode(), note)
+    note = "holds no picture" if options.no_pictures else "may show images, which --no-pictures leaves out"
+    _write(options, page.of_run(run, with_pictures=not options.no_pictures).encode(), f"It {note}.")
 
 
 def _model(options: argparse.Namespace) -> None:
     if options.format in FORMATS:
         raise LabError(f"A model’s format is zip or onnx, and {options.format} is for tables.")
-    key = models.key_of(_run_to_save(options), options.method, options.hold_out)
-    if options.output is None:
-        raise LabError(f"Name the file to write, as in --output model.{options.format or 'zip'}.")
+    run = _run_to_save(options, named_as_in=f"model.{options.format or 'zip'}")
+    key = models.key_of(run, options.method, options.hold_out)
     if (options.format or options.output.suffix[1:].lower()) == "onnx":
-        _write(options, onnx_file.of_stored(key))
-        return
-    from ..models.bundle import pack  # loads torch
+        return _write(options, onnx_file.of_stored(key))
+    from ..models.bundle import pack  # Torch is slow to load, and only a model needs it.
 
     _write(options, pack(key))
 
 
-def _run_to_save(options: argparse.Namespace) -> store.Run:
+def _run_to_save(options: argparse.Namespace, named_as_in: str = "") -> store.Run:
+    """With an example of a name, the command needs a file to write to."""
     outputs.check_saving(options.output, run := store.get(options.id))
+    if named_as_in and options.output is None:
+        raise LabError(f"Name the file to write, as in --output {named_as_in}.")
     return run
 
 
-def _write(options: argparse.Namespace, content: bytes) -> None:
-    emit_file(options, {"id": options.id}, content)
+def _write(options: argparse.Namespace, content: bytes, note: str = "") -> None:
+    """Says that the file was written, unless the message would end up inside it."""
+    write_users_file(path := options.output, content)
+    with suppress(OSError):
+        if os.path.samestat(path.stat(), os.fstat(1)):
+            return
+    emit(options, {"id": options.id, "file": str(path)}, f"Wrote {path}. {note}".strip())
 
 
 def _delete(options: argparse.Namespace) -> None:

@@ -12,6 +12,7 @@ from ..errors import LabError
 from ..experiments.spec import EFFORTS, SCHEDULER_VARIABLE
 from ..hosting import LOOPBACK, NAMES_VARIABLE, PASSCODE_VARIABLE, PUBLIC_URL_VARIABLE, Limits
 from ..paths import ROOT, check_home
+from .output import flag, given
 
 USUAL_PORT = 8501
 MAX_PASSCODE = 100
@@ -51,12 +52,8 @@ def register(parser: argparse.ArgumentParser) -> None:
     )
     for name, field in Limits.model_fields.items():
         metavar = "|".join(EFFORTS) if field.default in EFFORTS else "N"
-        add(_flag(name), metavar=metavar, help=f"{field.description} (default: {field.default})")
+        add(flag(name), metavar=metavar, help=f"{field.description} (default: {field.default})")
     parser.set_defaults(action=serve)
-
-
-def _flag(name: str) -> str:
-    return f"--{name.replace('_', '-')}"
 
 
 def serve(options: argparse.Namespace) -> None:
@@ -98,13 +95,13 @@ def _limits(options: argparse.Namespace) -> Limits | None:
     passcode = os.environ.get(PASSCODE_VARIABLE)
     if passcode is not None and not 0 < len(passcode.strip()) <= MAX_PASSCODE:
         raise LabError(f"A passcode needs from 1 to {MAX_PASSCODE} characters.")
-    given = {name: value for name in Limits.model_fields if (value := getattr(options, name)) is not None}
+    chosen = given(options, Limits.model_fields)
     if options.shared or passcode or options.public_url or options.host not in LOOPBACK:
-        return Limits.checked(**given)
+        return Limits.checked(**chosen)
     if options.name:
         raise LabError("--name is for a shared server. Add --shared.")
-    if given:
-        raise LabError(f"{_flag(next(iter(given)))} limits the visitors to a shared server. Add --shared.")
+    if chosen:
+        raise LabError(f"{flag(next(iter(chosen)))} limits the visitors to a shared server. Add --shared.")
     return None
 
 

@@ -2,42 +2,40 @@
 
 import argparse
 
+from ..causal.files import load_graph, presets
+from ..causal.findings import about_grid
+from ..causal.scm import Settings
+from ..causal.simulation import Score, Simulation
 from .graph import GRAPH_HELP
-from .output import Commands, add_command, emit, table
+from .output import Commands, add_command, emit, flag, given, table
 
-# `Settings` holds the defaults and limits. It is slow to import, so its fields are listed again here.
-SETTINGS = {
-    "repeats": (int, "how many times to draw new matrices and data"),
-    "seed": (int, "the same seed gives the same numbers"),
-    "dimensions": (int, "of each node"),
-    "samples": (int, "training rows, and as many test rows"),
-    "noise": (float, "standard deviation of the noise of each node that has parents"),
-    "weight_scale": (float, "standard deviation of the matrices' entries"),
-    "augmentation_range": (float, "augmenting adds uniform noise between minus and plus this"),
-    "new_domain_spread": (float, "standard deviation of the domain at test time"),
+MEANINGS = {
+    "repeats": "how many times to draw new matrices and data",
+    "seed": "the same seed gives the same numbers",
+    "dimensions": "of each node",
+    "samples": "training rows, and as many test rows",
+    "noise": "standard deviation of the noise of each node that has parents",
+    "weight_scale": "standard deviation of the matrices' entries",
+    "augmentation_range": "augmenting adds uniform noise between minus and plus this",
+    "new_domain_spread": "standard deviation of the domain at test time",
 }
 
 
 def register(commands: Commands) -> None:
     parser = add_command(
-        commands, "simulate", "Simulate a causal graph and measure what augmenting gains.", run
+        commands, "simulate", "simulate a causal graph and measure what augmenting gains", run
     )
     parser.epilog = "The defaults are the settings of the paper's Figure 5."
     parser.add_argument("graph", metavar="GRAPH", nargs="?", help=f"{GRAPH_HELP} (default: figure-4)")
-    for name, (kind, meaning) in SETTINGS.items():
-        parser.add_argument(f"--{name.replace('_', '-')}", type=kind, metavar="N", help=meaning)
+    for name, default in Settings():
+        parser.add_argument(flag(name), type=type(default), metavar="N", help=MEANINGS[name])
 
 
 def run(options: argparse.Namespace) -> None:
-    from ..causal import invariance
-    from ..causal.files import load_graph, presets
-    from ..causal.findings import about_grid
-    from ..causal.scm import Settings
-    from ..causal.simulation import Score, Simulation
+    from ..causal import invariance  # SciPy is slow to load, and no other command needs it at once.
 
-    given = {name: getattr(options, name) for name in SETTINGS if getattr(options, name) is not None}
     graph = presets()["figure-4"] if options.graph is None else load_graph(options.graph)
-    simulation = Simulation(graph, Settings.checked(**given))
+    simulation = Simulation(graph, Settings.checked(**given(options, MEANINGS)))
     baselines, verdict = simulation.baselines(), about_grid(simulation)
     chosen = invariance.choose(simulation)
     result = {
@@ -66,4 +64,4 @@ def run(options: argparse.Namespace) -> None:
     )
     heading = f"Test MSE ± standard error over {simulation.settings.repeats} repeats, by dimensions augmented"
     invariant = "\n".join(invariance.sentences(chosen)) or invariance.obstacle(simulation)
-    emit(options, result, f"{heading}\n{grid}\n\n{others}\n\n{invariant}\n\n{verdict}")
+    emit(options, result, f"{heading}\n{grid}", others, invariant, verdict)

@@ -14,7 +14,7 @@ USUAL_LINE, DEVIATIONS, STEPS = np.array([0.0, 1.2]), np.array([1.0, 0.3]), 30
 RECENT = 200
 # A bound that holds at every draw needs about this many times the evidence of a single test.
 PRICE = 2.5
-# Numbers of answers are tried at these powers of the most that there can be.
+# The numbers of answers that are tried are the largest possible number, raised to each of these powers.
 TRIED = np.linspace(0, 1, 49)
 
 

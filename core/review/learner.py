@@ -14,7 +14,7 @@ VARIANCE = 40.0
 # This much probability is spread over the classes, so that answers can overturn a model that is sure.
 HUMILITY = 0.01
 STEPS = 25
-# The next pictures are chosen among this many with the smallest leads.
+# The next pictures are chosen among this many, those in which the likeliest class leads by least.
 CANDIDATES = 300
 # The logistic loss is never more curved than this, so an answer counts as if its noise were the inverse.
 CURVATURE = 0.5
@@ -43,7 +43,7 @@ class Learner:
         return _softmax(self._logits)
 
     def most_telling(self, rows: list[int], count: int) -> list[int]:
-        """Those of `rows` that are in doubt, and whose answers will say most about the others in doubt."""
+        """Picks the doubtful rows whose answers will say most about the other doubtful ones."""
         leads = np.diff(np.sort(self._logits[rows], axis=1)[:, -2:], axis=1)[:, 0].astype(float)
         places = np.argsort(leads, kind="stable")[:CANDIDATES]
         inputs, doubts = self._inputs[np.array(rows)[places]], 1 / (1 + np.exp(leads[places] / 2))

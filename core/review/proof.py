@@ -28,7 +28,7 @@ class Proof:
 
     @property
     def most_wrong_left(self) -> int:
-        """Among the pictures without an answer."""
+        """The most wrong labels that there can be among the pictures without an answer."""
         most = bounds.most_wrong([said != answer for said, answer in self.draws], len(self.order), self.risk)
         # Corrections can outnumber the bound if it was unlucky, which is no ground for claiming perfection.
         return max(most - self.found - self.corrected, 1)

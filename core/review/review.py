@@ -29,7 +29,7 @@ PATIENCE = 0.7
 @dataclass(frozen=True)
 class Count:
     label: str
-    # This many have the label in the table, and `count` probably are of the class.
+    # The table gives this many pictures the label, and `count` pictures probably are of the class.
     in_table: int
     count: int
     interval: tuple[int, int] | None
@@ -48,8 +48,12 @@ class Review:
     site: LabelledSite
     trained_classes: tuple[str, ...]
     answers: Answers
-    # It gives the site's features and the model's probabilities, if the run has them.
+    # The basis is the site's features with the model's probabilities, if the run has them.
     basis: Callable[[], tuple[Floats, Floats] | None] = lambda: None
+
+    @property
+    def size(self) -> int:
+        return len(self.site.predictions)
 
     @cached_property
     def rows(self) -> dict[str, int]:
@@ -61,11 +65,11 @@ class Review:
 
     @cached_property
     def left(self) -> list[int]:
-        return [row for row in range(len(self.site.predictions)) if row not in self.given]
+        return [row for row in range(self.size) if row not in self.given]
 
     @cached_property
     def classes(self) -> list[str]:
-        """Those that the model was trained on, and then those that the person named."""
+        """The classes that the model was trained on, and then those that the person named."""
         named = (label for label in self.answers.labels().values() if label)
         return [*dict.fromkeys([*self.trained_classes, *named, *filter(None, self._said)])]
 
@@ -99,13 +103,13 @@ class Review:
 
     @cached_property
     def untold(self) -> int:
-        """A picture of which the person cannot tell the class counts as wrong."""
+        """How many answers are “cannot tell”. Each counts as a wrong label."""
         return [*self.given.values()].count(None)
 
     @cached_property
     def allowed(self) -> int:
         """How many of the pictures without an answer may be wrong."""
-        return math.floor(len(self.site.predictions) * (1 - self.answers.target) + 1e-9) - self.untold
+        return math.floor(self.size * (1 - self.answers.target) + 1e-9) - self.untold
 
     @property
     def is_finished(self) -> bool:
@@ -114,9 +118,7 @@ class Review:
     @property
     def at_least(self) -> float | None:
         if self.is_finished or (self.proof and self.proof.draws) or (self.given and not self.left):
-            return (len(self.site.predictions) - self.untold - self._most_wrong_left) / len(
-                self.site.predictions
-            )
+            return (self.size - self.untold - self._most_wrong_left) / self.size
         return None
 
     @cached_property
@@ -129,7 +131,7 @@ class Review:
 
     @cached_property
     def answers_needed(self) -> int:
-        """About how many more."""
+        """About how many more answers it will take to meet the target."""
         if not (proof := self.proof):
             return sum(self._plan)
         drawn, wrong = len(proof.draws), self._doubts.sum() + proof.corrected
@@ -162,7 +164,7 @@ class Review:
 
     @cached_property
     def first_proof(self) -> Proof:
-        """That of the model's own table. A model that was taught some pictures is judged as it was before."""
+        """The proof of the model's own table, as it was before the model was taught any pictures."""
         said = [self.site.untaught.get(one.file, one.label) for one in self.site.predictions]
         return Proof(said, self.given, set(), bounds.risk_of(0))
 
@@ -170,7 +172,7 @@ class Review:
     def estimate(self) -> Estimate | None:
         """How often the model is right by itself."""
         for proof in filter(None, (self.proof, self.first_proof)):
-            if (drawn := len(proof.draws)) and drawn >= min(LEAST_DRAWS, len(self.site.predictions)):
+            if (drawn := len(proof.draws)) and drawn >= min(LEAST_DRAWS, self.size):
                 right = drawn - proof.found
                 span = bounds.interval(right, drawn)
                 return Estimate(
@@ -179,7 +181,7 @@ class Review:
         return self.site.estimate
 
     def answered(self, labels: Labels, step_id: str = "", *, were_asked: bool | None = None) -> "Review":
-        """Pictures that were picked, perhaps for looking wrong, do not show how often the model is."""
+        """Adds a step. Only pictures that were asked for, and not picked, show how often the model errs."""
         named = {*self.classes, *labels.values()} - {*self.trained_classes, NO_CLASS, None}
         if len(named) > MOST_NEW_CLASSES:
             raise LabError(f"A review can add at most {MOST_NEW_CLASSES} classes to the model’s.")
@@ -267,7 +269,7 @@ class Review:
     def _plan(self) -> forecast.Plan:
         turns = self.answers.turns
         taught = len(self.given) - len(self._given_in(turns[-1] if turns else 0))
-        least = min(round(TAUGHT_SHARE * len(self.site.predictions)), TAUGHT_PICTURES)
+        least = min(round(TAUGHT_SHARE * self.size), TAUGHT_PICTURES)
         return forecast.best_plan(
             self._doubts, self.allowed, bounds.risk_of(len(turns) // 2), max(least - taught, 0)
         )

@@ -6,7 +6,8 @@ from .. import hosting
 from ..errors import LabError
 from ..experiments.spec import EFFORTS, SCHEDULER_VARIABLE, Effort, RunSpec
 from ..words import counted, duration
-from . import owners, store
+from . import store
+from .database import IS_ACTIVE, column
 
 MAX_BUNDLES, MAX_BUNDLE_BYTES = 20, 10**7
 
@@ -43,9 +44,12 @@ def check_bundle(size: int) -> None:
 
 
 def check_room() -> None:
-    limits = hosting.visitors_limits()
-    # Counting the runs comes first, because it also notices those that were interrupted.
-    if limits and store.count_active() >= limits.max_runs and owners.count_jobs() >= limits.max_runs:
+    # Listing the active runs also notices those that were interrupted, which take no room.
+    if not ((limits := hosting.visitors_limits()) and store.active()):
+        return
+    # The runs of one job share their time of queueing.
+    jobs = f"SELECT DISTINCT queued FROM runs JOIN run_owners ON run = id WHERE {IS_ACTIVE} AND owner = ?"
+    if len(column(jobs, hosting.visitor())) >= limits.max_runs:
         raise LabError(
             f"You have {counted(limits.max_runs, 'run')} waiting or training, which is the limit on this "
             "server. A table of the paper counts as one. Let one finish, or cancel one on the Runs page."

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 
@@ -55,6 +56,7 @@ VERSION = len(MIGRATIONS)
 # On a full disk SQLite cannot even read. Giving up this reserve leaves room to explain and to delete.
 RESERVE_BYTES = 4 * 2**20
 _NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_SHMSIZE, sqlite3.SQLITE_IOERR_WRITE)
+IS_ACTIVE = "status IN ('queued', 'running')"
 
 
 def keep_reserve() -> None:
@@ -81,6 +83,28 @@ def transaction() -> Iterator[sqlite3.Connection]:
                 yield connection
     except sqlite3.DatabaseError as error:
         raise LabError(_advice(error, path)) from error
+
+
+def rows(query: str, *values: object) -> list[sqlite3.Row]:
+    with transaction() as database:
+        return database.execute(query, values).fetchall()
+
+
+def column(query: str, *values: object) -> list[Any]:
+    return [row[0] for row in rows(query, *values)]
+
+
+def change(statement: str, *values: object) -> bool:
+    """Says whether any row was changed."""
+    with transaction() as database:
+        return bool(database.execute(statement, values).rowcount)
+
+
+def field(path: str) -> str:
+    """SQL for a field of a run's JSON, as in "spec.data". It is NULL where the JSON is damaged."""
+    name, _, within = path.partition(".")
+    # Without this guard, one damaged row would make SQLite refuse the whole query.
+    return f"json_extract(iif(json_valid({name}), {name}, NULL), '$.{within}')"
 
 
 def _version(connection: sqlite3.Connection) -> int:

@@ -22,7 +22,7 @@ class Share:
 
 
 def shares() -> list[Share]:
-    """Together they are the whole of the home folder."""
+    """Splits the whole of the home folder by what it holds."""
     hosting.refuse_visitors("see what its disk holds")
     entries = library.entries()
     caches = [folder for entry in filter(_can_be_read_again, entries) for folder in entry.caches]
@@ -49,7 +49,7 @@ def shares() -> list[Share]:
 def clear(*, dropped_too: bool = False) -> int:
     """Gives the bytes that were freed."""
     hosting.refuse_visitors("clear its caches")
-    if any(run.status in store.ACTIVE for run in store.newest_first()):
+    if store.active():
         raise LabError("A run is using the caches. Wait until it has finished, or cancel it.")
     places = [home() / name for name in ("datasets", "sites", "cache", "models")] + snapshots.every()
     before = _size(*places)
@@ -67,13 +67,9 @@ def clear(*, dropped_too: bool = False) -> int:
 
 
 def in_words(size: int) -> str:
-    return (
-        f"{size / 1e9:,.1f} GB"
-        if size >= 10**9
-        else f"{size / 1e6:,.1f} MB"
-        if size >= 10**5
-        else "under 0.1 MB"
-    )
+    if size < 10**5:
+        return "under 0.1 MB"
+    return f"{size / 1e9:,.1f} GB" if size >= 10**9 else f"{size / 1e6:,.1f} MB"
 
 
 def _can_be_read_again(entry: library.Entry) -> bool:

@@ -20,10 +20,6 @@ from . import database, finished_trials, leftovers, machines, store
 from .local import ThisComputer
 
 
-class _Stopped(Exception):
-    """The run was cancelled or deleted."""
-
-
 def carry_out(run_id: str, on_report: Callable[[Report], None]) -> None:
     try:
         database.keep_reserve()
@@ -31,7 +27,7 @@ def carry_out(run_id: str, on_report: Callable[[Report], None]) -> None:
         with closing(_machines_for(run.spec)) as working:
             _Execution(run, working, on_report).run()
         store.move(run_id, ["running"], "finished")
-    except _Stopped:
+    except machines.Stopped:
         pass
     except Exception as error:
         if (reason := _reason(run_id, error)) == DISK_FULL:
@@ -113,7 +109,7 @@ class _Execution:
         speeds = finished_trials.speeds(self.spec.machine)
         report = self.reporter.report(self.results, dict(self.underway), speeds, self.machines.title)
         if not store.publish(self.id, report, began - self.started):
-            raise _Stopped
+            raise machines.Stopped
         self.on_report(report)
         # A very large run takes longer to report on, and must not spend its time on that.
         self.next_publish = began + max(

@@ -1,5 +1,6 @@
 """Finished trials, shared by all runs, and how fast this computer did them."""
 
+import json
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -11,7 +12,7 @@ from ..results.tallies import Tallies
 from ..trials.cost import Speeds
 from ..trials.final import FinalResult
 from ..trials.trial import Result, Trial
-from .database import transaction
+from .database import change, column, rows, transaction
 
 # This share of the earlier timings survives each new one.
 MEMORY = 0.8
@@ -41,24 +42,26 @@ def lost_its_pictures(model: stored.Stored) -> bool:
 
 
 def save(finished: Mapping[Trial, Result]) -> None:
-    rows = [
-        (trial.digest(), result.model_dump_json()) for trial, result in finished.items() if result.is_lasting
-    ]
     with transaction() as database:
-        database.executemany("INSERT OR REPLACE INTO trials VALUES (?, ?)", rows)
+        for trial, result in finished.items():
+            if result.is_lasting:
+                insert(database, trial.digest(), result)
 
 
-def forget_unused(database: sqlite3.Connection) -> None:
-    database.execute("DELETE FROM trials WHERE key NOT IN (SELECT trial FROM run_trials)")
-    stored.keep_only({row[0] for row in database.execute("SELECT trial FROM run_trials")})
+def insert(database: sqlite3.Connection, key: str, result: Result) -> None:
+    database.execute("INSERT OR REPLACE INTO trials VALUES (?, ?)", (key, result.model_dump_json()))
+
+
+def forget_unused() -> None:
+    # The store stays locked until the models are gone, so that no run claims one of them meanwhile.
+    with transaction() as database:
+        database.execute("DELETE FROM trials WHERE key NOT IN (SELECT trial FROM run_trials)")
+        stored.keep_only({row[0] for row in database.execute("SELECT trial FROM run_trials")})
 
 
 def finals(keys: Iterable[str]) -> list[FinalResult]:
-    with transaction() as database:
-        rows = [
-            row for key in keys for row in database.execute("SELECT result FROM trials WHERE key = ?", (key,))
-        ]
-    return [FinalResult.from_json(row[0]) for row in rows]
+    query = "SELECT result FROM json_each(?) AS asked JOIN trials ON trials.key = value ORDER BY asked.key"
+    return [*map(FinalResult.from_json, column(query, json.dumps([*keys])))]
 
 
 def tallies(keys: Iterable[str]) -> Tallies:
@@ -70,17 +73,14 @@ def tallies(keys: Iterable[str]) -> Tallies:
 
 
 def record_speed(device: str, work: str, seconds: float, reference_seconds: float) -> None:
-    with transaction() as database:
-        database.execute(
-            "INSERT INTO speeds VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE"
-            " SET seconds = seconds * ?5 + ?3, reference_seconds = reference_seconds * ?5 + ?4",
-            (device, work, seconds, reference_seconds, MEMORY),
-        )
+    statement = (
+        "INSERT INTO speeds VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE"
+        " SET seconds = seconds * ?5 + ?3, reference_seconds = reference_seconds * ?5 + ?4"
+    )
+    change(statement, device, work, seconds, reference_seconds, MEMORY)
 
 
 def speeds(device: str) -> Speeds:
-    with transaction() as database:
-        rows = database.execute(
-            "SELECT work, seconds / reference_seconds FROM speeds WHERE device = ?", (device,)
-        )
-        return dict(map(tuple, rows))
+    return dict(
+        map(tuple, rows("SELECT work, seconds / reference_seconds FROM speeds WHERE device = ?", device))
+    )

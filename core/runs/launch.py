@@ -56,23 +56,30 @@ def _identical_run(spec: RunSpec) -> str | None:
 
 def submit(spec: RunSpec, *, reuse: bool = False) -> str:
     """With `reuse`, and for every visitor, all who ask for the same run on built-in data get the one run."""
-    title, (seconds, _) = _title(spec), foresee(spec, open_dataset(spec.data, spec.seed))
+    seconds = _admitted_seconds(spec)
     with _submitting():
-        if run_id := (reuse or hosting.visitor() != hosting.HOST) and _identical_run(spec):
-            if store.get(run_id).status in store.ACTIVE and not owners.is_mine(run_id):
-                admission.check_room()
-            owners.join(run_id)
-        else:
+        same = _identical_run(spec) if reuse or hosting.visitor() != hosting.HOST else None
+        if not same or (store.get(same).status in store.ACTIVE and not owners.is_mine(same)):
             admission.check_room()
-            store.add(run_id := store.new_id(), title, spec, "queued", seconds)
-    ensure_worker()
+        return _join_or_add(same, spec, seconds)
+
+
+def _admitted_seconds(spec: RunSpec) -> float:
+    return foresee(spec, open_dataset(spec.data, spec.seed))[0]
+
+
+def _join_or_add(run_id: str | None, spec: RunSpec, seconds: float) -> str:
+    if run_id:
+        owners.join(run_id)
+    else:
+        store.add(run_id := store.new_id(), _title(spec), spec, "queued", seconds)
     return run_id
 
 
 def submit_job(specs: Collection[RunSpec]) -> None:
     """Starts or resumes all of these runs, or none. Together they count once against a visitor's limit."""
     wanted = [spec for spec in specs if not (run := store.my_run_of(spec)) or run.status in store.RESUMABLE]
-    seconds = {spec: foresee(spec, open_dataset(spec.data, spec.seed))[0] for spec in wanted}
+    seconds = {spec: _admitted_seconds(spec) for spec in wanted}
     with _submitting():
         begun = {spec: run for spec in specs if (run := store.my_run_of(spec))}
         job = [run.id for run in begun.values()]
@@ -82,14 +89,10 @@ def submit_job(specs: Collection[RunSpec]) -> None:
         for spec in wanted:
             if spec in begun:
                 store.requeue(begun[spec].id)
-            elif hosting.visitor() != hosting.HOST and (run_id := _identical_run(spec)):
-                owners.join(run_id)
-                job.append(run_id)
             else:
-                store.add(run_id := store.new_id(), _title(spec), spec, "queued", seconds[spec])
-                job.append(run_id)
+                same = _identical_run(spec) if hosting.visitor() != hosting.HOST else None
+                job.append(_join_or_add(same, spec, seconds[spec]))
         owners.make_one_job(job)
-    ensure_worker()
 
 
 def resubmit(run_id: str) -> None:
@@ -98,19 +101,20 @@ def resubmit(run_id: str) -> None:
     spec.check_runnable()
     # The limits are checked again, because they may be lower than when the run was started.
     if hosting.visitors_limits():
-        foresee(spec, open_dataset(spec.data, spec.seed))
+        _admitted_seconds(spec)
     with _submitting():
         if store.get(run_id).status in store.RESUMABLE:  # Another owner may have been quicker.
             admission.check_room()
             store.requeue(run_id)
-    ensure_worker()
 
 
 @contextmanager
 def _submitting() -> Iterator[None]:
-    # Threads queue for the first lock, and would only poll for the second.
+    """Changes to the queue are made one at a time, and a worker then sees to them."""
+    # A server's threads queue for the thread lock, where they could only poll for the file lock.
     with _SUBMITTING, FileLock(home("locks") / "submit.lock"):
         yield
+    ensure_worker()
 
 
 def run_here(
@@ -168,8 +172,8 @@ def _title(spec: RunSpec) -> str:
     first, *others = context.held_outs
     if others:
         return f"{dataset.title}, each site left out in turn"
-    if first == dataset.test_domain is not None:
+    if first is None:
+        return f"{dataset.title}, all training sites"
+    if first == dataset.test_domain:
         return dataset.title
-    return f"{dataset.title}, " + (
-        f"{dataset.domain_title(first)} left out" if first else "all training sites"
-    )
+    return f"{dataset.title}, {dataset.domain_title(first)} left out"

@@ -18,13 +18,11 @@ from ..errors import LabError
 from ..models import stored
 from ..paths import home
 from . import finished_trials, new_sites, store
-from .database import transaction
-
-_FIELD = "json_extract(iif(json_valid(spec), spec, NULL), '$.{}')".format
+from .database import field, rows
 
 
 def folders() -> list[Path]:
-    """These are of imports that were cut short, and of new sites that no run uses."""
+    """The folders of imports that were cut short, and of new sites that no run uses."""
     waiting = [site.folder for site in new_sites.waiting()]
     return [*holds.abandoned_scratch(), *library.abandoned(), *waiting]
 
@@ -41,12 +39,11 @@ def sweep() -> None:
 def remove() -> list[str]:
     """Also deletes what runs hold of data sets that are gone. Gives a sentence for whatever has to stay."""
     sweep()
-    with transaction() as database:
-        finished_trials.forget_unused(database)
-        runs = database.execute(
-            f"SELECT id, {_FIELD('data')} AS data, {_FIELD('hold_out')} AS hold_out,"
-            f" {_FIELD('new_site.id')} AS site FROM runs"
-        ).fetchall()
+    finished_trials.forget_unused()
+    runs = rows(
+        f"SELECT id, {field('spec.data')} AS data, {field('spec.hold_out')} AS hold_out,"
+        f" {field('spec.new_site.id')} AS site FROM runs"
+    )
     if not store.with_status("running"):
         for draft in home("models").glob(".*.part"):
             with suppress(OSError):
@@ -66,9 +63,8 @@ def _is_here(data: str) -> bool:
 def _empty_models(run_ids: set[str]) -> Iterator[str]:
     """Runs on equal images share a model, so its pictures go only if these runs are all that use it."""
     users: dict[str, set[str]] = {path.stem: set() for path in home("models").glob("*.safetensors")}
-    with transaction() as database:
-        for run_id, key in database.execute("SELECT run, trial FROM run_trials"):
-            users.get(key, set()).add(run_id)
+    for run_id, key in rows("SELECT run, trial FROM run_trials"):
+        users.get(key, set()).add(run_id)
     for key in (key for key in users if users[key] <= run_ids):
         try:
             _take_out_pictures(stored.read(key), key)

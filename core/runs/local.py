@@ -9,11 +9,7 @@ from ..data.images import Dataset
 from ..training import device_trial, devices
 from ..trials.stacks import perform_stack
 from ..trials.trial import Hooks, Stack, Underway
-from .machines import NEWS_EVERY_SECONDS, Finished
-
-
-class _Stopped(Exception):
-    """Nobody waits for the result any more."""
+from .machines import NEWS_EVERY_SECONDS, Finished, Stopped
 
 
 class ThisComputer:
@@ -22,14 +18,14 @@ class ThisComputer:
         self.title = devices.describe(self.device)
 
     def close(self) -> None:
-        """It holds nothing between stages."""
+        """There is nothing to close, because each stage has threads of its own."""
 
     def perform(self, stacks: list[Stack], dataset: Dataset, hooks: Hooks) -> Generator[Finished]:
         stopping = threading.Event()
 
         def watch(stack: Stack, underway: Underway) -> None:
             if stopping.is_set():
-                raise _Stopped
+                raise Stopped
             hooks.watch(stack, underway)
 
         takes_one_core = all(stack[0].takes_one_core for stack in stacks)

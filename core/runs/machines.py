@@ -11,10 +11,14 @@ NEWS_EVERY_SECONDS = 0.3
 Finished = dict[Trial, Result]
 
 
+class Stopped(Exception):
+    """The run was cancelled or deleted, so nobody waits for its results any more."""
+
+
 class Machines(Protocol):
     device: str
     title: str
-    # These say why a GPU is not used.
+    # The notes say why a GPU is not used.
     notes: tuple[str, ...]
 
     def perform(self, stacks: list[Stack], dataset: Dataset, hooks: Hooks) -> Generator[Finished]:

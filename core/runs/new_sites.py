@@ -1,20 +1,17 @@
 """Which new sites' pictures are kept. They stay while a run needs them, and for an hour before one does."""
 
 import math
-import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from .. import hosting
 from ..data import holds, sites
-from ..data.imports.quota import DAY
 from ..errors import LabError
 from ..words import counted
-from .database import transaction
+from .database import column, field
 
 WAITING_SECONDS = 3600
-_SITES_OF_RUNS = "SELECT json_extract(spec, '$.new_site.id') FROM runs WHERE json_valid(spec)"
 
 
 def make_room() -> None:
@@ -27,9 +24,8 @@ def make_room() -> None:
             sites.delete(site.id)
     if sum(site.owner == hosting.visitor() for site in sites.every()) >= limits.max_uploads:
         raise LabError(
-            f"This server keeps {counted(limits.max_uploads, 'new site')} for each visitor. Deleting "
-            "a run on the "
-            "Runs page frees its site."
+            f"This server keeps {counted(limits.max_uploads, 'new site')} for each visitor. Deleting a run "
+            "on the Runs page frees its site."
         )
 
 
@@ -43,7 +39,7 @@ def waiting() -> list[sites.Site]:
 
 def forget_waiting(after_seconds: float = -math.inf) -> None:
     for site in waiting():
-        if _age(site) > after_seconds:
+        if age(site) > after_seconds:
             sites.delete(site.id)
 
 
@@ -57,30 +53,17 @@ def awaiting_run(site_id: str) -> Iterator[None]:
         forget(site_id)
 
 
-def of_run(database: sqlite3.Connection, run_id: str) -> str | None:
-    row = database.execute(f"{_SITES_OF_RUNS} AND id = ?", (run_id,)).fetchone()
-    return row[0] if row else None
-
-
 def forget(site_id: str) -> None:
     if not holds.is_held(site_id) and site_id not in _needed():
         sites.delete(site_id)
 
 
-def expire(limits: hosting.Limits) -> None:
-    """A visitor's pictures go when they are old. Their runs keep their tables."""
-    active = _needed("status IN ('queued', 'running')")
-    for site in sites.every():
-        if site.owner and site.id not in active and _age(site) > limits.keep_days * DAY:
-            sites.delete(site.id)
+def _needed() -> list[str | None]:
+    return column(f"SELECT {field('spec.new_site.id')} FROM runs")
 
 
-def _needed(condition: str = "1") -> set[str]:
-    with transaction() as database:
-        return {row[0] for row in database.execute(f"{_SITES_OF_RUNS} AND {condition}")}
-
-
-def _age(site: sites.Site) -> float:
+def age(site: sites.Site) -> float:
+    """In seconds, since the site was kept."""
     with suppress(OSError):
         return time.time() - (site.folder / "site.json").stat().st_mtime
     return 0

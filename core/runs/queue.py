@@ -4,41 +4,25 @@ Visitors take turns. A run joins the round after its visitor's last, and at the 
 So however many runs one visitor queues, the others get one in between.
 """
 
-import sqlite3
+from .database import IS_ACTIVE, column, field, rows
 
-from .database import transaction
-
-_NEXT_ROUND = """
-SELECT max(
-    coalesce(
-        (SELECT min(round) FROM runs WHERE status IN ('queued', 'running')), (SELECT max(round) FROM runs), 0
-    ),
-    coalesce(
-        (SELECT max(round) + 1 FROM runs JOIN run_owners ON run = id WHERE owner = ?
-         AND status != 'cancelled'), 0
-    )
-)
-"""
-
-
-def next_round(database: sqlite3.Connection, visitor: str) -> int:
-    return int(database.execute(_NEXT_ROUND, (visitor,)).fetchone()[0])
+# This is SQL for the round of the next run of the visitor who is the statement's first parameter.
+NEXT_ROUND = f"""max(
+    coalesce((SELECT min(round) FROM runs WHERE {IS_ACTIVE}), (SELECT max(round) FROM runs), 0),
+    (SELECT coalesce(max(round) + 1, 0) FROM runs JOIN run_owners ON run = id
+     WHERE owner = ?1 AND status != 'cancelled')
+)"""
 
 
 def waiting() -> list[str]:
-    with transaction() as database:
-        rows = database.execute("SELECT id FROM runs WHERE status = 'queued' ORDER BY round, queued")
-        return [row[0] for row in rows]
+    return column("SELECT id FROM runs WHERE status = 'queued' ORDER BY round, queued")
 
 
 def place(run_id: str) -> tuple[int, float]:
     """How many runs come before this one, and about how many seconds they will take."""
-    with transaction() as database:
-        rows = database.execute(
-            "SELECT id, coalesce(iif(json_valid(report), json_extract(report, "
-            "'$.progress.seconds_left'), NULL),"
-            " estimate) FROM runs"
-            " WHERE status IN ('queued', 'running') ORDER BY status = 'queued', round, queued"
-        ).fetchall()
-    ahead = next((count for count, row in enumerate(rows) if row[0] == run_id), 0)
-    return ahead, sum(seconds for _, seconds in rows[:ahead])
+    line = rows(
+        f"SELECT id, coalesce({field('report.progress.seconds_left')}, estimate) FROM runs"
+        f" WHERE {IS_ACTIVE} ORDER BY status = 'queued', round, queued"
+    )
+    ahead = next((count for count, row in enumerate(line) if row[0] == run_id), 0)
+    return ahead, sum(seconds for _, seconds in line[:ahead])

@@ -67,7 +67,7 @@ def _review(run: Run, content: bytes) -> Review:
 
 @lru_cache(maxsize=32)
 def _verdict(run: Run, content: bytes) -> str:
-    """The list of runs asks for each of these every two seconds."""
+    """Verdicts are kept, because the list of runs asks for each again every two seconds."""
     return wording.verdict(_review(run, content))
 
 

@@ -36,9 +36,9 @@ WARNING = (
 class Attempt:
     method: str
     title: str
-    # The balanced accuracy is that of the network so far, until it is `scored`.
+    # Until the attempt is `scored`, this is the balanced accuracy of its network so far.
     accuracy: float | None = None
-    # A classifier names the site with the first accuracy, and guessing gives the second.
+    # This is how often a classifier can tell the site, and how often guessing would.
     site_told: tuple[float, float] | None = None
     scored: Standing | None = None
     # The gap to no augmentation could be up to `luck` by the luck of the pictures and the seeds alone.

@@ -26,17 +26,16 @@ from ..paths import home
 from ..results.report import REPORT_VERSION, Report
 from ..training.plan import ENGINE
 from ..trials.trial import Result
-from . import queue
-from .database import transaction
+from . import finished_trials
+from .database import IS_ACTIVE, change, column, field, rows, transaction
+from .queue import NEXT_ROUND
 
 Status = Literal["queued", "running", "finished", "cancelled", "interrupted", "failed"]
 ACTIVE: tuple[Status, ...] = ("queued", "running")
 RESUMABLE: tuple[Status, ...] = ("cancelled", "interrupted", "failed")
-# SQLite refuses a whole query if one row's JSON is damaged.
-_WHOLE_REPORT = "iif(json_valid(report), report, NULL)"
-_IS_IMPORTED = f"json_extract({_WHOLE_REPORT}, '$.is_imported')"
+_IS_IMPORTED = field("report.is_imported")
 _IS_WHOLE = "(report IS NULL OR json_valid(report))"
-_MADE_HERE_OF_SPEC = f"spec = :spec AND {_IS_WHOLE} AND {_IS_IMPORTED} IS NOT 1"
+_MADE_HERE_OF_SPEC = f"spec = ? AND {_IS_WHOLE} AND {_IS_IMPORTED} IS NOT 1"
 _ROWS = f"SELECT *, {_IS_WHOLE} AS has_whole_report FROM runs"
 DAMAGED = "Its record in the store of runs is damaged, so it can only be deleted."
 
@@ -94,11 +93,10 @@ def lock(run_id: str, timeout: float) -> FileLock:
 
 def add(run_id: str, title: str, spec: RunSpec, status: Status, estimate: float = 0) -> None:
     with transaction() as database:
-        turn = queue.next_round(database, hosting.visitor())
         database.execute(
             "INSERT INTO runs (id, title, spec, status, created, queued, round, estimate, engine)"
-            " VALUES (?1, ?2, ?3, ?4, ?5, ?5, ?6, ?7, ?8)",
-            (run_id, title, spec.model_dump_json(), status, time.time(), turn, estimate, ENGINE),
+            f" VALUES (?2, ?3, ?4, ?5, ?6, ?6, {NEXT_ROUND}, ?7, ?8)",
+            (hosting.visitor(), run_id, title, spec.model_dump_json(), status, time.time(), estimate, ENGINE),
         )
         own(database, run_id)
 
@@ -111,45 +109,33 @@ def own(database: sqlite3.Connection, run_id: str) -> None:
 
 def add_finished(run: Run, results: Mapping[str, Result]) -> None:
     """Adds a run that was made elsewhere, with its trials by key. If it is already here, nothing changes."""
-    row = (
-        run.id,
-        run.title,
-        run.spec.model_dump_json(),
-        run.created.timestamp(),
-        run.seconds,
-        run.report_json,
-    )
+    spec, created = run.spec.model_dump_json(), run.created.timestamp()
     with transaction() as database:
         if database.execute(
             "INSERT OR IGNORE INTO runs (id, title, spec, status, created, queued, seconds, report)"
             " VALUES (?1, ?2, ?3, 'finished', ?4, ?4, ?5, ?6)",
-            row,
+            (run.id, run.title, spec, created, run.seconds, run.report_json),
         ).rowcount:
             for key, result in results.items():
-                database.execute(
-                    "INSERT OR REPLACE INTO trials VALUES (?, ?)", (key, result.model_dump_json())
-                )
+                finished_trials.insert(database, key, result)
                 database.execute("INSERT INTO run_trials VALUES (?, ?)", (run.id, key))
         own(database, run.id)
 
 
 def get(run_id: str) -> Run:
-    _notice_interruptions()
-    with transaction() as database:
-        row = database.execute(f"{_ROWS} WHERE id = ?", (run_id,)).fetchone()
-        owners = owners_of(database, run_id)
-    if row is None:
+    if not (found := _select("id = ?", run_id)):
         raise missing(run_id)
-    if isinstance(run := _run(row), Damaged):
+    if isinstance(run := found[0], Damaged):
         raise LabError(f"Run {run_id} cannot be opened. {DAMAGED}")
-    is_own_or_hosts = hosting.HOST in owners or hosting.visitor() in (hosting.HOST, *owners)
+    is_own_or_hosts = (me := hosting.visitor()) == hosting.HOST or {me, hosting.HOST} & owners_of(run_id)
     if not (is_own_or_hosts or run.is_on_open_data or sharing.is_shared(run_id)):
         raise missing(run_id)
     return run
 
 
-def owners_of(database: sqlite3.Connection, run_id: str) -> set[str]:
-    return {row[0] for row in database.execute("SELECT owner FROM run_owners WHERE run = ?", (run_id,))}
+def owners_of(run_id: str) -> set[str]:
+    """The set is empty if there is no such run."""
+    return {*column("SELECT owner FROM run_owners WHERE run = ?", run_id)}
 
 
 def missing(run_id: str) -> LabError:
@@ -161,15 +147,11 @@ def missing(run_id: str) -> LabError:
 def find(spec: RunSpec) -> str | None:
     """Finds anyone's newest run of this spec that is on its way, or has a current report made here."""
     _notice_interruptions()
-    with transaction() as database:
-        row = database.execute(
-            f"SELECT id FROM runs WHERE {_MADE_HERE_OF_SPEC} AND status IN ('queued', 'running', 'finished')"
-            f" AND engine = :engine AND (status != 'finished' OR json_extract({_WHOLE_REPORT}, "
-            "'$.version') = :version)"
-            " ORDER BY created DESC",
-            {"spec": spec.model_dump_json(), "engine": ENGINE, "version": REPORT_VERSION},
-        ).fetchone()
-    return row[0] if row else None
+    query = (
+        f"SELECT id FROM runs WHERE {_MADE_HERE_OF_SPEC} AND engine = ?"
+        f" AND ({IS_ACTIVE} OR status = 'finished' AND {field('report.version')} = ?) ORDER BY created DESC"
+    )
+    return next(iter(column(query, spec.model_dump_json(), ENGINE, REPORT_VERSION)), None)
 
 
 def current(spec: RunSpec, fingerprint: Callable[[], str]) -> Run | None:
@@ -183,82 +165,59 @@ def current(spec: RunSpec, fingerprint: Callable[[], str]) -> Run | None:
 
 
 def my_run_of(spec: RunSpec) -> Run | None:
-    """Finds the visitor's newest run of this spec that was made here.
-
-    A finished one comes before any other.
-    """
-    order = "status != 'finished', created DESC LIMIT 1"
-    return next(iter(_my_runs(_MADE_HERE_OF_SPEC, order, spec=spec.model_dump_json())), None)
+    """The visitor's newest run of this spec that was made here. A finished one comes before any other."""
+    runs = newest_first(_MADE_HERE_OF_SPEC, spec.model_dump_json())
+    return min(runs, key=lambda run: run.status != "finished", default=None)
 
 
-def newest_first() -> list[Run]:
-    """A visitor gets their own runs, and the host gets all."""
-    return _my_runs("1", "created DESC")
-
-
-def with_damaged() -> list[Run | Damaged]:
-    """Lists the same runs as `newest_first`, and the damaged ones among them."""
-    return _my_records("1", "created DESC")
+def active() -> list[Run]:
+    return newest_first(IS_ACTIVE)
 
 
 def count_imported() -> int:
-    return len(_my_runs(_IS_IMPORTED, "created"))
+    return len(newest_first(_IS_IMPORTED))
 
 
-def count_active() -> int:
-    return len(_my_runs("status IN ('queued', 'running')", "created"))
+def newest_first(condition: str = "1", *values: str) -> list[Run]:
+    """A visitor gets their own runs, and the host gets all. The `condition` is SQL."""
+    return [one for one in with_damaged(condition, *values) if isinstance(one, Run)]
 
 
-def _my_runs(condition: str, order: str, **values: str) -> list[Run]:
-    return [one for one in _my_records(condition, order, **values) if isinstance(one, Run)]
+def with_damaged(condition: str = "1", *values: str) -> list[Run | Damaged]:
+    """Lists the same runs as `newest_first`, and the damaged ones among them."""
+    if (me := hosting.visitor()) == hosting.HOST:
+        return _select(condition, *values)
+    return _select(f"{condition} AND id IN (SELECT run FROM run_owners WHERE owner = ?)", *values, me)
 
 
-def _my_records(condition: str, order: str, **values: str) -> list[Run | Damaged]:
+def _select(condition: str, *values: str) -> list[Run | Damaged]:
     _notice_interruptions()
-    with transaction() as database:
-        rows = database.execute(
-            f"{_ROWS} WHERE {condition}"
-            f" AND (:me = :host OR id IN (SELECT run FROM run_owners WHERE owner = :me)) ORDER BY {order}",
-            {"me": hosting.visitor(), "host": hosting.HOST, **values},
-        )
-        return [_run(row) for row in rows]
+    return [*map(_run, rows(f"{_ROWS} WHERE {condition} ORDER BY created DESC", *values))]
 
 
 def with_status(status: Status) -> list[str]:
-    with transaction() as database:
-        return [row[0] for row in database.execute("SELECT id FROM runs WHERE status = ?", (status,))]
+    return column("SELECT id FROM runs WHERE status = ?", status)
 
 
 def requeue(run_id: str) -> None:
-    with transaction() as database:
-        database.execute(
-            "UPDATE runs SET status = 'queued', error = '', queued = ?, round = ?"
-            " WHERE id = ? AND status IN (?, ?, ?)",
-            (time.time(), queue.next_round(database, hosting.visitor()), run_id, *RESUMABLE),
-        )
+    statement = (
+        f"UPDATE runs SET status = 'queued', error = '', round = {NEXT_ROUND}, queued = ?"
+        " WHERE id = ? AND status IN (?, ?, ?)"
+    )
+    change(statement, hosting.visitor(), time.time(), run_id, *RESUMABLE)
 
 
 def move(run_id: str, origins: Collection[Status], status: Status, error: str = "") -> bool:
     """Changes the status if it is one of `origins`, and says whether it was."""
     marks = ", ".join("?" * len(origins))
-    with transaction() as database:
-        return bool(
-            database.execute(
-                f"UPDATE runs SET status = ?, error = ? WHERE id = ? AND status IN ({marks})",
-                (status, error, run_id, *origins),
-            ).rowcount
-        )
+    statement = f"UPDATE runs SET status = ?, error = ? WHERE id = ? AND status IN ({marks})"
+    return change(statement, status, error, run_id, *origins)
 
 
 def publish(run_id: str, report: Report, seconds: float) -> bool:
     """Returns False if the run has been cancelled or deleted meanwhile."""
-    with transaction() as database:
-        return bool(
-            database.execute(
-                "UPDATE runs SET report = ?, seconds = ? WHERE id = ? AND status = 'running'",
-                (report.model_dump_json(), seconds, run_id),
-            ).rowcount
-        )
+    statement = "UPDATE runs SET report = ?, seconds = ? WHERE id = ? AND status = 'running'"
+    return change(statement, report.model_dump_json(), seconds, run_id)
 
 
 def _notice_interruptions() -> None:
@@ -268,20 +227,11 @@ def _notice_interruptions() -> None:
 
 
 def _run(row: sqlite3.Row) -> Run | Damaged:
-    damaged = Damaged(row["id"], row["title"], datetime.fromtimestamp(row["created"], UTC).astimezone())
-    try:
-        spec = RunSpec.from_json(row["spec"])
-    except LabError:
-        return damaged
-    if not row["has_whole_report"]:
-        return damaged
-    return Run(
-        id=row["id"],
-        title=row["title"],
-        spec=spec,
-        status=row["status"],
-        created=damaged.created,
-        seconds=row["seconds"],
-        error=row["error"],
-        report_json=row["report"],
-    )
+    run_id, title, created = row["id"], row["title"], datetime.fromtimestamp(row["created"], UTC).astimezone()
+    with suppress(LabError):
+        if row["has_whole_report"]:
+            spec = RunSpec.from_json(row["spec"])
+            return Run(
+                run_id, title, spec, row["status"], created, row["seconds"], row["error"], row["report"]
+            )
+    return Damaged(run_id, title, created)

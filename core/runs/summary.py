@@ -5,7 +5,6 @@ from typing import Any
 
 from ..causal import dagitty
 from ..experiments.spec import RunSpec
-from ..results.balanced import Balanced
 from ..results.report import Fold, Report, Training
 from ..results.tallies import accuracy_by_class
 from ..review import wording
@@ -15,31 +14,21 @@ from ..selection.selection import Selection
 from . import finished_trials, naming, reviews
 from .store import Damaged, Run
 
+# The key "to_check" lists this many random files.
 OFFERED = 30
 
 
-def heading(run: Run | Damaged) -> dict[str, Any]:
-    if isinstance(run, Damaged):
-        created = run.created.isoformat(timespec="seconds")
-        return {
-            "id": run.id,
-            "title": run.title,
-            "status": "damaged",
-            "effort": None,
-            "settings": None,
-            "created": created,
-            "seconds": 0,
-            "imported": False,
-        }
+def heading(record: Run | Damaged) -> dict[str, Any]:
+    run = record if isinstance(record, Run) else None
     return {
-        "id": run.id,
-        "title": run.title,
-        "status": run.status,
-        "effort": run.spec.effort,
-        "settings": naming.of_run(run),
-        "created": run.created.isoformat(timespec="seconds"),
-        "seconds": round(run.seconds, 1),
-        "imported": run.is_imported,
+        "id": record.id,
+        "title": record.title,
+        "status": run.status if run else "damaged",
+        "effort": run and run.spec.effort,
+        "settings": run and naming.of_run(run),
+        "created": record.created.isoformat(timespec="seconds"),
+        "seconds": round(run.seconds, 1) if run else 0,
+        "imported": bool(run and run.is_imported),
     }
 
 
@@ -53,7 +42,12 @@ def summarise(run: Run) -> dict[str, Any]:
         return summary | _labelled(reviews.of(run)) | {"selections": selections}
     if not run.spec.methods:
         return summary | selections[0]
-    results = [result for fold in report.folds for result in _results(report, fold)]
+    results = [
+        _result(report, fold, one)
+        for fold in report.folds
+        for one in fold.trainings
+        if one.score or one.diverged
+    ]
     return summary | {"verdict": report.verdict, "results": results, "selections": selections}
 
 
@@ -102,40 +96,31 @@ def _selection(spec: RunSpec, selection: Selection, fold: Fold) -> dict[str, Any
     }
 
 
-def _results(report: Report, fold: Fold) -> list[dict[str, Any]]:
-    return [
-        {
-            "method": training.method,
-            "held_out": fold.held_out,
-            **_balanced(training.balanced),
-            "model": training.model_title or None,
-            "model_reason": training.model_reason or None,
-            "members": [
-                {"name": one.title, "weight": one.weight, "balanced_accuracy": one.accuracy}
-                for one in training.members
-            ],
-            "accuracy": training.score and training.score.mean,
-            "standard_error": training.score and training.score.standard_error,
-            "diverged": bool(training.diverged),
-            "weight": training.weight,
-            "domain_readout": fmean(training.domain_readouts) if training.domain_readouts else None,
-            "accuracies": list(training.accuracies),
-            "recipe": training.recipe.text,
-            "by_class": _by_class(report, training),
-        }
-        for training in fold.trainings
-        if training.score or training.diverged
-    ]
-
-
-def _balanced(figure: Balanced | None) -> dict[str, Any]:
+def _result(report: Report, fold: Fold, training: Training) -> dict[str, Any]:
+    balanced, score = training.balanced, training.score
     return {
-        "balanced_accuracy": figure and figure.score.mean,
-        "interval": figure and list(figure.interval),
-        "guessing": figure and figure.guessing,
-        "beats_guessing": figure and figure.beats_guessing,
-        "missed_classes": figure and list(figure.missed),
-        "test_images": figure and figure.images,
+        "method": training.method,
+        "held_out": fold.held_out,
+        "balanced_accuracy": balanced and balanced.score.mean,
+        "interval": balanced and list(balanced.interval),
+        "guessing": balanced and balanced.guessing,
+        "beats_guessing": balanced and balanced.beats_guessing,
+        "missed_classes": balanced and list(balanced.missed),
+        "test_images": balanced and balanced.images,
+        "model": training.model_title or None,
+        "model_reason": training.model_reason or None,
+        "members": [
+            {"name": one.title, "weight": one.weight, "balanced_accuracy": one.accuracy}
+            for one in training.members
+        ],
+        "accuracy": score and score.mean,
+        "standard_error": score and score.standard_error,
+        "diverged": bool(training.diverged),
+        "weight": training.weight,
+        "domain_readout": fmean(training.domain_readouts) if training.domain_readouts else None,
+        "accuracies": list(training.accuracies),
+        "recipe": training.recipe.text,
+        "by_class": _by_class(report, training),
     }
 
 

@@ -17,6 +17,7 @@ from ...core.lessons.projector import Slide
 from ...core.words import counted
 from ..parts import navigation
 from ..parts.text import plain
+from ..server.greeting import listening_on
 
 POLL_SECONDS = 1
 LONGEST_COLUMN = 6
@@ -71,8 +72,7 @@ def class_addresses() -> list[str]:
     own = urlsplit(st.context.url or "")
     if own.hostname not in (*hosting.LOOPBACK, *hosting.EVERYWHERE, None):
         return [own.geturl()]
-    listening = st.get_option("server.address") or hosting.EVERYWHERE[0]
-    return [f"{one}{own.path}" for one in hosting.addresses(listening, st.get_option("server.port"))]
+    return [f"{one}{own.path}" for one in hosting.addresses(listening_on(), st.get_option("server.port"))]
 
 
 def invite() -> None:

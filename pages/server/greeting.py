@@ -12,9 +12,12 @@ def base_path() -> str:
     return hosting.as_base_path(st.get_option("server.baseUrlPath"))
 
 
+def listening_on() -> str:
+    return st.get_option("server.address") or hosting.EVERYWHERE[0]
+
+
 def own_address() -> str:
-    listening = st.get_option("server.address") or hosting.EVERYWHERE[0]
-    return hosting.own_address(listening, st.get_option("server.port"), base_path())
+    return hosting.own_address(listening_on(), st.get_option("server.port"), base_path())
 
 
 def greet() -> None:

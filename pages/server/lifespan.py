@@ -27,14 +27,13 @@ EXPIRY_SECONDS, SWEEP_SECONDS = 3600, 30
 @asynccontextmanager
 async def lifespan(_: st.App) -> AsyncIterator[None]:
     # `streamlit run` can be given an address or a passcode too, and the server must then be shared.
-    address = st.get_option("server.address") or hosting.EVERYWHERE[0]
-    if (
-        address not in hosting.LOOPBACK or os.environ.get(hosting.PASSCODE_VARIABLE)
-    ) and not hosting.limits():
+    is_for_others = greeting.listening_on() not in hosting.LOOPBACK or os.environ.get(
+        hosting.PASSCODE_VARIABLE
+    )
+    if is_for_others and not hosting.limits():
         hosting.share(hosting.Limits())
-        print(
-            hosting.ensure_passcode(), hosting.host_invitation(greeting.own_address()), sep="\n", flush=True
-        )
+        print(hosting.ensure_passcode())
+        print(hosting.host_invitation(greeting.own_address()), flush=True)
     hosting.identify_with(_visitor, lambda: has_host_key(st.context.cookies))
     _get_ready()
     greeting.greet()

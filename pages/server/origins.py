@@ -30,10 +30,11 @@ def about_name(connection: HTTPConnection) -> str:
     """
     with suppress(ValueError):
         name = (urlsplit(f"//{connection.headers.get('host', '')}").hostname or "").removesuffix(".")
-        is_private = "." not in name or name.endswith(PRIVATE_ENDINGS)
+        own_names = socket.gethostname().lower(), *hosting.names()
         if (
-            is_private
-            or name in (socket.gethostname().lower(), *hosting.names())
+            "." not in name
+            or name.endswith(PRIVATE_ENDINGS)
+            or name in own_names
             or ipaddress.ip_address(name)
         ):
             return ""

@@ -44,13 +44,14 @@ class Cluster:
                 "address that it printed."
             ) from error
         self._inbox: queue.SimpleQueue[str | None] = queue.SimpleQueue()
-        self._welcomed: dict[str, tuple[str, str, tuple[str, ...]]] = {}
+        # Each worker that has been checked has a best device, that device's name, and notes on any other.
+        self._workers: dict[str, tuple[str, str, tuple[str, ...]]] = {}
         self._requested = device
         self._last_had_workers = time.monotonic()
         try:
-            with self._staying_in_touch():
+            with self._connected():
                 self._client.subscribe_topic(remote.TOPIC, lambda event: self._inbox.put(event[1]))
-                while not self._threads(FIRST_WORKER_SECONDS) or not self._welcomed:
+                while not self._threads(FIRST_WORKER_SECONDS) or not self._workers:
                     time.sleep(NEWS_EVERY_SECONDS)
             self.device, self.title, self.notes = self._agree_on(device)
         except BaseException:
@@ -71,7 +72,7 @@ class Cluster:
         waiting = deque(_jobs(stacks))
         running: dict[str, tuple[Future, Job]] = {}
         try:
-            with self._staying_in_touch():
+            with self._connected():
                 while waiting or running:
                     threads = self._threads(NEXT_WORKER_SECONDS)
                     while waiting and len(running) < TASKS_PER_THREAD * threads:
@@ -93,7 +94,7 @@ class Cluster:
                 future.release()
 
     @contextmanager
-    def _staying_in_touch(self) -> Iterator[None]:
+    def _connected(self) -> Iterator[None]:
         try:
             yield
         except (OSError, RuntimeError, CancelledError) as error:
@@ -102,15 +103,15 @@ class Cluster:
     def _threads(self, patience: float) -> int:
         """How many tasks the cluster can run at once."""
         threads = self._client.nthreads()
-        if strangers := [worker for worker in threads if worker not in self._welcomed]:
-            self._welcome(strangers)
+        if unchecked := [worker for worker in threads if worker not in self._workers]:
+            self._check(unchecked)
         if threads:
             self._last_had_workers = time.monotonic()
         elif time.monotonic() - self._last_had_workers > patience:
             raise LabError("The scheduler has no workers. Start some with `dask worker`.")
         return sum(threads.values())
 
-    def _welcome(self, workers: list[str]) -> None:
+    def _check(self, workers: list[str]) -> None:
         answers = self._client.run(remote.introduce, self._requested, workers=workers, on_error="return")
         for worker, answer in answers.items():
             if _is_gone(answer):
@@ -118,11 +119,11 @@ class Cluster:
             if isinstance(answer, Exception) or answer[0] != remote.edition():
                 found = answer if isinstance(answer, Exception) else f"it has {answer[0]}"
                 raise LabError(f"A worker needs SDA Lab {remote.edition()}, as here: {found}.")
-            self._welcomed[worker] = answer[1:]
+            self._workers[worker] = answer[1:]
 
     def _agree_on(self, requested: str) -> tuple[str, str, tuple[str, ...]]:
         """All workers use one kind of device, so that a result does not depend on who made it."""
-        best, names, notes = (sorted(set(column)) for column in zip(*self._welcomed.values(), strict=True))
+        best, names, notes = (sorted(set(column)) for column in zip(*self._workers.values(), strict=True))
         failures = tuple(note for own in notes for note in own)
         device = (best[0] if len(best) == 1 else "cpu") if requested == "auto" else requested
         if device != "cpu" and best != [device]:
@@ -130,7 +131,7 @@ class Cluster:
                 " ".join([f"Not every worker has the device {device}.", *failures, "Choose auto or cpu."])
             )
         kind = "CPU" if device == "cpu" else listing(names)
-        return device, f"cluster ({counted(len(self._welcomed), 'worker')}, {kind})", failures
+        return device, f"cluster ({counted(len(self._workers), 'worker')}, {kind})", failures
 
     def _pass_on_news(self, running: dict[str, tuple[Future, Job]], hooks: Hooks) -> bool:
         """Waits briefly for news, and says whether a worker asks for files."""
@@ -152,10 +153,7 @@ class Cluster:
         return is_asked
 
     def _supply(self, parcel: parcels.Parcel) -> Iterator[Finished]:
-        """Sends a parcel to all workers that lack it.
-
-        It yields between pieces, so that a cancel is noticed.
-        """
+        """Sends a parcel to the workers that lack it, and yields between pieces so that a cancel is seen."""
         answers = self._client.run(remote.has, parcel.name, on_error="ignore")
         lacking = [worker for worker, has_it in answers.items() if not has_it]
         for piece in parcel.pieces() if lacking else ():

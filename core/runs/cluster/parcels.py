@@ -30,7 +30,7 @@ class _About(Value):
     files: tuple[str, ...]
     view: View
     are_groups_copies: bool
-    # A new site's pictures have this shape, and these contents.
+    # A new site's pictures have this shape and this hash, which makes the parcel's name depend on them.
     unlabelled: tuple[tuple[int, ...], str] | None = None
 
 

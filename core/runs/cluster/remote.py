@@ -62,7 +62,7 @@ def receive(parcel: str, file: str, offset: int, content: bytes, dask_worker: Wo
 
 
 def work(key: str, stacks: list[Stack], data: str, backbones: list[tuple[Pretrained, str]]) -> Outcome:
-    """The texts name parcels. It asks for those that it lacks, and waits for them."""
+    """Carries out the stacks. It first asks for any parcel of data or of a backbone that it lacks."""
     from ...training import devices
     from ...trials.stacks import perform_stack
 
