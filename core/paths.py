@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import secrets
 import stat
 import time
@@ -32,9 +33,19 @@ def home(*subfolders: str) -> Path:
     return folder
 
 
+def _draft_name() -> str:
+    return f".{secrets.token_hex(6)}.part"
+
+
+def drafts() -> Iterator[Path]:
+    """The files in the home folder that are being written, or whose writer was killed."""
+    for folder, _, names in os.walk(home()):
+        yield from (Path(folder, name) for name in names if re.fullmatch(r"\.[0-9a-f]{12}\.part", name))
+
+
 def check_home() -> None:
-    """A full disk passes, because the app is where space is freed."""
-    probe = home() / f".{secrets.token_hex(6)}.part"
+    """Refuses a home folder that cannot be written. A full one passes, since the app can free its space."""
+    probe = home() / _draft_name()
     try:
         probe.touch()
         probe.unlink()
@@ -99,7 +110,7 @@ def write_users_file(path: Path, content: bytes) -> None:
 def _draft_of(path: Path) -> Iterator[Path]:
     """The draft replaces the file that a symbolic link leads to, and takes its permissions and owner."""
     target = Path(os.path.realpath(path))
-    draft = target.with_name(f".{secrets.token_hex(6)}.part")
+    draft = target.with_name(_draft_name())
     try:
         if old := _status(target):
             draft.touch(0o600)  # The old file may be private, so nobody else may read its draft.

@@ -11,15 +11,8 @@ from .worlds import saved
 
 
 def accept(files: Iterable[tuple[str, IO[bytes]]], progress: Progress) -> library.Entry:
-    entry = library.add_upload(files)
-    try:
-        if entry.is_world:
-            saved.read(entry)
-            return entry
-        entry = _without_patients(entry)
-    except BaseException:
-        library.delete(entry)
-        raise
+    if (entry := library.add_upload(files, _prepared)).is_world:
+        return entry
     try:
         opening.open_entry(entry, progress)
     except Unusable:
@@ -30,8 +23,11 @@ def accept(files: Iterable[tuple[str, IO[bytes]]], progress: Progress) -> librar
     return entry
 
 
-def _without_patients(entry: library.Entry) -> library.Entry:
-    """It also refuses an upload that holds no picture at all."""
+def _prepared(entry: library.Entry) -> library.Entry:
+    """Takes patients' fields out of the files. It refuses a bad world, and an upload with no picture."""
+    if entry.is_world:
+        saved.read(entry)
+        return entry
     with opening.tree_of(entry) as tree:
         if not (tree.pictures or readers.hold_pictures(Files(tree))):
             lone_table = Unusable("A table needs its pictures beside it. Zip them together.")
@@ -40,4 +36,4 @@ def _without_patients(entry: library.Entry) -> library.Entry:
     if cleaned == entry.location:
         return entry
     entry.location.unlink()
-    return library.save(entry.but(path=cleaned.relative_to(entry.folder).as_posix()))
+    return entry.but(path=cleaned.relative_to(entry.folder).as_posix())

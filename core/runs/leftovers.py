@@ -4,6 +4,7 @@ It goes by what is in the home folder, and not by what just happened, so it also
 or an earlier release left.
 """
 
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -16,9 +17,12 @@ from ..data.catalogue import BENCHMARKS, family
 from ..data.imports import library
 from ..errors import LabError
 from ..models import stored
-from ..paths import home
+from ..paths import drafts, home
 from . import finished_trials, new_sites, store
 from .database import field, rows
+
+# A draft that nobody has written to for this long was left by a killed process.
+DRAFT_SECONDS = 3600
 
 
 def folders() -> list[Path]:
@@ -44,16 +48,22 @@ def remove() -> list[str]:
         f"SELECT id, {field('spec.data')} AS data, {field('spec.hold_out')} AS hold_out,"
         f" {field('spec.new_site.id')} AS site FROM runs"
     )
-    if not store.with_status("running"):
-        for draft in home("models").glob(".*.part"):
-            with suppress(OSError):
-                draft.unlink()
+    _remove_drafts()
     gone = {data for data in {run["data"] for run in runs} if not _is_here(data or "")}
     for site in sites.every():
         users = [run for run in runs if run["site"] == site.id]
         if users and all(run["data"] in gone and site.is_sample_of(run["hold_out"]) for run in users):
             sites.delete(site.id)
     return [*_empty_models({run["id"] for run in runs if run["data"] in gone})] if gone else []
+
+
+def _remove_drafts() -> None:
+    # A model's draft holds pictures, so it goes as soon as no run can be writing it.
+    idle = None if store.with_status("running") else home("models")
+    for draft in drafts():
+        with suppress(OSError):
+            if draft.parent == idle or time.time() - draft.stat().st_mtime > DRAFT_SECONDS:
+                draft.unlink()
 
 
 def _is_here(data: str) -> bool:

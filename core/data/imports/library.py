@@ -172,8 +172,13 @@ def for_path(path: Path, reading: Reading) -> Entry:
     return same[0] if same else new_entry(path.name if path.is_dir() else stem_of(path), str(path), reading)
 
 
-def add_upload(files: Iterable[tuple[str, IO[bytes]]]) -> Entry:
-    """Keeps a copy of one file, or of a folder's files under their relative paths."""
+def add_upload(
+    files: Iterable[tuple[str, IO[bytes]]], prepare: Callable[[Entry], Entry] = lambda entry: entry
+) -> Entry:
+    """Keeps a copy of one file, or of a folder's files under their relative paths.
+
+    The copy is listed only once `prepare` has had it, so that a kill cannot leave it listed and unprepared.
+    """
     named = [(safe_name(name), content) for name, content in files]
     check_size(len(named))
     first = named[0][0]
@@ -189,7 +194,7 @@ def add_upload(files: Iterable[tuple[str, IO[bytes]]]) -> Entry:
             for name, content in named:
                 with replacing(entry.folder / OWN_FILES / name) as temporary, temporary.open("wb") as copy:
                     shutil.copyfileobj(content, copy)
-            return save(entry)
+            return save(prepare(entry))
     except BaseException:
         delete(entry)
         raise
