@@ -1,4 +1,4 @@
-"""Thirty visitors on one shared server move sliders, vote, and start the same lesson, while a run trains.
+"""A hundred visitors on a shared server move sliders, vote and start one lesson, while a run trains.
 
 They go through the same pages at the same time, as a class does. Each drags to values of their own, and
 pauses for one to three seconds after each answer. The host presents a lesson, with its live tally,
@@ -71,6 +71,10 @@ async def present(teacher, count):
     await teacher.watch()
 
 
+def processor_seconds(server):
+    return sum(psutil.Process(server.process.pid).cpu_times()[:2])
+
+
 def memory():
     total = 0
     for process in psutil.Process().children(recursive=True):
@@ -107,7 +111,7 @@ async def lesson(server, count, long_run):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--visitors", type=int, default=30)
+    parser.add_argument("--visitors", type=int, default=100)
     count = parser.parse_args().visitors
     with tempfile.TemporaryDirectory() as home, Server(Path(home), "--shared") as server:
         os.environ["SDA_LAB_HOME"] = home
@@ -115,7 +119,9 @@ def main():
         try:
             while not store.get(long_run).report:
                 time.sleep(0.2)
+            before = processor_seconds(server)
             seconds, peak, errors = asyncio.run(lesson(server, count, long_run))
+            used = processor_seconds(server) - before
             lessons = len(store.newest_first()) - 1
         finally:
             server.orphans += psutil.Process().children()
@@ -124,6 +130,7 @@ def main():
     print(hardware())
     print(tabulate(rows, [f"{count} visitors", "count", "median s", "95% s", "slowest s"], floatfmt=".2f"))
     print(f"within 2 s: {np.mean(np.array(seconds['all interactions']) <= 2):.1%} (target: 95%)")
+    print(f"the server’s processor time for each visitor, polls included: {used / count:.2f} s")
     print(f"peak memory of the server and the worker: {peak / 1e9:.2f} GB (target: under 4)")
     print(f"runs computed for the lesson: {lessons}; errors: {len(errors)}", *set(errors), sep="\n")
     sys.exit(bool(errors))

@@ -1,4 +1,4 @@
-"""A browser's side of Streamlit's protocol. Thirty real ones would take the cores that are measured."""
+"""A browser's side of Streamlit's protocol. A hundred real ones would take the cores that are measured."""
 
 import asyncio
 import time
