@@ -1,18 +1,25 @@
 import asyncio
+import io
+import os
 import shutil
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 from sda_lab import LabError, inspect
-from sda_lab.core.data.catalogue import open_dataset
-from sda_lab.core.paths import ROOT
-from sda_lab.core.runs import store
+from sda_lab.core.data import uploading
+from sda_lab.core.data.catalogue import open_dataset, quietly
+from sda_lab.core.data.imports import library, patients
+from sda_lab.core.paths import ROOT, drafts, replacing
+from sda_lab.core.runs import leftovers, store
 from tests.browser.harness import Server
 from tests.browser.visitor import Visitor
 from tests.faults import killing
-from tests.files import sites, write_folder
+from tests.faults.jobs import JOBS
+from tests.faults.killing_jobs import Killer
+from tests.files import dicom, sites, write_folder, write_zip
 
 
 def test_no_kill_loses_a_result_or_leaves_a_run_running(home):
@@ -21,6 +28,38 @@ def test_no_kill_loses_a_result_or_leaves_a_run_running(home):
             server, ["server", "worker", "worker"], killing.ONLY_SELECT, latest_seconds=1.5
         )
     assert counts["kills while a run trained"] and counts["runs that equal an undisturbed one"]
+
+
+@pytest.fixture(scope="module")
+def killer(tmp_path_factory):
+    return Killer(tmp_path_factory.mktemp("killer"))
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the jobs are forked")
+@pytest.mark.parametrize("job", JOBS)
+def test_a_killed_job_loses_nothing_and_ends_as_an_undisturbed_one(killer, job):
+    counts = killer.kill(job, kills=2)
+    assert counts["kills"] == 2 and counts["equal outcomes"]
+
+
+def test_an_upload_is_not_listed_while_it_names_a_patient(monkeypatch):
+    listed, remove = [], patients.remove_from
+    monkeypatch.setattr(
+        patients, "remove_from", lambda *given: listed.append(library.entries()) or remove(*given)
+    )
+    scans = write_zip(io.BytesIO(), {"a/x/1.dcm": dicom(np.eye(16, dtype=np.uint16))})
+    entry = uploading.accept([("scans.zip", io.BytesIO(scans.getvalue()))], quietly)
+    assert listed == [[]] and library.entries() == [entry]
+
+
+def test_an_old_draft_is_deleted_and_one_that_is_being_written_is_not(home):
+    with replacing(home / "checks/old.json") as old, replacing(home / "checks/new.json") as new:
+        for draft in (old, new):
+            draft.touch()
+        os.utime(old, (0, 0))
+        leftovers.remove()
+        assert [*drafts()] == [new]
+        old.touch()
 
 
 def test_a_full_disk_loses_nothing_and_says_what_to_do(home):

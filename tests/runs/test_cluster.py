@@ -8,7 +8,6 @@ import distributed
 import pytest
 
 from sda_lab import LabError
-from sda_lab.core.api import find_data
 from sda_lab.core.data.catalogue import open_dataset
 from sda_lab.core.experiments import context, efforts
 from sda_lab.core.experiments.arguments import make_spec
@@ -17,23 +16,19 @@ from sda_lab.core.models import stored
 from sda_lab.core.runs import finished_trials as stored_trials
 from sda_lab.core.runs import labelling, launch, owners, reviews, store
 from sda_lab.core.runs.cluster import client, remote
-from tests.files import tinted_files, write_folder
 from tests.runs.cluster import Dask
 from tests.runs.test_queue import eventually, finished_trials
+
+pytestmark = pytest.mark.usefixtures("short_trainings")
 
 
 @pytest.fixture(scope="module")
 def dask(tmp_path_factory):
-    cluster = Dask(tmp_path_factory.mktemp("dask"))
+    cluster = Dask(tmp_path_factory.mktemp("dask"), preload="tests.runs.short_trainings")
     cluster.workers = [cluster.add_worker(), cluster.add_worker()]
     cluster.client.wait_for_workers(2, timeout=120)
     yield cluster
     cluster.close()
-
-
-@pytest.fixture
-def tints(tmp_path):
-    return find_data(str(write_folder(tmp_path / "tinted", tinted_files(side=16))), {})
 
 
 @pytest.fixture
@@ -138,8 +133,8 @@ def test_a_device_that_the_workers_lack_is_refused(dask, tints):
         )
 
 
-def test_a_killed_worker_loses_nothing_and_a_stopped_run_resumes(dask, locally, monkeypatch):
-    spec = make_spec("rotated-mnist", candidates="rotation", rule="paper", seeds=8, scheduler=dask.address)
+def test_a_killed_worker_loses_nothing_and_a_stopped_run_resumes(dask, tints, locally, monkeypatch):
+    spec = make_spec(tints, candidates="hue", rule="paper", seeds=8, scheduler=dask.address)
     save = stored_trials.save
 
     def save_and_make_trouble(finished):

@@ -17,7 +17,7 @@ SMALL = {"methods": "erm", "hold_out": "b", "seeds": 1, "size": 16, "rule": "pap
 
 
 @pytest.fixture
-def compare(tmp_path):
+def compare(tmp_path, short_trainings):
     for seed, site in enumerate("ab"):
         write_site(tmp_path / "labs" / site, (5, 5), seed)
     return lambda: sda_lab.compare(tmp_path / "labs", **SMALL)["id"]

@@ -25,7 +25,7 @@ SMALL = {"model": "scratch", "seeds": 1, "size": 16}
 
 
 @pytest.fixture
-def labs(tmp_path):
+def labs(tmp_path, short_trainings):
     """The north's classes are swapped, so that a model from the south gets it wrong."""
     for seed, name in enumerate(("north", "south")):
         write_site(tmp_path / "labs" / name, (6, 6), seed)

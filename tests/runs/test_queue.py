@@ -9,7 +9,10 @@ from sda_lab.core.experiments.arguments import make_spec
 from sda_lab.core.runs import launch, local, owners, store
 from sda_lab.core.runs.database import transaction
 
-SMALL = make_spec("rotated-mnist", hold_out=0, candidates="rotation", seeds=2, rule="paper")
+
+@pytest.fixture
+def small(tints):
+    return make_spec(tints, hold_out="red", candidates="hue", seeds=2, rule="paper")
 
 
 def workers():
@@ -45,8 +48,8 @@ def performed(monkeypatch):
     return trials
 
 
-def test_a_killed_workers_run_is_interrupted_and_resumes_to_the_same_result(home, monkeypatch, performed):
-    spec = SMALL.but(seeds=10)
+def test_a_killed_workers_run_is_interrupted_and_resumes_to_the_same_result(small, performed):
+    spec = small.but(seeds=10)
     run_id = launch.submit(spec)
     eventually(lambda: finished_trials() >= 3)
     assert store.get(run_id).status == "running"
@@ -58,12 +61,16 @@ def test_a_killed_workers_run_is_interrupted_and_resumes_to_the_same_result(home
     resumed = launch.resume_here(run_id)
     assert 0 < len(performed) == 21 - kept  # twenty probes and the graph
 
-    monkeypatch.setenv("SDA_LAB_HOME", str(home / "undisturbed"))
+    owners.delete(run_id)
+    assert not finished_trials()
     assert resumed.report.folds == launch.run_here(spec).report.folds
 
 
-def test_the_worker_drops_a_cancelled_run_and_takes_the_next():
-    long_run, short_run = launch.submit(SMALL.but(effort="paper")), launch.submit(SMALL)
+def test_the_worker_drops_a_cancelled_run_and_takes_the_next(small):
+    long_run, short_run = (
+        launch.submit(make_spec("rotated-mnist", effort="paper", rule="paper")),
+        launch.submit(small),
+    )
     eventually(lambda: store.get(long_run).report is not None)
     assert store.get(short_run).status == "queued"
     owners.cancel(long_run)
@@ -72,18 +79,18 @@ def test_the_worker_drops_a_cancelled_run_and_takes_the_next():
     assert len(workers()) == 1
 
 
-def test_trials_are_shared_until_their_last_run_is_deleted(performed):
-    first, second = launch.run_here(SMALL), launch.run_here(SMALL.but(seeds=3))
+def test_trials_are_shared_until_their_last_run_is_deleted(small, short_trainings, performed):
+    first, second = launch.run_here(small), launch.run_here(small.but(seeds=3))
     assert len(performed) == finished_trials() == 7
     owners.delete(second.id)
     assert finished_trials() == 5
     assert store.get(first.id).report == first.report
 
 
-def test_a_crash_fails_the_run_with_a_sentence(monkeypatch):
+def test_a_crash_fails_the_run_with_a_sentence(small, monkeypatch):
     monkeypatch.setattr(local, "perform_stack", lambda *_: 1 / 0)
     with pytest.raises(LabError, match="division by zero"):
-        launch.run_here(SMALL)
+        launch.run_here(small)
     assert [run.status for run in store.newest_first()] == ["failed"]
 
 
