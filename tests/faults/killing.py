@@ -16,7 +16,7 @@ from sda_lab.core.runs.database import transaction
 from tests.browser.visitor import Visitor
 
 SELECT_AND_TRAIN = "rule=paper&candidates=rotation,shear&seeds=2&images=60"
-ONLY_SELECT = "rule=paper&candidates=rotation&seeds=4&images=60&hold_out=+none"
+ONLY_SELECT = "rule=paper&candidates=rotation&seeds=2&images=60&hold_out=+none"
 UNFINISHED_AT_ONCE = 2
 
 

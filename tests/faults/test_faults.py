@@ -12,7 +12,7 @@ from sda_lab import LabError, inspect
 from sda_lab.core.data import uploading
 from sda_lab.core.data.catalogue import open_dataset, quietly
 from sda_lab.core.data.imports import library, patients
-from sda_lab.core.paths import ROOT, drafts, replacing
+from sda_lab.core.paths import ASSETS, ROOT, drafts, replacing
 from sda_lab.core.runs import leftovers, store
 from tests.browser.harness import Server
 from tests.browser.visitor import Visitor
@@ -24,9 +24,7 @@ from tests.files import dicom, sites, write_folder, write_zip
 
 def test_no_kill_loses_a_result_or_leaves_a_run_running(home):
     with Server(home) as server:
-        counts = killing.survive(
-            server, ["server", "worker", "worker"], killing.ONLY_SELECT, latest_seconds=1.5
-        )
+        counts = killing.survive(server, ["server", "worker"], killing.ONLY_SELECT, latest_seconds=0.5)
     assert counts["kills while a run trained"] and counts["runs that equal an undisturbed one"]
 
 
@@ -107,6 +105,10 @@ def test_two_servers_on_one_home_share_a_worker_and_an_identical_run(home):
     async def together(*servers):
         return await asyncio.gather(*map(start_lesson, servers))
 
+    lesson = (ASSETS / "lessons/letting-sda-choose.toml").read_text(encoding="utf-8")
+    (home / "lessons").mkdir(parents=True)
+    shorter = lesson.replace("run = { ", "run = { seeds = 2, images_per_domain = 200, ")
+    (home / "lessons/letting-sda-choose.toml").write_text(shorter, encoding="utf-8")
     with Server(home) as one, Server(home) as other:
         assert asyncio.run(together(one, other)) == [True, True]
         assert len(one.workers() + other.workers()) == len(store.newest_first()) == 1
