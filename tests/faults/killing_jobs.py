@@ -28,7 +28,8 @@ from tests.files import PATIENT
 
 # A job is killed up to this many times before it may finish.
 KILLS_IN_A_ROW = 4
-LOADED = ["sda_lab.core.runs.executor", "torch._dynamo", "scipy.stats", "pandas", "pydicom", __name__]
+# Each process would otherwise import these anew. The benchmark's own module needs the last.
+LOADED = [__name__, "sda_lab.core.runs.executor", "torch._dynamo", "scipy.stats", "tests.browser.harness"]
 
 
 class Killer:
