@@ -20,10 +20,9 @@ from sda_lab.core.training.plan import Plan
 from tests.faults.killing import finished
 from tests.files import dicom, write_zip
 from tests.labelling.shapes import scaled, write_site
-from tests.runs.short_trainings import epochs_for
 
 SMALL = ["--model=scratch", "--candidates=hue,hflip", "--seeds=1", "--size=16"]
-ANSWERS_AT_ONCE = 3
+ANSWERS_AT_ONCE, EPOCHS = 3, 10
 
 
 def write_inputs(folder):
@@ -100,7 +99,7 @@ def _run(tell, *arguments):
     # Short trainings leave more of the kills for the moments at which something is stored.
     with (
         patch.object(finished_trials, "save", save_and_tell),
-        patch.object(Plan, "epochs_for", epochs_for),
+        patch.object(Plan, "epochs_for", lambda *_: EPOCHS),
     ):
         runs = store.newest_first()
         return _comparable(_command("runs", "resume", runs[0].id) if runs else _command(*arguments))

@@ -19,12 +19,12 @@ from sda_lab.core.runs.cluster import client, remote
 from tests.runs.cluster import Dask
 from tests.runs.test_queue import eventually, finished_trials
 
-pytestmark = pytest.mark.usefixtures("short_trainings")
+pytestmark = pytest.mark.steps(20)
 
 
 @pytest.fixture(scope="module")
 def dask(tmp_path_factory):
-    cluster = Dask(tmp_path_factory.mktemp("dask"), preload="tests.runs.short_trainings")
+    cluster = Dask(tmp_path_factory.mktemp("dask"))
     cluster.workers = [cluster.add_worker(), cluster.add_worker()]
     cluster.client.wait_for_workers(2, timeout=120)
     yield cluster

@@ -13,11 +13,13 @@ from sda_lab.core.reports import bundle, page
 from sda_lab.core.runs import database, models, store
 from tests.labelling.shapes import write_site
 
+pytestmark = pytest.mark.steps(10)
+
 SMALL = {"methods": "erm", "hold_out": "b", "seeds": 1, "size": 16, "rule": "paper"}
 
 
 @pytest.fixture
-def compare(tmp_path, short_trainings):
+def compare(tmp_path):
     for seed, site in enumerate("ab"):
         write_site(tmp_path / "labs" / site, (5, 5), seed)
     return lambda: sda_lab.compare(tmp_path / "labs", **SMALL)["id"]

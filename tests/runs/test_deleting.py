@@ -21,11 +21,13 @@ from sda_lab.core.runs import expiry, labelling, leftovers, models, new_sites, s
 from tests.files import picture, write_zip
 from tests.labelling.shapes import write_site
 
+pytestmark = pytest.mark.steps(20)
+
 SMALL = {"model": "scratch", "seeds": 1, "size": 16}
 
 
 @pytest.fixture
-def labs(tmp_path, short_trainings):
+def labs(tmp_path):
     """The north's classes are swapped, so that a model from the south gets it wrong."""
     for seed, name in enumerate(("north", "south")):
         write_site(tmp_path / "labs" / name, (6, 6), seed)

@@ -79,7 +79,8 @@ def test_the_worker_drops_a_cancelled_run_and_takes_the_next(small):
     assert len(workers()) == 1
 
 
-def test_trials_are_shared_until_their_last_run_is_deleted(small, short_trainings, performed):
+@pytest.mark.steps(10)
+def test_trials_are_shared_until_their_last_run_is_deleted(small, performed):
     first, second = launch.run_here(small), launch.run_here(small.but(seeds=3))
     assert len(performed) == finished_trials() == 7
     owners.delete(second.id)
