@@ -115,6 +115,7 @@ def main():
     count = parser.parse_args().visitors
     with tempfile.TemporaryDirectory() as home, Server(Path(home), "--shared") as server:
         os.environ["SDA_LAB_HOME"] = home
+        hosting.share(hosting.Limits())  # The worker then starts as this server would start it.
         long_run = launch.submit(make_spec("rotated-mnist", effort="paper", rule="paper"))
         try:
             while not store.get(long_run).report:

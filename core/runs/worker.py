@@ -6,8 +6,10 @@ import sys
 import time
 from contextlib import suppress
 
+import psutil
 from filelock import Timeout
 
+from .. import hosting
 from ..data import mapped
 from . import queue, store
 from .worker_process import LOAD_SECONDS, LOAD_SECONDS_VARIABLE, READY, worker_lock
@@ -38,6 +40,14 @@ def work() -> None:
         time.sleep(POLL_SECONDS)
 
 
+def _give_way_to_pages() -> None:
+    """A class waits for its pages, so on a shared server training takes what they leave of the cores."""
+    if sys.platform == "win32":
+        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
+    else:
+        os.nice(10)
+
+
 def main() -> None:
     # The wait lets a page finish checking whether the lock is free.
     with suppress(Timeout):
@@ -49,4 +59,6 @@ def main() -> None:
 
 
 if __name__ == "__main__":
+    if hosting.limits():
+        _give_way_to_pages()
     main()
