@@ -99,6 +99,12 @@ def short_trainings(request, monkeypatch):
     monkeypatch.setattr(devices, "THREADS", 1)
 
 
+@pytest.fixture
+def no_graph(monkeypatch):
+    """Runs do not measure their graph, which takes seconds and on which no other result depends."""
+    monkeypatch.setattr("sda_lab.core.experiments.fold_schedule.FoldSchedule.graphing", lambda *_: {})
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """Every test keeps its runs and caches to itself."""

@@ -25,6 +25,7 @@ def shared_trials(tmp_path_factory, monkeypatch):
 
 
 @pytest.mark.parametrize("angle", [0, 30, 60, 90])
+@pytest.mark.usefixtures("no_graph")
 def test_rotation_alone_is_selected(angle, as_json, shared_trials):
     result = as_json("select", "rotated-mnist", "--hold-out", angle, "--rule", "paper")
     assert result["selected"] == ["rotation"]
@@ -34,6 +35,7 @@ def test_rotation_alone_is_selected(angle, as_json, shared_trials):
     assert all(one["standard_error"] > 0 and len(one["accuracies"]) == 5 for one in result["candidates"])
 
 
+@pytest.mark.usefixtures("no_graph")
 def test_wider_rotations_hide_more_as_in_table_5(shared_trials):
     result = sda_lab.select("rotated-mnist", hold_out=0, candidates=TABLE_5, rule="paper")
     accuracies = [one["domain_accuracy"] for one in result["candidates"]]
@@ -41,6 +43,7 @@ def test_wider_rotations_hide_more_as_in_table_5(shared_trials):
     assert result["selected"] == ["rotation"]
 
 
+@pytest.mark.usefixtures("no_graph")
 def test_compare_shows_the_gain_on_the_unseen_angle(as_json, shared_trials):
     result = as_json(
         "compare",

@@ -87,6 +87,7 @@ def test_they_resume_to_the_result_that_they_give_undisturbed_and_on_dask(spec, 
 
 @pytest.mark.parametrize("is_frozen", [False, True])
 @pytest.mark.steps(5)
+@pytest.mark.usefixtures("no_graph")
 def test_changing_the_held_out_images_changes_no_fitted_training(is_frozen, backbone, tmp_path):
     # At 16 pixels two of the ones pass for copies of each other, unless enough others look as much alike.
     images = write_folder(tmp_path / "larger", tinted_files(20, side=28))
@@ -116,6 +117,7 @@ def test_changing_the_held_out_images_changes_no_fitted_training(is_frozen, back
 
 
 @pytest.mark.steps(5)
+@pytest.mark.usefixtures("no_graph")
 def test_a_fitted_steps_features_are_cached_for_each_set_of_training_domains(images, backbone, monkeypatch):
     recipes, compute = [], Extractor._compute
     monkeypatch.setattr(

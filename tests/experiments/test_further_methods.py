@@ -50,6 +50,7 @@ def test_table_2_measures_every_published_row():
     assert all(set(names) <= METHODS.keys() for names in PRESETS.values())
 
 
+@pytest.mark.usefixtures("no_graph")
 def test_turning_digits_has_less_affinity_and_more_diversity_than_a_change_of_nothing():
     small = {"rule": "paper", "seeds": 1, "size": 16, "images_per_domain": 250, "hold_out": 90}
     found = sda_lab.select("rotated-mnist", candidates="rotation,hue", affinity=True, **small)

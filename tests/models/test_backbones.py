@@ -84,6 +84,7 @@ def test_one_backbone_at_two_sides_holds_its_weights_once(folders):
 
 
 @pytest.mark.steps(60)
+@pytest.mark.usefixtures("no_graph")
 def test_features_are_computed_once_for_all_seeds_folds_and_runs(folders, images, home, monkeypatch):
     computed, compute = [], Extractor._compute
 
@@ -110,6 +111,7 @@ def test_features_are_computed_once_for_all_seeds_folds_and_runs(folders, images
 
 
 @pytest.mark.steps(20)
+@pytest.mark.usefixtures("no_graph")
 def test_a_copy_of_a_model_in_another_folder_gives_the_same_result(folders, images, tmp_path):
     copy = shutil.copytree(folders / "test_resnet", tmp_path / "copy", copy_function=shutil.copy)
     first, second = (
@@ -120,6 +122,7 @@ def test_a_copy_of_a_model_in_another_folder_gives_the_same_result(folders, imag
 
 
 @pytest.mark.steps(20)
+@pytest.mark.usefixtures("no_graph")
 def test_a_held_out_domain_has_no_say_in_its_own_selection(folders, images):
     (images / "white" / "one").mkdir(parents=True)
 
@@ -136,6 +139,7 @@ def test_a_held_out_domain_has_no_say_in_its_own_selection(folders, images):
 
 
 @pytest.mark.steps(20)
+@pytest.mark.usefixtures("no_graph")
 def test_quick_says_that_it_samples(folders, images):
     notes = select(
         images, model=folders / "resnet", size=32, images_per_domain=20, candidates="hue", seeds=1

@@ -136,6 +136,7 @@ def test_more_candidates_raise_the_bar():
 
 
 @pytest.mark.steps(20)
+@pytest.mark.usefixtures("no_graph")
 def test_colour_that_follows_the_label_is_found_on_colored_mnist():
     found = select("colored-mnist", seeds=1)
     assert (found["rule"], found["selected"], found["recipe"]) == ("tested", ["hue"], "hue")
