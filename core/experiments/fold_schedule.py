@@ -92,18 +92,19 @@ class FoldSchedule:
         # Methods go seed by seed, so that the whole picture shows early and then sharpens.
         training: Stage = {
             trial: f"Training with {method.subject if method.algorithm else trial.recipe.title.lower()}, "
-            f"seed {trial.repeat + 1} of {self.setup.training_seeds}"
+            f"repeat {trial.repeat + 1} of {self.setup.training_seeds}"
             for trial, method in sorted(finals, key=lambda final: final[0].repeat)
         }
         probes = [trial for method, assignment in assigned for trial in method.probes(assignment)]
         yield training | dict.fromkeys(probes, "Telling the sites apart") | self.graphing(results)
 
     def graphing(self, results: Results) -> Stage:
-        """The scoreboard has a graph of its own, for which no attempt should wait."""
+        """Where all domains are held out in turn, the graph is of them all, so that folds can share it."""
         spec, selection = self.context.spec, self.selection(results, {})
-        trial = self.setup.trial(
-            GraphTrial, recipe=(selection and selection.recipe) or spec.recipe or Recipe()
-        )
+        domains = self.context.held_outs if self.context.held_outs[1:] else self.setup.domains
+        recipe = (selection and selection.recipe) or spec.recipe or Recipe()
+        trial = self.setup.trial(GraphTrial, recipe=recipe, domains=domains)
+        # The scoreboard has a graph of its own, for which no attempt should wait.
         return {} if spec.is_attempt else {trial: "Measuring the graph"}
 
     def _assigned(self, results: Results) -> list[tuple[Method, Assignment]]:

@@ -1,4 +1,4 @@
-"""The trial that measures the graph of the training domains. It decides nothing."""
+"""The trial that measures the graph of some domains. It decides nothing."""
 
 from collections.abc import Hashable, Iterator
 

@@ -62,6 +62,7 @@ def test_each_domain_is_held_out_in_turn():
     average = np.mean([fold.trainings[0].balanced.by_seed for fold in report.folds])
     assert "3 left-out sites" in report.verdict and f"no augmentation is {average:.1%}" in report.verdict
     assert report.progress.share_done == 1
+    assert [fold.graph.sites for fold in report.folds] == [3] * 3
 
 
 def test_two_domains_leave_nothing_to_tell_apart_once_one_is_held_out():
