@@ -146,7 +146,7 @@ def _best_first(figures: Figures) -> dict[str, Balanced]:
 
 
 def _named(*methods: str, last: str = "and") -> str:
-    return listing((method_of(method).subject for method in methods), last)
+    return listing(dict.fromkeys(method_of(method).subject for method in methods), last)
 
 
 def _in_full(figure: Balanced) -> str:
