@@ -49,8 +49,8 @@ def wait_until_listening(process, port):
 class Server:
     """The app on a free loopback port. Leaving the `with` block also ends the workers it started."""
 
-    def __init__(self, home, *flags, command=(sys.executable, "-m", "sda_lab.core.cli")):
-        self.port = free_port()
+    def __init__(self, home, *flags, command=(sys.executable, "-m", "sda_lab.core.cli"), port=None):
+        self.port = port or free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.home = home
         self.command = [*command, *flags, "--no-browser", "--port", str(self.port)]

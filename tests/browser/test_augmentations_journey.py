@@ -18,7 +18,7 @@ def add_step(page, title):
     page.get_by_role("option", name=title).click()
 
 
-def test_a_two_step_recipe_reopens_from_its_link_and_gets_a_bar(page):
+def test_a_two_step_recipe_reopens_from_its_link_and_gets_a_bar(page, worker):
     page.goto("/augmentations")
     expect(page.locator(".st-key-draws img")).to_have_count(32, timeout=90_000)
     expect(page.get_by_text("These 4 sites differ in angle.")).to_be_visible(timeout=60_000)

@@ -14,7 +14,7 @@ from tests.files import tinted_files, write_zip
 
 
 @pytest.fixture(scope="module")
-def proxied(browser, tmp_path_factory):
+def proxied(_playwright, tmp_path_factory):
     """The app, started by the docs' command, and the port that is kept for its proxy."""
     if not nginx.find():
         (pytest.fail if os.environ.get("SDA_LAB_REQUIRE_BROWSER") else pytest.skip)("nginx is not installed")
@@ -31,22 +31,20 @@ def home(proxied, monkeypatch):
 
 
 @pytest.fixture
-def newcomer(browser, proxied, no_worker):
+def newcomer(visit, proxied, no_worker):
     """Opens a new browser's tab. It fails the test on a request that leaves the app's address."""
-    public, contexts, strays = f"https://{nginx.NAME}:{proxied[1]}/sda", [], []
+    public, strays = f"https://{nginx.NAME}:{proxied[1]}/sda", []
 
     def note(request):
         if not request.url.startswith((public, "blob:", "data:")):
             strays.append(request.url)
 
     def newcomer():
-        contexts.append(context := browser.new_context(ignore_https_errors=True, base_url=f"{public}/"))
-        context.on("request", note)
-        return context.new_page()
+        page = visit(f"{public}/", ignore_https_errors=True)
+        page.context.on("request", note)
+        return page
 
     yield newcomer
-    for context in contexts:
-        context.close()
     # Streamlit finds its own base path by also trying the page's address as one, which stays below ours.
     assert not strays
 

@@ -195,21 +195,20 @@ def test_slips_add_no_node_and_long_names_keep_their_room_in_an_adjustment(page)
     assert page.locator(".canvas").evaluate(OVERLAPS) == []
 
 
-def test_touch(browser, server):
-    with browser.new_context(has_touch=True, viewport={"width": 820, "height": 1180}) as context:
-        page = context.new_page()
-        page.goto(f"{server.url}/graph")
-        page.get_by_role("button", name="Add node").tap()
-        start = saved(page).node("n1").position
-        x, y = centre(node(page, "n1").locator(".body"))
-        finger = context.new_cdp_session(page)
-        for kind, step in (("touchStart", 0), ("touchMove", 15), ("touchMove", 30), ("touchEnd", None)):
-            points = [] if step is None else [{"x": x + step, "y": y - step / 2}]
-            finger.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
-        page.touchscreen.tap(*centre(node(page, "n1").locator(".dot")))
-        page.touchscreen.tap(*centre(node(page, "y").locator(".body")))
-        expect(page.locator(".edge")).to_have_count(7)
-        graph = saved(page)
+def test_touch(visit, server):
+    page = visit(server.url, has_touch=True, viewport={"width": 820, "height": 1180})
+    page.goto("/graph")
+    page.get_by_role("button", name="Add node").tap()
+    start = saved(page).node("n1").position
+    x, y = centre(node(page, "n1").locator(".body"))
+    finger = page.context.new_cdp_session(page)
+    for kind, step in (("touchStart", 0), ("touchMove", 15), ("touchMove", 30), ("touchEnd", None)):
+        points = [] if step is None else [{"x": x + step, "y": y - step / 2}]
+        finger.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    page.touchscreen.tap(*centre(node(page, "n1").locator(".dot")))
+    page.touchscreen.tap(*centre(node(page, "y").locator(".body")))
+    expect(page.locator(".edge")).to_have_count(7)
+    graph = saved(page)
     assert graph.node("n1").position[0] > start[0] + 20
     assert graph.edges[-1].ends == ("n1", "y")
 

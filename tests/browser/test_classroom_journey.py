@@ -14,7 +14,7 @@ def predict(page, choice):
     page.get_by_role("button", name="Find out").click()
 
 
-def test_from_the_start_page_through_lessons_to_a_real_run(page):
+def test_from_the_start_page_through_lessons_to_a_real_run(page, worker):
     page.goto("/")
     page.get_by_test_id("stMain").get_by_role("button", name="Learn").press("Enter")
     expect(page.get_by_role("button", name="Begin")).to_have_count(6)
@@ -44,7 +44,7 @@ def test_from_the_start_page_through_lessons_to_a_real_run(page):
     expect(page.get_by_role("heading", name="Rotated MNIST, 0° left out")).to_be_visible()
 
 
-def test_the_pages_lead_on_to_each_other_and_carry_what_was_chosen(page, no_worker):
+def test_the_pages_lead_on_to_each_other_and_carry_what_was_chosen(page):
     def lead_on(heading):
         page.get_by_role("link", name="Next:").click()
         expect(page.get_by_role("heading", name=heading)).to_be_visible()

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from sda_lab import compare
 
 
-def test_compare_methods_export_the_table_and_lay_two_runs_side_by_side(page):
+def test_compare_methods_export_the_table_and_lay_two_runs_side_by_side(page, worker):
     small = {"hold_out": 0, "images_per_domain": 60, "size": 16, "seeds": 1, "rule": "paper"}
     runs = [compare("rotated-mnist", methods="erm", **small)["id"]]
     page.goto("/compare?methods=erm&images=60&size=16&seeds=1&rule=paper")
@@ -30,7 +30,7 @@ def test_compare_methods_export_the_table_and_lay_two_runs_side_by_side(page):
     expect(page.get_by_text("Left out, because deleted")).to_contain_text("gone")
 
 
-def test_the_paper_page_runs_a_table_beside_the_published_one(page):
+def test_the_paper_page_runs_a_table_beside_the_published_one(page, worker):
     page.goto("/paper?table=5&seeds=1")
     ours = page.locator(".sda-table tr.measured").last
     expect(page.locator(".sda-table tr.published").last).to_contain_text("51.7 ± 2.2")

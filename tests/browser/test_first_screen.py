@@ -80,7 +80,7 @@ def choose(page, group, title):
     page.get_by_role("menuitem", name=title).press("Enter")
 
 
-def test_the_keyboard_reaches_every_page_and_axe_finds_nothing_serious(no_worker, page):
+def test_the_keyboard_reaches_every_page_and_axe_finds_nothing_serious(page):
     page.goto(f"/runs?run={launch.submit(make_spec('rotated-mnist'))}")
     expect(page.get_by_role("link", name="All runs")).to_be_visible()
     choose(page, "Use my pictures", "Runs")

@@ -78,7 +78,7 @@ def test_a_double_click_deletes_one_graph(page):
     assert list(store.saved()) == ["C", "D"]
 
 
-def test_a_double_click_deletes_one_run(no_worker, page):
+def test_a_double_click_deletes_one_run(page):
     ids = [launch.submit(make_spec("rotated-mnist", hold_out=0, seed=seed)) for seed in range(4)]
     page.goto("/runs")
     menu = open_menu(page, "Delete")
@@ -154,7 +154,7 @@ def test_a_worlds_settings_survive_a_reload(page):
     expect(kinds).to_have_value("9")
 
 
-def test_each_back_undoes_one_thing_that_the_user_did(page, no_worker):
+def test_each_back_undoes_one_thing_that_the_user_did(page):
     def lead_on(address):
         page.get_by_role("link", name="Next:").click()
         expect(page).to_have_url(re.compile(address))

@@ -9,12 +9,11 @@ from tests.browser.harness import downloaded
 from tests.labelling.shapes import scaled, write_site
 
 
-def test_label_a_site_review_it_by_key_and_use_its_model(server, visit, tmp_path):
+def test_label_a_site_review_it_by_key_and_use_its_model(page, server, worker, tmp_path):
     write_site(tmp_path / "lab", (20, 20, 20), 0)
     truth = write_site(tmp_path / "new", (15, 15, 15), 1, scaled(0.4, 0.4, 0.4), flat=True)
     (tmp_path / "lab/bar").rename(tmp_path / "lab/1")
     keys = {"bar": "1", "corner": "a", "ring": "b"}
-    page = visit(server)
     page.goto("/label?rule=paper&candidates=hflip&size=16")
     new = page.get_by_label("Pictures, zips of them, or both").locator("input")
     new.set_input_files(shutil.make_archive(tmp_path / "ward 4", "zip", tmp_path / "new"))

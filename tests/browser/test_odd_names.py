@@ -69,7 +69,7 @@ def write_odd_lesson(graph):
     (shelf.teachers_folder() / "odd.toml").write_text("\n".join([lines[0], "[[step]]", *lines]))
 
 
-def test_names_stay_text_on_every_page_and_in_every_export(page, tmp_path, no_worker):
+def test_names_stay_text_on_every_page_and_in_every_export(page, tmp_path):
     run, graph = odd_run(), odd_graph()
     write_odd_lesson(graph)
     (report := tmp_path / "report.html").write_text(report_page.of_run(run), encoding="utf-8")

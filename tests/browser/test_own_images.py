@@ -20,7 +20,7 @@ def choose(page, box, option):
     page.get_by_role("option", name=option, exact=True).click()
 
 
-def test_from_a_zip_to_a_recipe_a_model_and_a_prediction(page, tmp_path):
+def test_from_a_zip_to_a_recipe_a_model_and_a_prediction(page, worker, tmp_path):
     files = {name.replace("red/", "<b>red*!/"): one for name, one in tinted_files().items()}
     page.goto("/data")
     upload(page, write_zip(tmp_path / "Our digits.zip", files | {"blue/one/broken.jpg": b"no"}))
@@ -31,7 +31,7 @@ def test_from_a_zip_to_a_recipe_a_model_and_a_prediction(page, tmp_path):
 
     page.get_by_role("button", name="Run SDA on these").click()
     expect(page.locator(".st-key-samples .row").first).to_contain_text("<b>red*!left out")
-    page.goto(f"{page.url}&seeds=1&candidates=hue,vflip&rule=guarded")
+    page.goto(f"{page.url}&seeds=1&size=16&candidates=hue,vflip&rule=guarded")
     page.get_by_role("button", name="Run SDA").click()
     expect(page.get_by_text("The trained model, up close")).to_be_visible(timeout=TRAINING)
     page.get_by_text("Which classes it gets right").click()

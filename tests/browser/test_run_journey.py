@@ -1,8 +1,26 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
+from sda_lab.core.runs import owners, store
+
 TRAINING = 300_000
+
+
+@pytest.fixture
+def home(tmp_path_factory, monkeypatch):
+    """Both tests have one home, so that the second finds the worker that the server started for the first."""
+    home = tmp_path_factory.getbasetemp() / "run-journey"
+    monkeypatch.setenv("SDA_LAB_HOME", str(home))
+    for run in store.newest_first():
+        owners.delete(run.id)
+    return home
+
+
+@pytest.fixture
+def no_worker():
+    """Here the server does start its own worker, which must outlive a restart."""
 
 
 def traces(page, key):
@@ -10,7 +28,7 @@ def traces(page, key):
 
 
 def test_from_one_button_to_accuracy_on_the_unseen_angle(page, server):
-    page.goto("/select?seeds=2&images=400&candidates=rotation,hue,vflip")
+    page.goto("/select?seeds=2&images=400&size=16&candidates=rotation,hue,vflip")
     expect(page.locator(".st-key-samples img")).to_have_count(40)
     page.get_by_role("combobox", name="Site to leave out").click()
     page.get_by_role("option", name="90°").click()

@@ -19,9 +19,10 @@ def shared_link(page):
     return page.get_by_test_id("stPopoverBody").locator("code").inner_text()
 
 
-def test_two_visitors_behind_a_passcode(visit, home, tmp_path, no_worker):
-    with Server(home, "--passcode", "camel", "--max-effort", "standard", "--max-runs", "1") as server:
-        ann, bob = visit(server), visit(server)
+def test_two_visitors_behind_a_passcode(visit, home, class_port, tmp_path, no_worker):
+    flags = "--passcode camel --max-effort standard --max-runs 1"
+    with Server(home, *flags.split(), port=class_port) as server:
+        ann, bob = visit(server.url), visit(server.url)
         come_in(ann, "/data", "cow")
         expect(ann.get_by_role("alert")).to_contain_text("not the passcode")
         come_in(ann, "/data")

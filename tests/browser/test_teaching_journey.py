@@ -30,9 +30,9 @@ def overflows(page, side):
     return page.get_by_test_id("stMain").evaluate(f"main => main.scroll{side} > main.client{side} + 1")
 
 
-def test_a_teacher_presents_and_a_phone_votes(visit, home, no_worker):
-    with Server(home, "--shared") as server:
-        teacher, ann = visit(server), visit(server)
+def test_a_teacher_presents_and_a_phone_votes(visit, home, class_port, no_worker):
+    with Server(home, "--shared", port=class_port) as server:
+        teacher, ann = visit(server.url), visit(server.url)
         ann.set_viewport_size(PHONE)
         ann.goto("/lessons?lesson=cows-and-camels&present=1")
         expect(ann.get_by_text("Only the host can present")).to_be_visible()
@@ -108,7 +108,7 @@ def test_a_teacher_presents_and_a_phone_votes(visit, home, no_worker):
         )
 
 
-def test_a_lesson_is_written_previewed_saved_shared_and_deleted(page, no_worker):
+def test_a_lesson_is_written_previewed_saved_shared_and_deleted(page):
     def add(source, number):
         button(page, source).click()
         expect(page.get_by_role("heading", name=f"Step {number}")).to_be_visible()

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 
-def test_a_drawn_graph_generates_images_and_sda_finds_what_was_planted(page):
+def test_a_drawn_graph_generates_images_and_sda_finds_what_was_planted(page, worker):
     page.goto("/graph")
     page.get_by_text("let this graph generate a data set").click()
     expect(page.get_by_text("No feature has a look yet")).to_be_visible()
