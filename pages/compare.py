@@ -6,21 +6,10 @@ import streamlit as st
 
 from ..core.augment.recipe import Recipe
 from ..core.errors import LabError
-from ..core.experiments.arguments import make_spec
 from ..core.experiments.methods import METHODS, PRESETS
 from ..core.runs import launch, store
 from ..core.runs.tables import MAX_SIDE_BY_SIDE, describe, table_of
-from .parts import (
-    candidates,
-    datasets,
-    figures_table,
-    link,
-    model_settings,
-    navigation,
-    recipes,
-    run_settings,
-    start_button,
-)
+from .parts import datasets, figures_table, link, navigation, recipes, run_settings, start_button
 from .parts.hold_out import EACH, pick_hold_out
 from .parts.text import plain
 
@@ -29,14 +18,10 @@ def _methods(text: str) -> list[str]:
     return [link.one_of(*METHODS)(name) for name in text.split(",") if name]
 
 
-FIELDS = {
-    "data": datasets.FIELD,
+FIELDS = run_settings.FIELDS | {
     "hold_out": link.Field("compare_hold_out", None),
     "methods": link.Field("methods", [*next(iter(PRESETS.values()))], _methods, ",".join),
     "recipe": recipes.FIELD,
-    "candidates": candidates.FIELD,
-    **run_settings.FIELDS,
-    **model_settings.FIELDS,
     "runs": link.Field("side_by_side", [], lambda text: text.split(",")[:MAX_SIDE_BY_SIDE], ",".join),
 }
 
@@ -64,35 +49,23 @@ def render() -> None:
 def _new_comparison() -> None:
     controls, choice = st.columns([2, 5], gap="large")
     with controls:
-        data = datasets.pick()
-        dataset = datasets.opened_or_stop(data, st.session_state["run_seed"])
+        dataset = datasets.opened_or_stop(datasets.pick(), st.session_state["run_seed"])
         brought = st.session_state.get("hold_out")  # The Run SDA page may have set this.
         hold_out = pick_hold_out(dataset, [EACH], key="compare_hold_out", rather=brought)
         effort = run_settings.pick_effort()
     with choice:
         methods = _pick_methods()
         recipe = _pick_recipe() if any(METHODS[name].takes_users_recipe for name in methods) else None
-    with st.expander("Candidates, model and other settings"):
-        chosen = candidates.pick()
-        settings = model_settings.pick() | run_settings.pick_others()
+    with st.expander(run_settings.TITLE):
+        settings = run_settings.pick_all() | {"effort": effort, "recipe": recipe.text if recipe else None}
     with controls:
-        try:
-            if not methods:
-                raise LabError("Tick at least one method.")
-            if recipe and not recipe.steps:
-                raise LabError("Your recipe is empty. Build one or open one, or untick it.")
-            spec = make_spec(
-                data,
-                hold_out=None if hold_out == EACH else hold_out,
-                methods=methods,
-                recipe=recipe.text if recipe else None,
-                candidates=chosen,
-                effort=effort,
-                **settings,
-            )
-            start_button.offer(spec, dataset, "Compare", "You can leave the page and come back.", key="start")
-        except LabError as error:
-            st.warning(plain(str(error)))
+        if not methods:
+            st.warning("Tick at least one method.")
+        elif recipe and not recipe.steps:
+            st.warning("Your recipe is empty. Build one or open one, or untick it.")
+        else:
+            left_out = None if hold_out == EACH else hold_out
+            start_button.offer("Compare", dataset, hold_out=left_out, methods=methods, **settings)
 
 
 def _pick_methods() -> list[str]:
@@ -125,9 +98,7 @@ def _pick_recipe() -> Recipe:
     with st.container(border=True):
         recipe = st.session_state[recipes.FIELD.key]
         st.markdown(f"**Your recipe:** {plain(recipe.title)}")
-        st.page_link(
-            navigation.page("augmentations"), label="Build or change it", icon=":material/auto_fix_high:"
-        )
+        navigation.link_to("augmentations", "Build or change it")
         recipes.open_file()
     return recipe
 
@@ -163,6 +134,4 @@ def _side_by_side() -> None:
         table = table_of([runs[one] for one in chosen])
         figures_table.say(table.verdict)
         figures_table.draw(table, key="side_by_side_bars", across="Left-out site")
-        figures_table.show(table, key="side_by_side_table", file_name="comparison")
-        for note in table.notes:
-            st.caption(plain(note))
+        figures_table.show(table, key="side_by_side_table", file_name="comparison", notes=table.notes)

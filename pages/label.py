@@ -1,39 +1,17 @@
 """Set up the labelling of a new site, and start it."""
 
 from collections.abc import Callable
-from typing import Any
 
 import streamlit as st
 
 from ..core.data import sites
 from ..core.data.images import Dataset
-from ..core.errors import LabError
-from ..core.experiments.arguments import make_spec
 from ..core.experiments.spec import NewSite
 from ..core.runs import labelling, launch
 from ..core.words import counted
 from .data import add
-from .parts import (
-    candidates,
-    controls,
-    datasets,
-    gallery,
-    labels,
-    link,
-    loose_pictures,
-    model_settings,
-    navigation,
-    run_settings,
-    start_button,
-)
-from .parts.text import plain
+from .parts import controls, datasets, gallery, labels, link, loose_pictures, run_settings, start_button, ui
 
-FIELDS = {
-    "data": datasets.FIELD,
-    "candidates": candidates.FIELD,
-    **run_settings.FIELDS,
-    **model_settings.FIELDS,
-}
 TRY_OUT, ADD, CHOOSE = "Try it out", "Add my own", "Added before, or an example"
 TRIED_PICTURES, SHOWN = 400, 6
 
@@ -45,15 +23,17 @@ def render() -> None:
         "Give labelled pictures from one or more sites, and unlabelled ones from a new site. You get a label "
         "for each. Then you answer a few, until the table is proved to be as right as you need."
     )
-    link.adopt("label", FIELDS)
+    link.adopt("label", run_settings.FIELDS)
     left, right = st.columns(2, gap="large")
     with left:
         st.header("1. The labelled pictures", anchor=False)
-        is_chosen = _pick_way() == CHOOSE
-        dataset = _opened(datasets.pick()) if is_chosen else None
+        is_chosen, seed = _pick_way() == CHOOSE, st.session_state["run_seed"]
+        dataset = datasets.opened_or_why_not(datasets.pick(), seed) if is_chosen else None
     with right:
         st.header("2. The new pictures", anchor=False)
-        site, hold_out = _pick_site(dataset)
+        site, hold_out = None, None
+        with ui.problems():
+            site, hold_out = _pick_site(dataset)
     # Adding starts the page again, which would drop the new pictures if their box had not been drawn yet.
     with left:
         if dataset:
@@ -62,23 +42,16 @@ def render() -> None:
             add.offer_ways()
             st.code(add.LAYOUT, language=None)
     start = right.container()
-    with st.expander("Candidates, model and other settings"):
+    with st.expander(run_settings.TITLE):
         adapts = st.toggle(
             "Adapt to the new pictures", True, help="Without this, they have no part in training."
         )
-        settings: dict[str, Any] = {"effort": run_settings.pick_effort(), "candidates": candidates.pick()}
-        settings |= model_settings.pick() | run_settings.pick_others()
-    link.publish("label", FIELDS)
-    if not (site and dataset):
-        return
-    data = st.session_state[datasets.FIELD.key]
-    with start:
-        try:
-            spec = make_spec(data, hold_out=hold_out, new_site=NewSite(id=site.id, adapts=adapts), **settings)
-            action = f"Label {counted(len(site.files), 'picture')}"
-            start_button.offer(spec, dataset, action, "You can leave the page and come back.", key="start")
-        except LabError as error:
-            st.warning(plain(str(error)))
+        settings = {"effort": run_settings.pick_effort()} | run_settings.pick_all()
+    link.publish("label", run_settings.FIELDS)
+    if site and dataset:
+        action, new_site = f"Label {counted(len(site.files), 'picture')}", NewSite(id=site.id, adapts=adapts)
+        with start:
+            start_button.offer(action, dataset, hold_out=hold_out, new_site=new_site, **settings)
 
 
 def _pick_way() -> str | None:
@@ -92,48 +65,31 @@ def _pick_way() -> str | None:
     return st.segmented_control("They come from", [ADD, CHOOSE], required=True, key="labelled_way")
 
 
-def _opened(name: str) -> Dataset | None:
-    try:
-        return datasets.opened(name, st.session_state["run_seed"])
-    except LabError as error:
-        st.error(plain(str(error)))
-        st.page_link(
-            navigation.page("data"), label="Sort it out on the Data page", query_params={"data": name}
-        )
-        return None
-
-
 def _pick_site(dataset: Dataset | None) -> tuple[sites.Site | None, str | None]:
-    """Gives the site and, if a labelled domain plays that part, the domain."""
+    """Gives the new site and, if a labelled site plays that part, the name of that site."""
     ways = [*loose_pictures.ways(), *([TRY_OUT] if dataset and len(dataset.domain_names) > 1 else [])]
     ways += [controls.OWN_UNLABELLED] if dataset and dataset.imported and dataset.imported.unlabelled else []
     if st.session_state.get("new_site_way") not in ways:
         st.session_state["new_site_way"] = ways[0]
     way = st.segmented_control("They come from", ways, required=True, key="new_site_way") or ways[0]
-    try:
-        if dataset and way == TRY_OUT:
-            domain = st.selectbox(
-                "Hide the labels of this site, and treat it as new",
-                dataset.domain_names,
-                dataset.domain_index(dataset.test_domain or dataset.domain_names[0]),
-                format_func=dataset.domain_title,
-            )
+    domain = None
+    if dataset and way == TRY_OUT:
+        # The last site comes first, as on the scoreboard, so that the digits are learnt from MNIST.
+        titles = {name: dataset.domain_title(name) for name in dataset.domain_names}
+        usual = dataset.domain_index(dataset.test_domain or dataset.domain_names[-1])
+        domain = ui.choose("Hide the labels of this site, and treat it as new", titles, index=usual)
+        site = _kept(
+            (dataset.fingerprint, domain), lambda: labelling.keep_domain(dataset, domain, TRIED_PICTURES)
+        )
+    elif dataset and dataset.imported and way == controls.OWN_UNLABELLED:
+        with datasets.progress_bar() as progress:
             site = _kept(
-                (dataset.fingerprint, domain), lambda: labelling.keep_domain(dataset, domain, TRIED_PICTURES)
+                (str(dataset.imported.folder),), lambda: labelling.keep_unlabelled(dataset, progress)
             )
-        elif dataset and way == controls.OWN_UNLABELLED:
-            with datasets.progress_bar() as progress:
-                key = (str(dataset.imported and dataset.imported.folder),)
-                domain, site = None, _kept(key, lambda: labelling.keep_unlabelled(dataset, progress))
-        elif (source := loose_pictures.pick(way, "new_site")) and dataset:
-            domain, site = None, _kept((str(dataset.side), *source.key), lambda: _read(source, dataset))
-        else:
-            st.caption(
-                "They need no labels and no order. The names of their files and folders are never used."
-            )
-            return None, None
-    except LabError as error:
-        st.error(plain(str(error)))
+    elif (source := loose_pictures.pick(way, "new_site")) and dataset:
+        site = _kept((str(dataset.side), *source.key), lambda: _read(source, dataset))
+    else:
+        st.caption("They need no labels and no order. The names of their files and folders are never used.")
         return None, None
     row = gallery.Row(
         site.title, [gallery.Tile(one) for one in site.pixels[:SHOWN]], counted(len(site.files), "picture")

@@ -1,5 +1,4 @@
-"""The paper's figure and tables, run here and set beside the published ones. The paper calls a site a "
-"**domain**, and a class a **label**."""
+"""The paper's figure and tables, run here and set beside the published ones."""
 
 from dataclasses import replace
 from functools import partial
@@ -10,16 +9,15 @@ import streamlit as st
 from ..core import hosting
 from ..core.data import catalogue
 from ..core.data.names import BLOOD
-from ..core.errors import LabError
 from ..core.experiments.efforts import DESCRIPTIONS
-from ..core.experiments.spec import MAX_SEED, RunSpec
+from ..core.experiments.spec import RunSpec
 from ..core.paper import assemble
 from ..core.paper.exhibits import EXHIBITS, FIGURE, PACS_TITLE, Exhibit, Reproduction
 from ..core.runs import launch, owners, store
 from ..core.selection.rules import DEFAULT_RULE
 from ..core.training.pretrained import lasting_name
 from ..core.words import duration
-from .parts import figures_table, link, model_settings, navigation, run_settings
+from .parts import figures_table, link, navigation, run_settings, ui
 from .parts.run import polling, run_panel
 from .parts.text import plain
 
@@ -32,17 +30,20 @@ ACROSS = {
 }
 
 FIELDS = {
-    "table": link.Field("exhibit", next(iter(EXHIBITS)), link.one_of(*EXHIBITS)),
+    "table": link.choice(
+        "exhibit", "Experiment", {name: one.title for name, one in EXHIBITS.items()}, st.segmented_control
+    ),
     "pacs": link.Field("pacs_copy", None),
-    **run_settings.FIELDS,
+    **run_settings.SETTINGS,
     # The paper's tables keep the models of the paper's protocol, so this page has a usual rule of its own.
     "rule": replace(run_settings.FIELDS["rule"], key="paper_rule", default=Reproduction().rule),
-    **model_settings.FIELDS,
 }
 # Figure 5 repeats a simulation and not a training, so it keeps its effort and repeats apart.
 FIGURE_FIELDS = FIELDS | {
     "effort": replace(FIELDS["effort"], key="figure_effort"),
-    "seeds": link.Field("figure_repeats", None, link.whole_number(*assemble.REPEAT_RANGE)),
+    "seeds": link.amount(
+        "figure_repeats", "Repeats of the simulation", None, assemble.REPEAT_RANGE, placeholder="by effort"
+    ),
 }
 Specs = dict[str, list[RunSpec]]
 
@@ -61,16 +62,7 @@ def render() -> None:
     ):
         st.session_state[FIELDS["rule"].key] = st.session_state["rule"]
     link.adopt("paper", _fields(st.query_params.get("table", FIGURE)))
-    name = st.segmented_control(
-        "Experiment",
-        EXHIBITS,
-        format_func=lambda name: EXHIBITS[name].title,
-        required=True,
-        key="exhibit",
-        persist_state="session",
-        label_visibility="collapsed",
-    )
-    exhibit = EXHIBITS[name or ""]
+    exhibit = EXHIBITS[FIELDS["table"].show(required=True, label_visibility="collapsed")]
     st.subheader(exhibit.question, anchor=False)
     effort_place, pacs_place, start_place = st.columns(3, gap="large")
     results = st.container()
@@ -81,27 +73,20 @@ def render() -> None:
         )
         settings: dict[str, Any] = {"effort": effort}
     with st.expander("Other settings"):
-        settings |= run_settings.pick_others(FIELDS["rule"].key) if exhibit.data else _pick_for_figure()
+        settings |= run_settings.pick_others(FIELDS) if exhibit.data else _pick_for_figure()
         if PACS_TITLE in exhibit.data:
             st.caption("For PACS:")
-            of_model = model_settings.pick(with_folds=False)
+            of_model = run_settings.pick_model(with_folds=False)
             with pacs_place:
                 settings |= of_model | {"model": lasting_name(of_model["model"]), "pacs": _pick_pacs()}
     link.publish("paper", _fields(exhibit.name))
-    try:
+    with ui.problems(results.warning):
         how = Reproduction.checked(**settings)
         specs = exhibit.specs(how)
-    except LabError as error:
-        results.warning(plain(str(error)))
-        return
-    runs = _runs(specs)
-    with start_place:
-        try:
-            _offer(exhibit, runs)
-        except LabError as error:
-            st.warning(plain(str(error)))
-    with results:
-        polling.follow(partial(_runs, specs), dict.values, partial(_results, exhibit, how, specs))
+        with start_place, ui.problems(st.warning):
+            _offer(exhibit, _runs(specs))
+        with results:
+            polling.follow(partial(_runs, specs), dict.values, partial(_results, exhibit, how, specs))
 
 
 def _fields(table: str) -> dict[str, link.Field]:
@@ -109,18 +94,8 @@ def _fields(table: str) -> dict[str, link.Field]:
 
 
 def _pick_for_figure() -> dict[str, Any]:
-    left, right = st.columns(2)
-    return {
-        "seed": left.number_input("Seed", 0, MAX_SEED, key=FIELDS["seed"].key, persist_state="session"),
-        "seeds": right.number_input(
-            "Repeats of the simulation",
-            *assemble.REPEAT_RANGE,
-            value=None,
-            placeholder="As many as the effort says",
-            key=FIGURE_FIELDS["seeds"].key,
-            persist_state="session",
-        ),
-    }
+    places = dict(zip(("seed", "seeds"), st.columns(2), strict=True))
+    return {name: FIGURE_FIELDS[name].show(place) for name, place in places.items()}
 
 
 def _pick_pacs() -> str | None:
@@ -131,20 +106,11 @@ def _pick_pacs() -> str | None:
             (name for name, title in own.items() if "pacs" in title.lower()), None
         )
     if own:
-        st.selectbox(
-            "Your copy of PACS",
-            own,
-            index=None,
-            format_func=own.__getitem__,
-            key="pacs_copy",
-            persist_state="session",
-        )
+        ui.choose("Your copy of PACS", own, index=None, key="pacs_copy", persist_state="session")
     if st.session_state["pacs_copy"] is None and hosting.limits():
         st.caption("Your teacher has not added PACS to this server.")
     elif st.session_state["pacs_copy"] is None:
-        st.page_link(
-            navigation.page("data"), label="Download or add PACS on the Data page", icon=":material/download:"
-        )
+        navigation.link_to("data", "Download or add PACS on the Data page", "download")
     return st.session_state["pacs_copy"]
 
 
@@ -159,7 +125,7 @@ def _offer(exhibit: Exhibit, runs: dict[RunSpec, store.Run | None]) -> None:
     launch.ensure_worker()
     seconds = sum(launch.foresee(spec, catalogue.open_dataset(spec.data, spec.seed))[0] for spec in wanted)
     st.space("small")
-    if st.button(f"Run {exhibit.title}", type="primary", icon=":material/play_arrow:", width="stretch"):
+    if ui.start(f"Run {exhibit.title}", width="stretch"):
         launch.submit_job(runs)
         st.rerun()
     st.caption(f"Takes up to about {duration(seconds)}. You can leave the page and come back.")
@@ -170,13 +136,13 @@ def _results(
 ) -> None:
     begun = [run for run in runs.values() if run]
     active = [run for run in begun if run.status in store.ACTIVE]
-    with st.container():
+    with ui.slot():
         _progress(begun, active)
     reports = {
         data: [run.report if (run := runs[spec]) else None for spec in some] for data, some in specs.items()
     }
     table = assemble.table(exhibit, how, reports)
-    with st.container():
+    with ui.slot():
         figures_table.say(table.verdict)
     figures_table.draw(
         table,
@@ -185,7 +151,7 @@ def _results(
         rows_across=exhibit.kind == "selection",
         height=420,
     )
-    with st.container():
+    with ui.slot():
         if any(cell.error for row in table.rows if not row.is_published for cell in row.cells):
             st.caption(
                 "Whiskers are one standard error of our figures. The published ones are drawn without."
@@ -194,13 +160,13 @@ def _results(
             st.info(
                 "Nothing has been measured yet with these settings. The figures here are the published ones."
             )
-    figures_table.show(table, key="paper_table", file_name=exhibit.title.lower().replace(" ", "-"))
-    for note in table.notes:
-        st.caption(plain(note))
+    figures_table.show(
+        table, key="paper_table", file_name=exhibit.title.lower().replace(" ", "-"), notes=table.notes
+    )
     with st.container(horizontal=True):
         for run in begun:
             label = f"{plain(run.title)} {run_panel.BADGES[run.status]}"
-            st.page_link(navigation.page("runs"), label=label, query_params={"run": run.id})
+            navigation.link_to("runs", label, run=run.id)
 
 
 def _progress(begun: list[store.Run], active: list[store.Run]) -> None:
@@ -210,7 +176,6 @@ def _progress(begun: list[store.Run], active: list[store.Run]) -> None:
     if not active:
         return
     launch.ensure_worker()
-    shares = [run.report.progress.share_done if run.report else 0 for run in begun]
     doing = next(
         (
             f"{run.title}: {run.report.progress.activity}"
@@ -219,8 +184,8 @@ def _progress(begun: list[store.Run], active: list[store.Run]) -> None:
         ),
         run_panel.place_in_queue(active[0].id),
     )
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.progress(min(max(sum(shares) / len(shares), 0.0), 1.0), plain(doing))
+    with ui.row():
+        ui.progress(run_panel.share_done(begun), doing)
         if st.button("Cancel", icon=":material/stop:"):
             for run in active:
                 owners.stop(run.id)

@@ -5,11 +5,10 @@ import streamlit as st
 from ..core import hosting
 from ..core.data import sites
 from ..core.data.unlabelled import open_pictures
-from ..core.errors import LabError
 from ..core.experiments.methods import method_of
 from ..core.models.predictions import Predicted, tally
 from ..core.runs import labelling, models, naming, new_sites, store
-from .parts import datasets, labels, link, loose_pictures, navigation
+from .parts import datasets, labels, link, loose_pictures, navigation, ui
 from .parts.text import plain
 
 FIELDS = {"model": link.Field("used_model", None)}
@@ -27,7 +26,7 @@ def render() -> None:
         st.header("1. The model", anchor=False)
         model = _pick_model()
     link.publish("predict", FIELDS)
-    try:
+    with ui.problems():
         with right:
             st.header("2. The pictures", anchor=False)
             ways = loose_pictures.ways()
@@ -36,24 +35,15 @@ def render() -> None:
             )
             about = "This often helps if the pictures are all of one site that the model does not know."
             adapt = st.toggle("Adapt to these pictures first", help=about)
-            is_asked = st.button(
-                "Label them",
-                type="primary",
-                icon=":material/play_arrow:",
-                width="stretch",
-                disabled=not (model and source),
-            )
+            is_asked = ui.start("Label them", width="stretch", disabled=not (model and source))
         if not (model and source):
             return
         asked = (model if isinstance(model, str) else model.key, source.key, adapt)
         if is_asked:
             st.session_state["predicted"] = (asked, _predict(model, source, adapt))
-    except LabError as error:
-        st.error(plain(str(error)))
-        return
-    answered, found = st.session_state.get("predicted", (None, None))
-    if answered == asked:
-        _show(found)
+        answered, found = st.session_state.get("predicted", (None, None))
+        if answered == asked:
+            _show(found)
 
 
 def _pick_model() -> str | loose_pictures.Source | None:
@@ -71,14 +61,14 @@ def _pick_model() -> str | loose_pictures.Source | None:
         titles[DOWNLOADED] = "A model that was downloaded…"
     if len(titles) <= (DOWNLOADED in titles):
         st.markdown("No model has been trained here yet.")
-        st.page_link(navigation.page("label"), label="Train one for a new site", icon=":material/label:")
+        navigation.link_to("label", "Train one for a new site")
     if not titles:
         return None
     if (wanted := st.session_state["used_model"]) not in titles:
         if wanted:
             st.warning("The model that this link names is not among yours. Its run may have been deleted.")
         st.session_state["used_model"] = next(iter(titles))
-    key = st.selectbox("Model", titles, format_func=titles.__getitem__, key="used_model")
+    key = ui.choose("Model", titles, key="used_model")
     if key != DOWNLOADED:
         return key
     file = st.file_uploader("The zip that a run’s Model button gave", ["zip"])
@@ -86,7 +76,7 @@ def _pick_model() -> str | loose_pictures.Source | None:
 
 
 def _predict(model: str | loose_pictures.Source, source: loose_pictures.Source, adapt: bool) -> Predicted:
-    """It goes on to a run with the labels, unless the pictures are too many to keep."""
+    """Opens a run with the labels. It returns them only if the pictures are too many to keep."""
     with st.spinner("Loading the model…"):
         from ..core.models import batches, downloaded
         from ..core.models.model import load
@@ -110,7 +100,7 @@ def _predict(model: str | loose_pictures.Source, source: loose_pictures.Source, 
         trainers = (run for run in store.newest_first() if any(one.key == model for one in models.of(run)))
         with new_sites.awaiting_run(site.id):
             run_id = predicting.as_run(opened, next(trainers, None), site, progress, adapt=adapt)
-    st.switch_page(navigation.page("runs"), query_params={"run": run_id})
+    navigation.go("runs", run=run_id)
 
 
 def _show(found: Predicted) -> None:

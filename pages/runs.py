@@ -5,10 +5,10 @@ import streamlit as st
 from ..core import hosting
 from ..core.errors import LabError
 from ..core.experiments.methods import method_of
-from ..core.reports import bundle
+from ..core.reports import bundle, explanations
 from ..core.runs import launch, naming, owners, reviews, store
 from ..core.words import counted
-from .parts import navigation, uploads
+from .parts import navigation, ui, uploads
 from .parts.run import run_panel
 from .parts.text import plain
 
@@ -18,11 +18,10 @@ POLL_SECONDS = 2
 
 def render() -> None:
     if run_id := st.query_params.get("run"):
-        try:
+        run = None
+        with ui.problems(st.warning):
             run = store.get(run_id)
-        except LabError as error:
-            st.warning(plain(str(error)))
-        else:
+        if run:
             run_panel.show(run)
             return
     st.title("Runs")
@@ -32,16 +31,10 @@ def render() -> None:
 
 
 def _open_bundle() -> None:
-    label = "The file that its Bundle button gave"
-    if file := st.file_uploader(
-        label, ["json"], max_upload_size=uploads.megabytes(bundle.MAX_BYTES // 10**6)
-    ):
-        try:
-            run_id = bundle.open_file(file.getvalue())
-        except LabError as error:
-            st.error(plain(str(error)))
-        else:
-            st.switch_page(navigation.page("runs"), query_params={"run": run_id})
+    label, most = f"The file that its button “{run_panel.BUNDLE}” gave", bundle.MAX_BYTES // 10**6
+    if file := st.file_uploader(label, ["json"], max_upload_size=uploads.megabytes(most)):
+        with ui.problems():
+            navigation.go("runs", run=bundle.open_file(file.getvalue()))
 
 
 @st.fragment(run_every=POLL_SECONDS)
@@ -50,7 +43,7 @@ def _listing() -> None:
     if not runs:
         where = "in this browser" if hosting.limits() else "here or in a terminal"
         st.markdown(f"No runs yet. Every run that you start, {where}, is kept on this page.")
-        st.page_link(navigation.page("select"), label="Start one", icon=":material/play_arrow:")
+        navigation.link_to("select", "Start one")
     if any(isinstance(run, store.Run) and run.status == "queued" for run in runs):
         launch.ensure_worker()
     shown = st.session_state.setdefault("runs_shown", RUNS_PER_PAGE)
@@ -63,21 +56,16 @@ def _listing() -> None:
 
 
 def _card(run: store.Run | store.Damaged) -> None:
-    with st.container(border=True, horizontal=True, vertical_alignment="center", key=f"run_{run.id}"):
+    with ui.row(border=True, key=f"run_{run.id}"):
         about, when = st.container(gap="xxsmall"), f"{run.created:%d %b %Y, %H:%M}"
         if isinstance(run, store.Damaged):
             about.markdown(f"**{plain(run.title)}** &nbsp; :red-badge[Damaged]")
             about.caption(f"{when}. {store.DAMAGED}")
         else:
             about.markdown(f"**{plain(run.title)}** &nbsp; {run_panel.badge(run)}")
-            about.caption(plain(f"{when} · {_kind(run)} · {naming.of_run(run)}"))
+            about.caption(plain(f"{when} · {_kind(run)} · {naming.of_run(run)}"), help=explanations.SETTINGS)
             about.caption(plain(_outcome(run)), wrap=run.status != "finished")
-            st.page_link(
-                navigation.page("runs"),
-                label="Open",
-                icon=":material/open_in_full:",
-                query_params={"run": run.id},
-            )
+            navigation.link_to("runs", "Open", "open_in_full", run=run.id)
         with st.popover("Delete", icon=":material/delete:", type="tertiary", key=f"delete_menu_{run.id}"):
             st.button("Delete this run for good", key=f"delete_{run.id}", on_click=_delete, args=[run.id])
 

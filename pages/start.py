@@ -53,7 +53,7 @@ def render() -> None:
         st.columns(len(WAYS), border=True), WAYS.items(), strict=True
     ):
         if column.button(title, icon=f":material/{icon}:", type="primary", width="stretch"):
-            st.switch_page(navigation.page(address), query_params=ADDRESSES.get(address))
+            navigation.go(address, **ADDRESSES.get(address, {}))
         column.markdown(about)
 
 

@@ -1,4 +1,4 @@
-"""Affinity against diversity, with each candidate's domain accuracy as its shade."""
+"""Affinity against diversity, with each candidate's site accuracy as its shade."""
 
 import plotly.graph_objects as go
 

@@ -11,7 +11,7 @@ PLOTLY_SCRIPT = files("plotly") / "package_data" / "plotly.min.js"
 
 
 def blank(x_title: str, y_title: str, spread: str = "") -> go.Figure:
-    """The browser supplies fonts and colours, from the light or dark theme.
+    """An empty figure, to which the browser adds the fonts and colours of the light or dark theme.
 
     `spread` says what the error bars are. A downloaded chart shows it, because it has no caption.
     """
@@ -20,7 +20,7 @@ def blank(x_title: str, y_title: str, spread: str = "") -> go.Figure:
 
 
 def for_browser(drawing: go.Figure | dict[str, Any], description: str, height: int) -> dict[str, Any]:
-    """What chart.js draws."""
+    """The chart in the form that chart.js draws."""
     plotted = drawing if isinstance(drawing, dict) else json.loads(drawing.to_json())
     return {"figure": plotted, "description": description, "height": height}
 

@@ -1,6 +1,7 @@
 """The learning curves of a run."""
 
 from collections.abc import Sequence
+from itertools import chain
 from statistics import fmean
 
 import plotly.graph_objects as go
@@ -14,13 +15,10 @@ from .base import blank
 
 
 def learning_curves(trainings: Sequence[Training], *, unseen: bool = True, seen: bool = True) -> go.Figure:
-    """Means over seeds, on the unseen domain, the training domains, or both, with their standard error."""
-    lengths = {point.epochs for training in trainings for curve in training.curves for point in curve}
-    in_epochs = len(lengths) == 1
+    """Means over seeds, on the left-out site, the training sites, or both, with their standard error."""
+    every = [point for training in trainings for curve in training.curves for point in curve]
+    in_epochs, is_balanced = len({one.epochs for one in every}) == 1, all(one.balanced for one in every)
     across = "Epoch (one pass over the training pictures)" if in_epochs else "Share of the training done"
-    is_balanced = all(
-        point.balanced for training in trainings for curve in training.curves for point in curve
-    )
     figure = blank(across, "Balanced accuracy" if is_balanced else "Accuracy")
 
     def accuracy(point: CurvePoint, on_unseen: bool) -> float:
@@ -29,9 +27,7 @@ def learning_curves(trainings: Sequence[Training], *, unseen: bool = True, seen:
 
     for training in trainings:
         at: dict[float, list[CurvePoint]] = {}
-        for point in sorted(
-            (point for curve in training.curves for point in curve), key=lambda one: one.epoch
-        ):
+        for point in sorted(chain(*training.curves), key=lambda one: one.epoch):
             at.setdefault(point.epoch if in_epochs else point.epoch / point.epochs, []).append(point)
         steps, colour = list(at), method_of(training.method).colour
         main = [Score.of([accuracy(one, unseen) for one in points]) for points in at.values()]
@@ -67,7 +63,7 @@ def learning_curves(trainings: Sequence[Training], *, unseen: bool = True, seen:
         # This empty trace names the bands in the legend, so that they are explained wherever the chart goes.
         swatch = {"symbol": "square", "size": 14, "color": palette.faded(palette.BASELINE, 0.4)}
         figure.add_scatter(
-            x=[None], y=[None], mode="markers", marker=swatch, name="± one standard error over seeds"
+            x=[None], y=[None], mode="markers", marker=swatch, name="± one standard error over repeats"
         )
     for level in [one.balanced.guessing for one in trainings if one.balanced and is_balanced][:1]:
         figure.add_hline(level, line_dash="dash", line_width=1.5, opacity=0.8, annotation_text="guessing")

@@ -1,6 +1,6 @@
 """Tables of numbers, drawn as shaded cells."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -59,8 +59,19 @@ def _title(title: str, names: Sequence[str]) -> str:
     return title if len(names) <= MAX_SIDE else f"{title} (the first {MAX_SIDE} of {len(names):,})"
 
 
+def by_class_and_site(
+    values: Mapping[tuple[str, str], float], form: str, description: str, top: float | None = None
+) -> dict[str, Any]:
+    """Gives the chart's arguments. `form` is the format in which a value is written."""
+    classes, sites = (list(dict.fromkeys(names)) for names in zip(*values, strict=True))
+    lines = [[values.get((name, site), np.nan) for site in sites] for name in classes]
+    texts = [["" if np.isnan(value) else format(value, form) for value in line] for line in lines]
+    figure = heatmap(np.array(lines, float), texts, rows=("Class", classes), columns=("Site", sites), top=top)
+    return {"drawing": figure, "description": description, "height": height(len(classes))}
+
+
 def confusion(matrix: np.ndarray, names: Sequence[str]) -> dict[str, Any]:
-    """Gives the chart's arguments. `matrix` counts images by true class and answer."""
+    """Gives the chart's arguments. `matrix` counts pictures by true class and answer."""
     shares = matrix / matrix.sum(axis=1, keepdims=True).clip(1)
     texts = [[f"{share:.0%}" if share >= 0.005 else "" for share in row] for row in shares[:MAX_SIDE]]
     figure = heatmap(shares, texts, rows=("True class", names), columns=("The model’s answer", names), top=1)

@@ -1,4 +1,4 @@
-"""Balanced accuracies as bars, one below the other, beside guessing."""
+"""Accuracies as bars, one below the other, beside guessing."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -13,15 +13,12 @@ class Bar(NamedTuple):
     label: str
     hint: str
     accuracy: float | None
-    error: float
+    error: float | None
     colour: str
 
 
-def ranking(title: str, bars: Sequence[Bar], guessing: float | None) -> go.Figure:
-    figure, places = (
-        blank(title, "", "Whiskers are one standard error over pictures."),
-        list(range(len(bars))),
-    )
+def ranking(title: str, bars: Sequence[Bar], guessing: float | None, over: str = "pictures") -> go.Figure:
+    figure, places = blank(title, "", f"Whiskers are one standard error over {over}."), list(range(len(bars)))
     figure.add_bar(
         x=[one.accuracy for one in bars],
         y=places,

@@ -1,15 +1,15 @@
 """The charts that show what a rule looked at."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import plotly.graph_objects as go
 
 from .. import palette
-from ..scores import Score
+from ..augment.recipe import Recipe
 from ..selection.findings import Weighing
 from ..selection.guarded.constants import LEAST_REMOVED
-from ..selection.selection import Contender, Selection, Shortlist
+from ..selection.selection import Selection, Shortlist
 from .affinity import affinity_and_diversity
 from .base import blank, chart_text
 from .ranking import Bar, ranking
@@ -18,54 +18,33 @@ from .ranking import Bar, ranking
 NAME_ROOM = (0.4, 0.06)
 
 
-def _bars(scores: Sequence[Score | None]) -> tuple[list[float | None], dict[str, object]]:
-    errors = [score.standard_error if score else None for score in scores]
-    return [score.mean if score else None for score in scores], {"type": "data", "array": errors}
-
-
 def domain_accuracy(selection: Selection) -> go.Figure:
-    figure = blank(
-        "How often the site is recognised (lower is better)",
-        "Candidate",
-        "Whiskers are one standard error over seeds.",
+    bars = []
+    for one in selection.candidates:
+        label, colour = _look(one.recipe, one.recipe.title, one.recipe in selection.paper_selected)
+        hint = f"{one.recipe.title}: {one.score} over {len(one.accuracies)} of {selection.seeds} repeats"
+        mean, error = (one.score.mean, one.score.standard_error) if one.score else (None, None)
+        bars.append(Bar(label, hint, mean, error, colour))
+    return ranking(
+        "How often the site is recognised (lower is better)", bars, selection.chance, over="repeats"
     )
-    candidates = selection.candidates
-    scores = [candidate.score for candidate in candidates]
-    means, errors = _bars(scores)
-    titles = [chart_text(candidate.recipe.title) for candidate in candidates]
-    colours = [
-        palette.SELECTED
-        if one.recipe in selection.paper_selected
-        else palette.LABEL
-        if one.recipe.steps
-        else palette.BASELINE
-        for one in candidates
-    ]
-    figure.add_bar(
-        x=means,
-        y=[
-            f"<b>✓ {title}</b>" if one.recipe in selection.paper_selected else title
-            for one, title in zip(candidates, titles, strict=True)
-        ],
-        orientation="h",
-        error_x=errors,
-        marker_color=colours,
-        text=[f"{score.mean:.0%}" if score else "" for score in scores],
-        textposition="inside",
-        insidetextanchor="start",
-        textfont_color="#111",
-        hovertext=[
-            f"{one.score} over {len(one.accuracies)} of {selection.seeds} seeds" for one in candidates
-        ],
-        hoverinfo="y+text",
-    )
-    figure.add_vline(selection.chance, line_dash="dash", line_width=2, opacity=1)
-    figure.add_annotation(
-        x=selection.chance, y=1, yref="paper", yanchor="bottom", text="chance", showarrow=False
-    )
-    figure.update_xaxes(range=[0, 1.01], tickformat=".0%")
-    figure.update_yaxes(type="category", range=[len(candidates) - 0.5, -0.5], ticklabelstandoff=6, dtick=1)
-    return figure
+
+
+def shortlist(selection: Selection) -> go.Figure:
+    listed, bars = selection.shortlist or Shortlist(), []
+    has_several = len({one.model for one in listed.contenders}) > 1
+    for one in listed.contenders:
+        label, colour = _look(one.recipe, one.recipe.short_title, one.is_selected)
+        label += f"<br><sup>{chart_text(one.model)}</sup>" if has_several else ""
+        bars.append(Bar(label, f"{one.recipe.title}, with the {one.model}", one.accuracy, one.error, colour))
+    return ranking("Balanced accuracy on pictures that were left out", bars, listed.guessing)
+
+
+def _look(recipe: Recipe, title: str, is_selected: bool) -> tuple[str, str]:
+    """The label and the colour of a candidate's bar."""
+    if is_selected:
+        return f"<b>✓ {chart_text(title)}</b>", palette.SELECTED
+    return chart_text(title), palette.LABEL if recipe.steps else palette.BASELINE
 
 
 def trade_off(selection: Selection) -> go.Figure:
@@ -73,7 +52,7 @@ def trade_off(selection: Selection) -> go.Figure:
     figure = blank(
         "Class signal lost",
         "Site signal removed",
-        "Whiskers are one standard error, over seeds and pictures.",
+        "Whiskers are one standard error, over repeats and pictures.",
     )
     alone, tried = (findings.alone, findings.tried) if findings else ((), ())
     chosen = [findings.chosen] if findings and findings.chosen else []
@@ -122,34 +101,6 @@ def _names(points: list[Weighing]) -> dict[Weighing, str]:
         if not is_crowded and max(one.removed, one.lost) > LEAST_REMOVED / 3:
             named[one] = chart_text(f" {one.recipe.title}")
     return named
-
-
-def shortlist(selection: Selection) -> go.Figure:
-    listed = selection.shortlist or Shortlist()
-    has_several = len({one.model for one in listed.contenders}) > 1
-    bars = [
-        Bar(
-            _label(one, has_several),
-            f"{one.recipe.title}, with the {one.model}",
-            one.accuracy,
-            one.error,
-            _colour(one),
-        )
-        for one in listed.contenders
-    ]
-    return ranking("Balanced accuracy on pictures that were left out", bars, listed.guessing)
-
-
-def _colour(contender: Contender) -> str:
-    if contender.is_selected:
-        return palette.SELECTED
-    return palette.LABEL if contender.recipe.steps else palette.BASELINE
-
-
-def _label(contender: Contender, with_model: bool) -> str:
-    title = contender.recipe.short_title
-    name = f"<b>✓ {chart_text(title)}</b>" if contender.is_selected else chart_text(title)
-    return f"{name}<br><sup>{chart_text(contender.model)}</sup>" if with_model else name
 
 
 class Chart(NamedTuple):

@@ -27,7 +27,7 @@ def as_html(table: Table) -> str:
 
 
 def figure_of(table: Table, across: str) -> go.Figure:
-    """Ours are bars or solid lines. Published figures are only ever hollow diamonds."""
+    """Measured figures are bars or solid lines, and published ones are hollow diamonds."""
     titles = list(dict.fromkeys(row.title for row in table.rows))
     # A lone group of bars has room for their names, which is easier to read than a legend.
     is_lone = len(table.columns) == 1
@@ -53,7 +53,7 @@ def figure_of(table: Table, across: str) -> go.Figure:
         figure.update_yaxes(range=[0, 1.03], tickformat=".0%")
     else:
         figure.update_layout(scattergap=0.7)  # This gap just keeps the whiskers apart.
-        # Grouped lines would start from zero, as bars do.
+        # Plotly starts the axis of grouped lines at zero, as it does for bars, so the range is set here.
         reaches = [
             (cell.value, cell.error or 0) for row in drawn for cell in row.cells if cell.value is not None
         ]

@@ -1,4 +1,4 @@
-"""A finished run as one JSON file that another installation opens. It holds no image and no weights."""
+"""A finished run as one JSON file that another installation opens. It holds no picture and no weights."""
 
 import hashlib
 from dataclasses import replace
@@ -22,7 +22,9 @@ from . import outward
 
 MAX_BYTES = 100_000_000
 MAX_TITLE = 300
-FROM_ELSEWHERE = "This run was opened from a bundle. Its figures were not computed or checked here."
+FROM_ELSEWHERE = (
+    "This run came in a file from another computer. Its figures were not computed or checked here."
+)
 
 Tally = tuple[int, int, int, int]
 
@@ -51,29 +53,26 @@ def of_run(run: store.Run) -> dict[str, Any]:
         "version": 1,
         "id": sharing.alias(run.id),
         "error": run.error.replace(run.spec.data, spec.data) or None,
-        **(
-            {"checks": reviews.of(run).answers.model_dump(mode="json")}
-            if run.report and run.report.new_site
-            else {}
-        ),
         "report": run.report and run.report.model_dump(mode="json"),
         "tallies": {
             key: [[*cell, count] for cell, count in finished_trials.tallies([key]).items()] for key in keys
         },
     }
-    owners.check_exists(run.id)  # If it has been deleted, so have its tallies.
+    if run.report and run.report.new_site:
+        fields["checks"] = reviews.of(run).answers.model_dump(mode="json")
+    owners.check_exists(run.id)  # A run that was deleted meanwhile has lost its tallies.
     return fields
 
 
 def open_file(content: bytes) -> str:
     """Adds the run to the store, unless it is there, and gives its id."""
     admission.check_bundle(len(content))
-    bundle = Bundle.from_users_file(content, "a run’s bundle", "report", MAX_BYTES)
+    bundle = Bundle.from_users_file(content, "a run’s file", "report", MAX_BYTES)
     report = bundle.report
     if bundle.status != "finished" or report is None:
-        raise LabError("This bundle’s run had not finished. Export it again once it has.")
+        raise LabError("The run in this file had not finished. Export it again once it has.")
     if not _hangs_together(bundle, report):
-        raise LabError("This bundle is damaged: its parts do not fit together. Export the run again.")
+        raise LabError("This run’s file is damaged: its parts do not fit together. Export the run again.")
     run_id = hashlib.sha256(bundle.digest().encode()).hexdigest()[:10]
 
     # Its trials get keys of their own, so that no run here reuses a result that it cannot vouch for.
@@ -109,7 +108,7 @@ def _trainings(report: Report | None) -> list[Training]:
 
 
 def _hangs_together(bundle: Bundle, report: Report) -> bool:
-    """Whatever the pages look up by name or by place must be there."""
+    """Whether everything that the pages look up by name or by position is there."""
     domains, classes = range(len(report.domain_names)), range(len(report.class_names))
     return (
         bool(report.folds)

@@ -29,7 +29,7 @@ def arguments(spec: RunSpec) -> list[str]:
             words.append(f"--{flag}" if value else f"--no-{flag}")
         else:
             parts = value if isinstance(value, tuple) else (value,)
-            # With "=", a domain whose name starts with a dash is not taken for a flag.
+            # With "=", a site whose name starts with a dash is not taken for a flag.
             words.append(f"--{flag}=" + ",".join(str(getattr(part, "text", part)) for part in parts))
     return words
 

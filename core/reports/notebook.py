@@ -6,11 +6,9 @@ Only the chart needs scripts, so the rest also shows where a notebook is not tru
 import base64
 import gzip
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
-
-import numpy as np
 
 from ..charts import grids
 from ..charts.base import PLOTLY_SCRIPT, for_browser
@@ -37,7 +35,7 @@ class View:
     verdicts: Sequence[str]
     warnings: Sequence[str] = ()
     sentences: Sequence[str] = ()
-    # Each pair is any held-out domain, and a recipe's text.
+    # Each pair is the site that was left out, if any, and a recipe's text.
     recipes: Sequence[tuple[str | None, str]] = ()
     chart: dict[str, Any] | None = None
     caption: str = ""
@@ -47,10 +45,18 @@ class View:
 
 
 def of_run(run: Run, fields: Fields) -> str:
-    assert run.report
-    if site := run.report.new_site:
-        return _html(_labelled(run.report, site, fields), fields)
-    return _html((_compared if run.spec.methods else _selected)(run, run.report), fields)
+    report = run.report
+    assert report
+    selections = ((fold.held_out_title, fold.selection) for fold in report.folds)
+    view = View(
+        verdicts=[fields["verdict"]] if report.new_site else verdicts(run, report),
+        warnings=report.warnings,
+        recipes=[(title, one.recipe.text) for title, one in selections if one and one.recipe],
+        notes=[note for note in report.notes if note not in report.warnings],
+    )
+    if site := report.new_site:
+        return _html(_labelled(view, site, fields), fields)
+    return _html((_compared if run.spec.methods else _selected)(view, run, report), fields)
 
 
 def of_fields(job: str, fields: Fields) -> str:
@@ -71,16 +77,7 @@ def _packed_plotly() -> str:
     return base64.b64encode(gzip.compress(PLOTLY_SCRIPT.read_bytes(), 6, mtime=0)).decode()
 
 
-def _of_report(report: Report) -> dict[str, Any]:
-    return {"warnings": report.warnings, "notes": [one for one in report.notes if one not in report.warnings]}
-
-
-def _recipes(report: Report) -> list[tuple[str | None, str]]:
-    selections = ((fold.held_out_title, fold.selection) for fold in report.folds)
-    return [(title, one.recipe.text) for title, one in selections if one and one.recipe]
-
-
-def _selected(run: Run, report: Report) -> View:
+def _selected(view: View, run: Run, report: Report) -> View:
     selection = report.folds[0].selection
     assert selection
     drawn = next((one for one in evidence_of(run.spec.rule, selection) if one.chart), None)
@@ -93,36 +90,24 @@ def _selected(run: Run, report: Report) -> View:
         )
         for one in sorted(run.spec.candidates, key=lambda one: one not in selection.selected)
     ]
-    return View(
-        verdicts=verdicts(run, report),
-        recipes=_recipes(report),
-        chart=for_browser(**CHARTS[drawn.chart].of(selection)) if drawn else None,
-        caption=drawn.caption if drawn else "",
-        rows=[("Candidate", "Site accuracy", "Outcome"), *rows],
-        **_of_report(report),
-    )
+    if drawn:
+        view = replace(view, chart=for_browser(**CHARTS[drawn.chart].of(selection)), caption=drawn.caption)
+    return replace(view, rows=[("Candidate", "Site accuracy", "Outcome"), *rows])
 
 
-def _compared(run: Run, report: Report) -> View:
+def _compared(view: View, run: Run, report: Report) -> View:
     table = comparison.of_run(naming.in_full(run), report)
-    return View(
-        verdicts=verdicts(run, report),
-        recipes=_recipes(report),
-        chart=for_browser(figure_of(table, "Left-out site"), table.measure, 360),
-        caption=table.caption,
-        rows=[*table.lines()],
-        **_of_report(report),
-    )
+    chart = for_browser(figure_of(table, "Left-out site"), table.measure, 360)
+    return replace(view, chart=chart, caption=table.caption, rows=[*table.lines()])
 
 
-def _labelled(report: Report, site: LabelledSite, fields: Fields) -> View:
-    return View(
-        verdicts=[fields["verdict"]],
+def _labelled(view: View, site: LabelledSite, fields: Fields) -> View:
+    return replace(
+        view,
         sentences=[*site.sentences, site.method],
         recipes=[(None, site.recipe.text)] if site.recipe else [],
         rows=_predictions(fields),
-        warnings=[*report.warnings, *_skipped(fields)],
-        notes=_of_report(report)["notes"],
+        warnings=[*view.warnings, *_skipped(fields)],
     )
 
 
@@ -149,13 +134,13 @@ def _skipped(fields: Fields) -> list[str]:
 
 
 def _audited(fields: Fields) -> View:
-    groups = fields["groups"]
-    cells = {(one["label"], one["domain"]): (one["accuracy"], f"{one['accuracy']:.0%}") for one in groups}
+    groups, description = fields["groups"], "Accuracy by site and class"
+    cells = {(one["label"], one["domain"]): one["accuracy"] for one in groups}
     rows = [(one["domain"], one["label"], f"{one['images']:,}", f"{one['accuracy']:.0%}") for one in groups]
     return View(
         verdicts=[fields["verdict"]],
         sentences=fields["findings"],
-        chart=_grid(cells, "Accuracy by site and class", top=1) if cells else None,
+        chart=for_browser(**grids.by_class_and_site(cells, ".0%", description, top=1)) if cells else None,
         caption=f"The accuracy of {fields['groups_of']}." if cells else "",
         rows=[("Site", "Class", "Pictures", "Accuracy"), *rows] if rows else [],
     )
@@ -163,11 +148,7 @@ def _audited(fields: Fields) -> View:
 
 def _inspected(fields: Fields) -> View:
     counts, classes = fields["counts"], fields["classes"]
-    cells = {
-        (name, domain): (own.get(name, 0), f"{own.get(name, 0):,}")
-        for name in classes
-        for domain, own in counts.items()
-    }
+    cells = {(name, domain): own.get(name, 0) for name in classes for domain, own in counts.items()}
     sizes = f"{counted(len(counts), 'site')} and {counted(len(classes), 'class', 'classes')}"
     rows = [(domain, f"{sum(own.values()):,}", f"{len(own):,}") for domain, own in counts.items()]
     return View(
@@ -176,25 +157,9 @@ def _inspected(fields: Fields) -> View:
             f"{sizes}."
         ],
         warnings=[*fields["warnings"], *_skipped(fields)],
-        chart=_grid(cells, "Pictures by site and class"),
+        chart=for_browser(**grids.by_class_and_site(cells, ",", "Pictures by site and class")),
         rows=[("Site", "Pictures", "Classes"), *rows],
     )
-
-
-def _grid(
-    cells: dict[tuple[str, str], tuple[float, str]], description: str, top: float | None = None
-) -> dict[str, Any]:
-    """`cells` gives a shade and a text by class and domain."""
-    classes, domains = (list(dict.fromkeys(names)) for names in zip(*cells, strict=True))
-    lines = [[cells.get((name, domain), (np.nan, "")) for domain in domains] for name in classes]
-    figure = grids.heatmap(
-        np.array([[shade for shade, _ in line] for line in lines], float),
-        [[text for _, text in line] for line in lines],
-        rows=("Class", classes),
-        columns=("Site", domains),
-        top=top,
-    )
-    return for_browser(figure, description, grids.height(len(classes)))
 
 
 VIEWS: dict[str, Callable[[Fields], View]] = {"inspect": _inspected, "audit": _audited, "predict": _predicted}

@@ -1,4 +1,4 @@
-"""A run as a report or a bundle tells of it. Those are passed on, so they hold nothing that gives access."""
+"""Reports and bundles are passed on, so the spec in them must hold nothing that gives access."""
 
 from .. import hosting
 from ..data import sharing
@@ -7,7 +7,7 @@ from ..experiments.spec import RunSpec
 
 
 def spec_of(spec: RunSpec) -> RunSpec:
-    """Whoever knows a scheduler's address can run code there, so that is left out too."""
+    """Ids become aliases. A scheduler is left out, because whoever knows its address can run code there."""
     site = spec.new_site
     return spec.but(
         data=spec.data if is_built_in(spec.data) else sharing.alias(spec.data),

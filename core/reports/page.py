@@ -7,7 +7,6 @@ from typing import Any
 import jinja2
 
 from ..causal.pictures import to_svg
-from ..charts import grids
 from ..charts.base import PLOTLY_SCRIPT, for_browser
 from ..charts.curves import learning_curves
 from ..charts.pictures import data_address
@@ -19,16 +18,16 @@ from ..errors import LabError
 from ..experiments.efforts import DESCRIPTIONS
 from ..experiments.methods import method_of
 from ..paths import ASSETS
-from ..results import comparison, tallies
+from ..results import comparison
 from ..results.labelled import ALIKE, LabelledSite
-from ..results.report import Fold, Report, Training
+from ..results.report import Fold, Report
 from ..review.wording import ABOUT_COUNTS
-from ..runs import finished_trials, naming, owners, reviews
+from ..runs import naming, owners, reviews
 from ..runs.store import Run
 from ..selection.measured_graph import CAPTION
 from ..selection.rules import evidence_of
 from ..words import duration, listing
-from . import command, outward, pictures, references, site_pictures
+from . import command, explanations, figures, outward, pictures, references
 
 PICTURED_DOMAINS, PICTURES_EACH, PICTURE_SIDE = 12, 8, 96
 LISTED_PREDICTIONS = 1000
@@ -53,6 +52,7 @@ def of_run(run: Run, *, with_pictures: bool = True) -> str:
     return template("report.html").render(
         run=replace(run, spec=spec),
         settings=naming.of_run(run),
+        about_settings=explanations.SETTINGS,
         report=report,
         question=_question(run),
         verdicts=verdicts(run, report),
@@ -117,7 +117,7 @@ def _about_site(run: Run, report: Report, site: LabelledSite, with_pictures: boo
                 one.sentence,
                 [
                     [data_address(side, PICTURE_SIDE) for side in pair]
-                    for pair in (site_pictures.pairs(run, report, one) if with_pictures else ())
+                    for pair in (pictures.pairs(run, report, one) if with_pictures else ())
                 ],
             )
             for one in site.differences or ()
@@ -156,18 +156,12 @@ def _about_fold(run: Run, report: Report, fold: Fold, with_pictures: bool) -> di
         "curves": has_curves
         and for_browser(learning_curves(fold.trainings), "Accuracy as each model trains", 380),
         "confusions": [
-            (method_of(one.method).title, _confusion(report, fold, one))
+            (method_of(one.method).title, for_browser(**figures.confusion(report, fold, one)))
             for one in fold.trainings
             if one.trials
         ],
         "details": [comparison.details(one) for one in fold.trainings],
     }
-
-
-def _confusion(report: Report, fold: Fold, training: Training) -> dict[str, Any]:
-    held_out = None if fold.held_out is None else report.domain_names.index(fold.held_out)
-    matrix = tallies.confusion(finished_trials.tallies(training.trials), len(report.class_names), held_out)
-    return for_browser(**grids.confusion(matrix, report.class_names))
 
 
 def _pictures(run: Run, report: Report) -> dict[str, list[str]]:

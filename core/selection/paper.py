@@ -61,7 +61,7 @@ class PaperRule(Rule):
     def evidence(cls, selection: Selection) -> list[Evidence]:
         caption = (
             "Each bar is a classifier that learns to name the site from augmented pictures and is tested on "
-            "untouched ones. Chance is always guessing the largest site."
+            "untouched ones. Guessing is always naming the largest site."
         )
         if selection.seeds > 1:
             caption += f" Whiskers are one standard error over {selection.seeds} repeats."

@@ -12,7 +12,7 @@ from ...core.data.images import Dataset, Pixels
 from ...core.data.splits import sample
 from ...core.preview import cautions, pictures
 from ...core.selection.guarded.graph_meter import GraphMeter
-from ..parts import gallery, link, recipes
+from ..parts import gallery, link, recipes, ui
 from ..parts.graph import measured
 from ..parts.text import plain
 from ..server import page_queue
@@ -52,7 +52,7 @@ def render() -> None:
 
 @page_queue.fragment
 def _recipe_and_effects(shown: source.Source, beside: DeltaGenerator, below: DeltaGenerator) -> None:
-    # The address goes out before the pictures, or a refresh on seeing them would lose them.
+    # The address is updated before the pictures are sent, so that a refresh at any moment brings them back.
     link.publish("augmentations", FIELDS)
     recipe, seed = st.session_state[recipes.FIELD.key], st.session_state["draw_seed"]
     with beside:
@@ -61,8 +61,7 @@ def _recipe_and_effects(shown: source.Source, beside: DeltaGenerator, below: Del
     page_queue.let_browser_draw()
     builder.edit()
     with beside:
-        # This container is always there, so that what follows keeps its place.
-        with st.container():
+        with ui.slot():
             for caution in _cautions(shown, recipe):
                 st.warning(plain(caution))
         _sweep(shown, recipe, seed)
@@ -74,10 +73,7 @@ def _recipe_and_effects(shown: source.Source, beside: DeltaGenerator, below: Del
 
 def _graph(dataset: Dataset, recipe: Recipe) -> None:
     # Measuring takes several times as long as all else that follows a slider, so a class finds it folded.
-    box = st.expander(
-        "How the sites differ, as a graph", not hosting.limits(), key="site_graph_open", on_change="rerun"
-    )
-    if box.open:
+    if box := ui.fold("How the sites differ, as a graph", "site_graph_open", expanded=not hosting.limits()):
         with box:
             found = _meter(dataset.fingerprint, dataset).under(recipe)
             measured.show(found, st.session_state["data"], dataset, builder.add)
@@ -90,7 +86,7 @@ def _meter(fingerprint: str, _dataset: Dataset) -> GraphMeter:
 
 
 def _draws(shown: source.Source, recipe: Recipe, seed: int) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with ui.row():
         st.markdown(f"Each original (framed), then {DRAWS} draws of it.", width="stretch")
         st.button("Draw again", icon=":material/casino:", on_click=_advance, args=["draw_seed"])
         if shown.dataset and st.button("Other pictures", icon=":material/image:"):
@@ -101,9 +97,8 @@ def _draws(shown: source.Source, recipe: Recipe, seed: int) -> None:
         variants = pictures.draws_of(
             picture, recipe, DRAWS, seed * len(shown.pictures) + place, shown.examples
         )
-        tiles = [gallery.Tile(picture, "original", marked=True)]
-        rows.append(gallery.Row(title, [*tiles, *map(gallery.Tile, variants)]))
-    gallery.show(rows, key="draws")
+        rows.append((title, [picture, *variants]))
+    gallery.show_draws(rows, key="draws")
 
 
 def _advance(key: str) -> None:
@@ -128,8 +123,7 @@ def _checked_pictures(fingerprint: str, _dataset: Dataset) -> Pixels:
 
 def _sweep(shown: source.Source, recipe: Recipe, seed: int) -> None:
     steps = [step for step in recipe.steps if step.range]
-    box = st.expander("Sweep one picture across each range", key="sweep_open", on_change="rerun")
-    if not box.open:
+    if not (box := ui.fold("Sweep one picture across each range", "sweep_open")):
         return
     with box:
         if not steps:
@@ -137,14 +131,8 @@ def _sweep(shown: source.Source, recipe: Recipe, seed: int) -> None:
             return
         choices = dict(shown.pictures)
         picture = choices[st.selectbox("Picture", choices, width=240)]
-        rows = [
-            gallery.Row(
-                step.augmentation.title,
-                [
-                    gallery.Tile(*one)
-                    for one in pictures.sweep(picture, step, SWEEP_STEPS, seed, shown.examples)
-                ],
-            )
-            for step in steps
-        ]
+        rows = []
+        for step in steps:
+            swept = pictures.sweep(picture, step, SWEEP_STEPS, seed, shown.examples)
+            rows.append(gallery.Row(step.augmentation.title, [gallery.Tile(*one) for one in swept]))
         gallery.show(rows, key="sweep")

@@ -6,15 +6,13 @@ import streamlit as st
 
 from ...core.augment.recipe import NONE, Recipe
 from ...core.data.images import Dataset
-from ...core.errors import LabError
 from ...core.experiments.methods import SDA
 from ...core.experiments.spec import RunSpec
 from ...core.runs import launch, scoreboard, store
 from ...core.runs.scoreboard import MOST_ATTEMPTS
-from ..parts import hold_out, link
+from ..parts import hold_out, link, ui
 from ..parts import scoreboard as drawing
 from ..parts.run import polling, run_panel
-from ..parts.text import plain
 
 
 def _tried(text: str) -> list[str]:
@@ -31,30 +29,21 @@ def show(data: str, dataset: Dataset, recipe: Recipe) -> None:
     row = st.container(horizontal=True, vertical_alignment="bottom")
     with row.container(width=220):
         site = hold_out.pick_hold_out(dataset, (), key="hold_out", rather=dataset.domain_names[-1])
-    asked = (
-        [recipe.text] if row.button("Try this recipe", type="primary", icon=":material/play_arrow:") else []
-    )
-    asked += [SDA] if row.button("Let SDA choose", icon=":material/auto_fix_high:") else []
-    if st.session_state["tried"] and row.button("Clear the board", type="tertiary"):
-        st.session_state["tried"] = []
-    tried = st.session_state["tried"] = [*dict.fromkeys([*st.session_state["tried"], *asked])][
-        -MOST_ATTEMPTS:
-    ]
+    with row:
+        asked = [recipe.text] if ui.start("Try this recipe") else []
+        asked += [SDA] if st.button("Let SDA choose", icon=":material/auto_fix_high:") else []
+        if st.session_state["tried"] and st.button("Clear the board", type="tertiary"):
+            st.session_state["tried"] = []
+    tried = [*dict.fromkeys([*st.session_state["tried"], *asked])][-MOST_ATTEMPTS:]
+    st.session_state["tried"] = tried
     specs = [scoreboard.spec(data, site, [name]) for name in dict.fromkeys([NONE, *tried]) if tried]
     missing = [spec for spec in specs if not _run_of(spec, dataset)]
-    # The container is always there, so that the charts below keep their place.
-    with st.container():
+    with ui.slot(), ui.problems(st.warning):
         if asked or (missing and st.button("Train the attempts that have no bar here yet")):
-            try:
-                for spec in missing:
-                    launch.submit(spec, reuse=True)
-            except LabError as error:
-                st.warning(plain(str(error)))
-    polling.follow(
-        lambda: [run for spec in specs if (run := _run_of(spec, dataset))],
-        list,
-        partial(_draw, dataset, site),
-    )
+            for spec in missing:
+                launch.submit(spec, reuse=True)
+    draw = partial(_draw, dataset, site)
+    polling.follow(lambda: [run for spec in specs if (run := _run_of(spec, dataset))], list, draw)
 
 
 def _run_of(spec: RunSpec, dataset: Dataset) -> store.Run | None:
@@ -68,7 +57,7 @@ def _draw(dataset: Dataset, site: str, runs: list[store.Run]) -> None:
         return
     board = scoreboard.attempts(runs)
     drawing.bars(board, dataset, site)
-    with st.container():
+    with ui.slot():
         for run in [one for one in runs if one.status in store.ACTIVE][:1]:
             run_panel.show_state(run)
         for run in [one for one in runs if one.status in store.RESUMABLE][:1]:
@@ -76,7 +65,4 @@ def _draw(dataset: Dataset, site: str, runs: list[store.Run]) -> None:
             run_panel.resume_button(run.id)
     drawing.details(board, dataset)
     if any(one.scored for one in board):
-        table = partial(scoreboard.as_csv, board, site)
-        st.download_button(
-            "The board (CSV)", table, "scoreboard.csv", icon=":material/download:", on_click="ignore"
-        )
+        ui.download("The board (CSV)", partial(scoreboard.as_csv, board, site), "scoreboard.csv")

@@ -1,6 +1,7 @@
-"""The recipe editor. The recipe in the session is the one truth, and the widgets follow it."""
+"""The recipe editor. The recipe is kept in the session, and the widgets are set from it."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import streamlit as st
 
 from ...core.augment.catalogue import ALSO_CALLED, CATALOGUE
 from ...core.augment.recipe import MAX_STEPS, Recipe, Step
-from ..parts import strength
+from ..parts import strength, ui
 from ..parts.recipes import FIELD
 from ..parts.text import plain
 
@@ -33,38 +34,18 @@ def edit() -> None:
 
 def _step(place: int, step: Step) -> None:
     entry, order = step.augmentation, _order()
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with ui.row():
         st.markdown(f"**{place + 1}\\. {plain(entry.title)}**", width="stretch")
+        button = partial(st.button, type="tertiary", args=[place, order])
         if place:
-            st.button(
-                "Up",
-                icon=":material/arrow_upward:",
-                type="tertiary",
-                key=f"up_{place}_{order}",
-                on_click=_lift,
-                args=[place, order],
-            )
-        st.button(
-            "Remove",
-            icon=":material/close:",
-            type="tertiary",
-            key=f"remove_{place}_{order}",
-            on_click=_remove,
-            args=[place, order],
-        )
+            button("Up", icon=":material/arrow_upward:", key=f"up_{place}_{order}", on_click=_lift)
+        button("Remove", icon=":material/close:", key=f"remove_{place}_{order}", on_click=_remove)
     st.caption(plain(entry.simulates))
     if entry.strength:
         strength.range_slider(entry.strength, **_following(place, step, "range"))
-    if entry.is_kept_in_use:
-        return
-    st.slider(
-        "Share of pictures it is applied to",
-        0.0,
-        1.0,
-        step=0.05,
-        format="percent",
-        **_following(place, step, "probability"),
-    )
+    if not entry.is_kept_in_use:
+        tied = _following(place, step, "probability")
+        st.slider("Share of pictures it is applied to", 0.0, 1.0, step=0.05, format="percent", **tied)
 
 
 def _following(place: int, step: Step, field: str) -> dict[str, Any]:

@@ -6,13 +6,12 @@ from ...core.augment import albumentations_export
 from ...core.augment.export import torchvision_code
 from ...core.augment.recipe import Recipe
 from ...core.data.images import Dataset
-from ..parts import recipes
+from ..parts import recipes, ui
 from ..parts.text import plain
 
 
 def take_away(dataset: Dataset | None, recipe: Recipe) -> None:
-    box = st.expander("Share, save, open or export this recipe", key="take_away_open", on_change="rerun")
-    if not box.open:
+    if not (box := ui.fold("Share, save, open or export this recipe", "take_away_open")):
         return
     channels, side = (dataset.channels, dataset.side) if dataset else (3, albumentations_export.USUAL_SIDE)
     code, refusal = torchvision_code(recipe, channels), albumentations_export.refusal(recipe)
@@ -22,15 +21,9 @@ def take_away(dataset: Dataset | None, recipe: Recipe) -> None:
             "This page’s address holds the recipe, the pictures and the scoreboard. Copy it to share."
         )
         with st.container(horizontal=True):
-            st.download_button("Recipe (JSON)", recipe.to_file(), "recipe.json", icon=":material/download:")
-            st.download_button("torchvision code", code, "recipe.py", icon=":material/download:")
-            st.download_button(
-                "Albumentations code",
-                other,
-                "recipe_albumentations.py",
-                icon=":material/download:",
-                disabled=bool(refusal),
-            )
+            ui.download("Recipe (JSON)", recipe.to_file(), "recipe.json")
+            ui.download("torchvision code", code, "recipe.py")
+            ui.download("Albumentations code", other, "recipe_albumentations.py", disabled=bool(refusal))
         if refusal:
             st.caption(plain(refusal))
         recipes.open_file()

@@ -36,7 +36,7 @@ class Source:
 
     @property
     def examples(self) -> list[Pixels]:
-        """A fitted step borrows from the pictures on show, which come from every domain."""
+        """A fitted step borrows from the pictures on show, which come from every site."""
         return [picture for _, picture in self.pictures]
 
 
@@ -51,8 +51,7 @@ def pick() -> Source:
             st.button(
                 "Back to a data set",
                 icon=":material/undo:",
-                on_click=st.session_state.update,
-                args=[{"dropped": []}],
+                on_click=lambda: st.session_state.update(dropped=[]),
             )
         else:
             data = datasets.pick()
@@ -78,13 +77,12 @@ def pick() -> Source:
 
 
 def _one_of(dataset: Dataset, domain: str) -> tuple[str, Pixels]:
-    """Of the same class in every domain that has it, so that the rows differ by domain alone."""
+    """The class is the same at every site that has it, so that the rows differ by their site alone."""
     seed = st.session_state["picture_seed"]
     images = dataset.training_images([domain])
     same_class = images[images.labels == (seed + 4) % len(dataset.class_names)]
-    return dataset.domain_title(domain), showcase(
-        same_class if len(same_class) else images, 1, seed
-    ).pixels()[0]
+    shown = showcase(same_class if len(same_class) else images, 1, seed)
+    return dataset.domain_title(domain), shown.pixels()[0]
 
 
 def _keep_dropped() -> None:

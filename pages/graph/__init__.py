@@ -3,7 +3,7 @@
 import streamlit as st
 
 from ...core.causal import pictures
-from ..parts import link, navigation
+from ..parts import link, navigation, ui
 from ..parts.graph import drawing as shared
 from ..parts.graph import editor, graph_files
 from ..parts.graph.columns import wide_and_narrow
@@ -29,28 +29,27 @@ Adjustment sets are for the effect of an **exposure** on an **outcome**. Until y
 the site and the class.
 """
 QUESTIONS = {"shortcut": "Shortcuts", "adjustment": "Adjustment sets"}
-FIELDS = world.FIELDS | {"question": link.Field("graph_question", "shortcut", link.one_of(*QUESTIONS))}
+FIELDS = world.FIELDS | {
+    "question": link.choice("graph_question", "Question", QUESTIONS, st.segmented_control)
+}
 
 
 def render() -> None:
     st.title("Where could a model take a shortcut?", anchor=False)
-    problems = st.container()
-    with problems:
+    with (problems := ui.slot()):
         graph_files.follow_link()
         link.adopt("graph", FIELDS)
         drawing = shared.current()
     graph, is_adjusting = drawing.graph, st.session_state["graph_question"] == "adjustment"
     highlighter = adjusting.highlight if is_adjusting else pictures.shortcuts
 
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with ui.row():
         graph_files.examples(graph)
         graph_files.open_menu()
         graph_files.save_menu(graph, highlighter(graph))
         graph_files.share_menu(graph)
         st.popover("Help", icon=":material/help:").markdown(HOW_TO)
-        st.page_link(
-            navigation.page("simulator"), label="Simulate this graph", icon=":material/arrow_forward:"
-        )
+        navigation.link_to("simulator", "Simulate this graph", "arrow_forward")
         st.markdown("[Generate pictures ↓](#images)", width="content")
     with problems:
         shared.show_problem()
@@ -60,16 +59,7 @@ def render() -> None:
     with canvas:
         editor.editor(drawing, highlighter)
     with side:
-        st.segmented_control(
-            "Question",
-            QUESTIONS,
-            format_func=QUESTIONS.__getitem__,
-            required=True,
-            key="graph_question",
-            label_visibility="collapsed",
-            width="stretch",
-            persist_state="session",
-        )
+        FIELDS["question"].show(required=True, label_visibility="collapsed", width="stretch")
         if is_adjusting:
             adjusting.show(graph)
         else:

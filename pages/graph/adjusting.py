@@ -72,9 +72,8 @@ def _pick(graph: Graph, mark: Mark) -> None:
     st.session_state[key] = marked[0] if len(marked) == 1 else None
 
     def move() -> None:
-        drawing = shared.current()
-        if (name := st.session_state[key]) and [name] != drawing.graph.marked(mark):
-            shared.attempt(lambda: drawing.edit(edits.move_mark(drawing.graph, mark, name)))
+        if (name := st.session_state[key]) and [name] != shared.current().graph.marked(mark):
+            shared.change(lambda graph: edits.move_mark(graph, mark, name))
 
     st.selectbox(
         LABELS[mark],

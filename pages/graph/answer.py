@@ -6,7 +6,7 @@ from ...core.causal.adjustment import MAX_INDEPENDENCES, implied_independences
 from ...core.causal.analysis import Analysis, analyse, independence
 from ...core.causal.graph import Graph
 from ...core.causal.open_paths import Path, spell
-from ...core.errors import LabError
+from ..parts import ui
 from ..parts.text import plain
 
 LINES_IN_VIEW = 4
@@ -69,13 +69,9 @@ def independence_question(graph: Graph) -> None:
     first = left.selectbox("Is", names, names.index(usual[0]))
     second = right.selectbox("independent of", names, names.index(usual[1]))
     given = st.multiselect("given", names, placeholder="nothing else", help="Nodes whose values are known.")
-    try:
-        sentence = independence(graph, first, second, given).answer
-    except LabError as error:
-        sentence = str(error)
-    st.container(key="independence").markdown(plain(sentence))
-    box = st.expander("What the graph implies about independence", key="implied", on_change="rerun")
-    if box.open:
+    with st.container(key="independence"), ui.problems(st.markdown):
+        st.markdown(plain(independence(graph, first, second, given).answer))
+    if box := ui.fold("What the graph implies about independence", "implied"):
         with box:
             _implied(graph)
 

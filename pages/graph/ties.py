@@ -1,7 +1,5 @@
 """Ties the drawn graph to a data set and its features to augmentations, and leads to that recipe."""
 
-from functools import partial
-
 import streamlit as st
 
 from ...core.augment.catalogue import CATALOGUE
@@ -10,7 +8,7 @@ from ...core.causal import edits
 from ...core.causal.analysis import analyse
 from ...core.causal.graph import Graph
 from ...core.data import catalogue
-from ..parts import navigation
+from ..parts import navigation, ui
 from ..parts.graph import drawing as shared
 from ..parts.text import plain
 
@@ -23,12 +21,8 @@ def show(graph: Graph) -> None:
         Recipe.parse(node.augmentation) for node in wanted if node.augmentation in CATALOGUE
     )
     if recipe.steps and graph.data in titles:
-        st.page_link(
-            navigation.page("augmentations"),
-            label=plain(f"Try {recipe.title.lower()} on {titles[graph.data]}"),
-            icon=":material/leaderboard:",
-            query_params={"data": graph.data, "recipe": recipe.text},
-        )
+        label = plain(f"Try {recipe.title.lower()} on {titles[graph.data]}")
+        navigation.link_to("augmentations", label, "leaderboard", data=graph.data, recipe=recipe.text)
     with st.expander("Tie this graph to pictures", icon=":material/link:"):
         _choose("The pictures that it is about", titles, graph.data, None)
         steps = {name: one.title for name, one in CATALOGUE.items()}
@@ -37,12 +31,9 @@ def show(graph: Graph) -> None:
 
 
 def _choose(label: str, titles: dict[str, str], now: str, node: str | None) -> None:
-    def tie() -> None:
-        drawing, chosen = shared.current(), st.session_state[label] or ""
-        graph = drawing.graph
-        drawing.edit(edits.change_node(graph, node, augmentation=chosen) if node else graph.but(data=chosen))
+    def tied(graph: Graph) -> Graph:
+        chosen = st.session_state[label] or ""
+        return edits.change_node(graph, node, augmentation=chosen) if node else graph.but(data=chosen)
 
     st.session_state[label] = now if now in titles else None
-    st.selectbox(
-        plain(label), titles, None, titles.__getitem__, key=label, on_change=partial(shared.attempt, tie)
-    )
+    ui.choose(plain(label), titles, index=None, key=label, on_change=shared.change, args=[tied])

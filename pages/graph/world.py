@@ -1,4 +1,4 @@
-"""Turns the drawn graph into images: a world whose answer is known."""
+"""Turns the drawn graph into pictures: a world whose answer is known."""
 
 from typing import Any
 
@@ -6,59 +6,52 @@ import streamlit as st
 
 from ...core.augment.catalogue import CATALOGUE, PAPER
 from ...core.causal import edits
-from ...core.causal.graph import Graph, Look, Node
+from ...core.causal.graph import Graph, Node
 from ...core.data.worlds import generate, saved
 from ...core.data.worlds.looks import LOOKS
 from ...core.data.worlds.world import World
-from ...core.errors import LabError
 from ...core.words import listing
-from ..parts import datasets, gallery, link, navigation
+from ..parts import datasets, gallery, link, navigation, ui
 from ..parts.graph import drawing as shared
 from ..parts.text import plain
 
 NOTHING = "nothing"
-# Each slider has a label, a lowest value, a highest value and a step.
-SLIDERS: dict[str, tuple[str, Any, Any, Any]] = {
-    "confounding": ("Confounding", 0.0, 1.0, 0.01),
-    "effect": ("How different the looks are", 0.1, 1.5, 0.05),
-    "classes": ("Kinds of digit", 2, 10, 1),
-    "images_per_domain": ("Pictures of each site", 10, 2000, 10),
-}
-HELP = {
-    "confounding": (
-        "How closely the site and the class follow their causes. At 0, every site has the same digits."
-    )
-}
-FIELDS = {
-    name: link.Field(f"world_{name}", type(step)(World.model_fields[name].default), link.number(low, high))
-    for name, (_, low, high, step) in SLIDERS.items()
-}
+LOOK_TITLES: dict[str, str] = {name: look.title for name, look in LOOKS.items()}
+
+
+def _slider(
+    name: str, label: str, low: float, high: float, step: float, **options: Any
+) -> tuple[str, link.Field]:
+    default = type(step)(World.model_fields[name].default)
+    return name, link.amount(f"world_{name}", label, default, (low, high), st.slider, step=step, **options)
+
+
+CONFOUNDING = "How closely the site and the class follow their causes. At 0, every site has the same digits."
+FIELDS = dict(
+    [
+        _slider("confounding", "Confounding", 0.0, 1.0, 0.01, help=CONFOUNDING),
+        _slider("effect", "How different the looks are", 0.1, 1.5, 0.05),
+        _slider("classes", "Kinds of digit", 2, 10, 1),
+        _slider("images_per_domain", "Pictures of each site", 10, 2000, 10),
+    ]
+)
 
 
 def show(graph: Graph) -> None:
     st.subheader("What would its pictures look like?", anchor="images")
-    box = st.expander(
-        "Let this graph generate a data set",
-        expanded=st.session_state.setdefault(
-            "world_in_link", any(name in st.query_params for name in FIELDS)
-        ),
-        icon=":material/image:",
-        key="world_open",
-        on_change="rerun",
+    is_linked = st.session_state.setdefault("world_in_link", any(name in st.query_params for name in FIELDS))
+    box = ui.fold(
+        "Let this graph generate a data set", "world_open", expanded=is_linked, icon=":material/image:"
     )
-    if not box.open:
+    if not box:
         return
-    with box:
-        controls, pictures = st.columns([2, 3], gap="large")
-        with controls:
-            st.markdown("The class chooses a handwritten digit. Say what else each feature looks like.")
-            _bindings(graph)
-            settings = _settings()
-        try:
-            world = World.checked(graph=graph, **settings)
-        except LabError as error:
-            pictures.info(plain(str(error)))
-            return
+    controls, pictures = box.columns([2, 3], gap="large")
+    with controls:
+        st.markdown("The class chooses a handwritten digit. Say what else each feature looks like.")
+        _bindings(graph)
+        settings = {name: field.show() for name, field in FIELDS.items()}
+    with box, ui.problems(pictures.info):
+        world = World.checked(graph=graph, **settings)
         with pictures:
             datasets.show_samples(generate.of_digits(world, 0), "test")
             st.caption(
@@ -75,13 +68,9 @@ def _bindings(graph: Graph) -> None:
     for node in features:
         key = f"shows_{node.name}"
         st.session_state[key] = node.shows or NOTHING
-        st.selectbox(
-            plain(node.called[0].upper() + node.called[1:] if node.description else node.name),
-            [NOTHING, *LOOKS],
-            format_func=lambda look: LOOKS[look].title if look in LOOKS else "No look of its own",
-            key=key,
-            on_change=_bind,
-            args=[node, key],
+        label = plain(node.called[0].upper() + node.called[1:] if node.description else node.name)
+        ui.choose(
+            label, {NOTHING: "No look of its own"} | LOOK_TITLES, key=key, on_change=_bind, args=[node, key]
         )
     if not features:
         st.caption("Give a node the role “feature” to bind it to a look.")
@@ -89,17 +78,7 @@ def _bindings(graph: Graph) -> None:
 
 def _bind(node: Node, key: str) -> None:
     look = None if st.session_state[key] == NOTHING else st.session_state[key]
-    drawing = shared.current()
-    shared.attempt(lambda: drawing.edit(edits.change_node(drawing.graph, node.name, shows=look)))
-
-
-def _settings() -> dict[str, Any]:
-    return {
-        name: st.slider(
-            label, low, high, step=step, key=FIELDS[name].key, persist_state="session", help=HELP.get(name)
-        )
-        for name, (label, low, high, step) in SLIDERS.items()
-    }
+    shared.change(lambda graph: edits.change_node(graph, node.name, shows=look))
 
 
 def _truth(world: World) -> str:
@@ -115,20 +94,14 @@ def _truth(world: World) -> str:
 
 def _hand_over(world: World) -> None:
     with st.container(horizontal=True):
-        if st.button("Run SDA on this world", type="primary", icon=":material/play_arrow:"):
+        if ui.start("Run SDA on this world"):
             address = {"data": saved.keep(world).id}
             if not set(world.planted) <= {entry.name for entry in PAPER}:
                 address["candidates"] = "paper,blur,noise"
-            st.switch_page(navigation.page("select"), query_params=address)
+            navigation.go("select", **address)
         if st.button("Try augmentations on it", icon=":material/auto_fix_high:"):
-            st.switch_page(navigation.page("augmentations"), query_params={"data": saved.keep(world).id})
-        st.download_button(
-            "Save as a file",
-            world.to_file(),
-            saved.file_name(world),
-            icon=":material/download:",
-            on_click="ignore",
-        )
+            navigation.go("augmentations", data=saved.keep(world).id)
+        ui.download("Save as a file", world.to_file(), saved.file_name(world))
 
 
 def _figure_3(world: World) -> None:
@@ -140,16 +113,11 @@ def _figure_3(world: World) -> None:
     from ...core.preview.equivariance import square
 
     with st.container(horizontal=True):
-        looks: list[Look] = list(world.looks.values())
-        look = st.selectbox("Intervene on", looks, format_func=lambda look: LOOKS[look].title)
+        look = ui.choose("Intervene on", {look: LOOK_TITLES[look] for look in world.looks.values()})
         matching = LOOKS[look].undone_by
-        others = [name for name in CATALOGUE if name != matching]
-        other = st.selectbox(
-            "An augmentation that does not match",
-            others,
-            others.index("hue" if look == "rotation" else "rotation"),
-            format_func=lambda name: CATALOGUE[name].title,
-        )
+        others = {name: one.title for name, one in CATALOGUE.items() if name != matching}
+        usual = [*others].index("hue" if look == "rotation" else "rotation")
+        other = ui.choose("An augmentation that does not match", others, index=usual)
         digit = st.selectbox("Digit", range(10), 7)
     squares = {name: square(look, name, digit) for name in (matching, other)}
     rows = [

@@ -1,15 +1,15 @@
 """Writing a lesson without a file. Every change is kept in a draft, until that is saved or discarded."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from ...core.errors import LabError
 from ...core.lessons import shelf, votes
 from ...core.lessons.lesson import MAX_STEPS, Draft, Step
 from ...core.words import counted
+from ..parts import ui
 from ..parts.text import plain
 from . import address, reader, sharing, step_form, step_sources
 from .address import Unopened, go
@@ -33,7 +33,7 @@ def preview() -> None:
     if not draft.step:
         raise Unopened("This lesson has no step to preview yet.")
     number = address.step_number(draft)
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with ui.row():
         go("Back to the editor", "edit", {"edit": name, "step": number})
         st.caption("This is a preview of your draft, as a student will see it.", width="content")
     reader.show(draft, number, {"edit": name, "preview": "1"}, lambda _: reader.onward_link(draft))
@@ -45,7 +45,7 @@ def show() -> None:
     revision, known = st.session_state.get("draft_revision", (0, None))
     revision += known != (name, draft)
     st.title("Write a lesson" if name == shelf.NEW else "Edit a lesson", anchor=False)
-    actions, notices = st.container(horizontal=True, vertical_alignment="center"), st.container()
+    actions, notices = ui.row(), st.container()
     outline, form = st.columns([2, 3], gap="large")
     typed = draft.but(
         title=outline.text_input("Title of the lesson", draft.title, key=f"lesson_title_{revision}"),
@@ -59,30 +59,22 @@ def show() -> None:
             typed = typed.but(step=[*draft.step[:place], step, *draft.step[place + 1 :]])
         else:
             st.info("This lesson has no step yet. Add its first from one of your graphs, recipes or runs.")
-    with _problems_in(notices):
+    with ui.problems(notices.error):
         if typed != draft:
             shelf.keep_draft(name, typed)
             draft = typed
     # If the draft could not be written, the fields keep their keys, and with them what was typed.
     st.session_state["draft_revision"] = revision, (name, draft)
-    with outline, _problems_in(notices):
+    with outline, ui.problems(notices.error):
         _outline(name, typed, place, revision)
     with notices, suppress(LabError):  # Votes that cannot be read do not stand in the way of editing.
         _warn_of_lost_votes(name, typed)
-    with actions, _problems_in(notices):
+    with actions, ui.problems(notices.error):
         _actions(name, typed, place)
     # This comes last, because it may have to wait for a data set or for torch.
     if typed.step:
         with form.container():
             step_form.show_outcome(typed.step[place])
-
-
-@contextmanager
-def _problems_in(place: DeltaGenerator) -> Iterator[None]:
-    try:
-        yield
-    except LabError as error:
-        place.error(plain(str(error)))
 
 
 def _warn_of_lost_votes(name: str, draft: Draft) -> None:

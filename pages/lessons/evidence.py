@@ -10,28 +10,26 @@ from ...core import hosting, palette
 from ...core.augment.recipe import Recipe
 from ...core.charts.base import blank, chart_text
 from ...core.charts.curves import learning_curves
-from ...core.charts.selections import CHARTS
 from ...core.data.images import Dataset
 from ...core.data.names import BLOOD
 from ...core.lessons import answers, preparation
 from ...core.lessons.answers import Answer
 from ...core.lessons.lesson import REAL, Step
+from ...core.reports import pictures
 from ...core.results.report import Report
 from ...core.runs import launch, owners, store
 from ...core.runs.scoreboard import attempts
 from ...core.selection.paper import PaperRule
 from ...core.selection.rules import rule_of
 from ...core.words import duration
-from ..parts import chart, datasets, gallery, scoreboard
+from ..parts import chart, datasets, gallery, scoreboard, ui
 from ..parts.graph import charts, editor
-from ..parts.run import polling, run_panel
+from ..parts.run import polling, run_panel, run_selection
 from ..parts.text import plain
-
-RECIPE_DRAWS = 7
 
 
 def before(step: Step) -> None:
-    """Nothing here gives the answer away."""
+    """Shows what the question is about, without giving the answer away."""
     if not step.trains:
         editor.still(step.treated, key=step.digest(), marks_paths=False)
         return
@@ -54,16 +52,7 @@ def before(step: Step) -> None:
 
 
 def _recipe(dataset: Dataset, recipe: Recipe) -> None:
-    from ...core.preview import pictures  # This loads torch, which no other step needs.
-
-    rows = [
-        gallery.Row(
-            dataset.domain_title(dataset.domain_names[domain]),
-            [gallery.Tile(original, marked=True), *map(gallery.Tile, draws)],
-        )
-        for domain, (original, *draws) in pictures.on_each_domain(dataset.pool, recipe, RECIPE_DRAWS).items()
-    ]
-    gallery.show(rows, key="lesson_recipe")
+    gallery.show_draws(pictures.augmented(dataset, dataset.domain_names, recipe).items(), key="lesson_recipe")
     st.caption(plain(f"Each original (framed), and then random draws of: {recipe.title.lower()}."))
 
 
@@ -110,8 +99,7 @@ def _own_run(run_id: str) -> store.Run:
 
 
 def _watch(step: Step, say: Callable[[Answer], None], run: store.Run) -> None:
-    # This container is always there, so that the chart keeps its place.
-    with st.container():
+    with ui.slot():
         run_panel.show_state(run)
         if run.status in store.RESUMABLE:
             run_panel.resume_button(run.id)
@@ -134,5 +122,4 @@ def _draw_run(step: Step, report: Report) -> None:
     elif selection and step.run:
         rule = PaperRule if step.ask == "paper-selection" else rule_of(step.run.rule)
         if shown := next((one for one in rule.evidence(selection) if one.chart), None):
-            chart.show(**CHARTS[shown.chart].of(selection), key=f"lesson_{shown.chart}")
-            st.caption(plain(shown.caption))
+            run_selection.show_chart(shown, selection)

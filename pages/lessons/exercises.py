@@ -5,11 +5,10 @@ from functools import lru_cache
 
 import streamlit as st
 
-from ...core.errors import LabError
 from ...core.lessons.exercises.catalogue import EXERCISES
 from ...core.lessons.exercises.exercise import Exercise
 from ...core.words import listing
-from ..parts import gallery, link
+from ..parts import gallery, link, ui
 from ..parts.graph import editor
 from ..parts.text import plain
 from . import terms
@@ -65,10 +64,8 @@ def show() -> None:
 def _seed() -> int:
     """An address without a seed is given one, so that copying it always shares this very exercise."""
     if "seed" in st.query_params:
-        try:
+        with ui.problems(st.warning, "Part of this link (seed) was left out."):
             return link.whole_number(0, MAX_SEED)(st.query_params["seed"])
-        except LabError as error:
-            st.warning(plain(f"Part of this link (seed) was left out. {error}"))
     st.query_params["seed"] = str(seed := secrets.randbelow(10_000))
     return seed
 

@@ -13,7 +13,8 @@ from ...core.lessons.exercises.catalogue import EXERCISES
 from ...core.lessons.lesson import Lesson
 from ...core.runs import launch, store
 from ...core.words import counted
-from ..parts.run import polling
+from ..parts import ui
+from ..parts.run import polling, run_panel
 from ..parts.text import plain
 from . import sharing
 from .address import go
@@ -24,13 +25,12 @@ def show() -> None:
     st.title("Why do models fail somewhere new?", anchor=False)
     st.markdown("Each lesson takes about five minutes, and assumes only the ones before it.")
     if (slide := projector.current()) and not hosting.leads_class():
-        with st.container(horizontal=True, vertical_alignment="center"):
+        with ui.row():
             st.info(
                 plain(f"Your teacher is presenting “{slide.lesson.title}”."), icon=":material/co_present:"
             )
             go("Join and vote", "how_to_vote", {"vote": 1}, primary=True)
-    # In a container of its own, the list can grow without closing the menu that added to it.
-    with st.container():
+    with ui.slot():
         for problem, path in problems.items():
             if shelf.may_delete(path):
                 _damaged(problem, path)
@@ -39,7 +39,7 @@ def show() -> None:
     st.header("Exercises", anchor=False)
     st.markdown("The computer makes a new one each time, marks it, and shows why.")
     for name, kind in EXERCISES.items():
-        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        with ui.row(border=True):
             _about(kind.title, kind.summary)
             go("Practise", "quiz", {"exercise": name}, key=f"practise_{name}")
     _for_teachers()
@@ -53,7 +53,7 @@ def _about(title: str, summary: str) -> DeltaGenerator:
 
 
 def _damaged(problem: str, path: Path) -> None:
-    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+    with ui.row(border=True):
         st.markdown(f":red-badge[Damaged] {plain(problem)}", width="stretch")
         with st.popover("Delete", icon=":material/delete:", key=f"damaged_{path.name}"):
             _offer_deleting(path)
@@ -66,35 +66,30 @@ def _offer_deleting(path: Path) -> None:
 
 
 def _row(place: int, name: str, lesson: Lesson) -> None:
-    with st.container(border=True, horizontal=True, vertical_alignment="center", key=f"lesson_row_{place}"):
+    with ui.row(border=True, key=f"lesson_row_{place}"):
         unsaved = " It has unsaved changes." if shelf.has_draft(name) else ""
         with _about(
             f"{place}. {lesson.title}", f"{lesson.summary} {counted(len(lesson.step), 'step')}.{unsaved}"
         ):
             if hosting.leads_class() and any(step.trains for step in lesson.step):
-                _preparation(name, lesson)
+                with ui.problems(st.caption):
+                    polling.follow(
+                        partial(preparation.runs_of, lesson), list, partial(_readiness, name, lesson)
+                    )
         go("Begin", "play_arrow", {"lesson": name}, primary=place == 1, key=f"begin_{place}")
         if hosting.leads_class():
             go("Present", "co_present", {"lesson": name, "present": 1}, key=f"present_{place}")
         if hosting.leads_class() or name in shelf.own_files():
-            menu = st.popover("More", key=f"more_{name}", on_change="rerun")
-            if menu.open:
-                with menu, st.container(width=420):
-                    _more(name, lesson)
+            _more(name, lesson)
 
 
 def _more(name: str, lesson: Lesson) -> None:
-    go("Edit", "edit", {"edit": name}, key=f"edit_{name}")
-    sharing.offer(name, lesson)
-    if path := shelf.own_files().get(name):
-        _offer_deleting(path)
-
-
-def _preparation(name: str, lesson: Lesson) -> None:
-    try:
-        polling.follow(partial(preparation.runs_of, lesson), list, partial(_readiness, name, lesson))
-    except LabError as error:
-        st.caption(plain(str(error)))
+    if menu := ui.menu("More", None, f"more_{name}"):
+        with menu:
+            go("Edit", "edit", {"edit": name}, key=f"edit_{name}")
+            sharing.offer(name, lesson)
+            if path := shelf.own_files().get(name):
+                _offer_deleting(path)
 
 
 def _readiness(name: str, lesson: Lesson, runs: list[store.Run | None]) -> None:
@@ -103,9 +98,8 @@ def _readiness(name: str, lesson: Lesson, runs: list[store.Run | None]) -> None:
         st.caption(":material/bolt: Prepared: no step makes a class wait.")
     elif all(runs):
         launch.ensure_worker()
-        share = sum(run.report.progress.share_done for run in runs if run and run.report) / len(runs)
         words = f"Preparing: {done} of {counted(len(runs), 'run')} done. You can leave this page."
-        st.progress(min(max(share, 0.0), 1.0), words)
+        ui.progress(run_panel.share_done(runs), words)
     else:
         _offer_preparing(name, lesson)
 

@@ -11,6 +11,7 @@ from ...core.errors import LabError
 from ...core.lessons import preparation
 from ...core.lessons.answers import Answer
 from ...core.lessons.projector import Slide
+from ..parts import ui
 from ..parts.component import component
 from ..parts.text import plain
 from . import address, evidence, reader, tally
@@ -40,7 +41,7 @@ def show() -> None:
     )
     with st.container(key="slide"):
         _slide(slide)
-    with st.container(horizontal=True, vertical_alignment="center", key="slide_controls"):
+    with ui.row(key="slide_controls"):
         _controls(slide, place, last)
 
 
@@ -65,7 +66,7 @@ def _slide(slide: Slide) -> None:
         if slide.answer:
             step_view.explain(step, None, slide.answer)
     with pictures:
-        with st.container(), step_view.problems_shown():
+        with ui.slot(), step_view.problems_shown():
             if slide.is_revealed:
                 evidence.after(step, say=lambda _: None)
             else:

@@ -9,7 +9,7 @@ from ...core import hosting
 from ...core.errors import LabError
 from ...core.lessons import files, projector, shelf
 from ...core.lessons.lesson import Draft
-from ..parts import navigation
+from ..parts import navigation, ui
 from ..parts.text import plain
 from . import address, step, voting
 from .address import Unopened, go
@@ -35,7 +35,7 @@ def from_link() -> None:
     except LabError as error:
         raise Unopened(f"This link was not opened. {error}") from None
     number = address.step_number(lesson)
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with ui.row():
         st.caption("This lesson came in a link. It is not among your lessons yet.", width="content")
         if st.button("Keep it", icon=":material/bookmark_add:"):
             st.query_params.from_dict({"lesson": shelf.add(lesson), "step": str(number)})
@@ -50,7 +50,7 @@ def show(
     at_end: Callable[[bool], None],
     on_prediction: Callable[[str], None] | None = None,
 ) -> None:
-    """`place` is the lesson's address. `at_end` draws what follows the last step, given if it is answered."""
+    """`place` is the lesson's address. `at_end` follows the last step, and is told if that is answered."""
     current = lesson.step[number - 1]
     st.caption(plain(f"{lesson.title} · step {number} of {len(lesson.step)}"))
     st.title(plain(current.title), anchor=False)
@@ -80,7 +80,7 @@ def onward_link(lesson: Draft) -> None:
     target = lesson.onward or "data"
     if entry := navigation.PAGES.get(target):
         label = f"Now try it yourself: {entry.title}" if lesson.onward else "Now try your own pictures"
-        st.page_link(navigation.page(target), label=label, icon=f":material/{entry.icon}:")
+        navigation.link_to(target, label)
     else:
         pages = ", ".join(navigation.PAGES)
         st.warning(plain(f"This lesson’s “onward” is “{target}”, which is no page. Choose from {pages}."))

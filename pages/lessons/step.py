@@ -1,21 +1,21 @@
 """One step of a lesson: predict, find out, and read why."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from ...core.causal import files
-from ...core.errors import LabError
 from ...core.lessons import answers
 from ...core.lessons.answers import Answer
 from ...core.lessons.lesson import Draft, Step
-from ..parts import navigation
+from ..parts import navigation, ui
 from ..parts.component import component
 from ..parts.text import plain
 from . import evidence, terms
+
+problems_shown = partial(ui.problems, opening="This step cannot be carried out.")
 
 
 def key_of(lesson: Draft, number: int) -> str:
@@ -29,9 +29,9 @@ def show(
     pictures: DeltaGenerator,
     on_prediction: Callable[[str], None] | None,
 ) -> bool:
-    """Says whether a prediction has been made.
+    """Shows the step, and says whether a prediction has been made.
 
-    The browser's tab keeps it through a refresh. In the address, it would go to whoever is sent the link.
+    The prediction is kept in the browser's tab, because in the address it would go along with a copied link.
     """
     predictions: dict[str, str] = st.session_state.setdefault("predictions", {})
     kept = component("tab_memory")(
@@ -65,14 +65,6 @@ def show(
     return bool(prediction)
 
 
-@contextmanager
-def problems_shown() -> Iterator[None]:
-    try:
-        yield
-    except LabError as error:
-        st.error(plain(f"This step cannot be carried out. {error}"))
-
-
 def _ask(step: Step, key: str) -> str | None:
     choice = st.radio(
         plain(step.question) or "Your prediction",
@@ -82,7 +74,7 @@ def _ask(step: Step, key: str) -> str | None:
         label_visibility="collapsed",
         key=f"choice_{key}",
     )
-    if not st.button("Find out", type="primary", icon=":material/play_arrow:"):
+    if not ui.start("Find out"):
         return None
     if not choice:
         st.info("Make a prediction first. A wrong one teaches the most.")
@@ -91,19 +83,13 @@ def _ask(step: Step, key: str) -> str | None:
 
 def _lead_to_its_page(step: Step) -> None:
     if step.run and step.run.tries:
-        spec, page, label, icon = step.run.spec(), "augmentations", "Try your own recipe", "leaderboard"
-        query = {"data": spec.data, "hold_out": str(spec.hold_out), "tried": ",".join(step.run.tries)}
+        spec, tried = step.run.spec(), ",".join(step.run.tries)
+        query = {"data": spec.data, "hold_out": str(spec.hold_out), "tried": tried}
+        navigation.link_to("augmentations", "Try your own recipe", "leaderboard", **query)
     elif step.trains:
-        page, label, icon, query = (
-            "runs",
-            "Open the whole run",
-            "open_in_full",
-            {"run": evidence.run_id(step)},
-        )
+        navigation.link_to("runs", "Open the whole run", "open_in_full", run=evidence.run_id(step))
     else:
-        page, label, icon = "graph", "Change this graph yourself", "edit"
-        query = {"graph": files.to_link(step.treated)}
-    st.page_link(navigation.page(page), label=label, icon=f":material/{icon}:", query_params=query)
+        navigation.link_to("graph", "Change this graph yourself", "edit", graph=files.to_link(step.treated))
 
 
 def explain(step: Step, prediction: str | None, answer: Answer) -> None:

@@ -9,6 +9,7 @@ from ...core.errors import LabError
 from ...core.lessons import answers, new_steps, preparation
 from ...core.lessons.lesson import ALWAYS, GraphAsk, Step
 from ...core.runs import naming
+from ..parts import ui
 from ..parts.text import plain
 from ..simulator import controls
 from . import evidence
@@ -59,14 +60,8 @@ def _about_run(step: Step) -> None:
 
 
 def _about_graph(step: Step, key: str) -> Step:
-    kinds, names = list(KINDS), step.untreated.names
-    ask = st.selectbox(
-        "What the engine finds out",
-        kinds,
-        [*map(str, kinds)].index(step.ask),
-        KINDS.__getitem__,
-        key=f"ask_{key}",
-    )
+    names, place = step.untreated.names, [*map(str, KINDS)].index(step.ask)
+    ask = ui.choose("What the engine finds out", KINDS, index=place, key=f"ask_{key}")
     step = step if ask == step.ask else new_steps.asking(step, ask)
     key, changes = f"{key}_{ask}", dict[str, Any]()
     if ask == "independence" and step.between:
@@ -80,12 +75,11 @@ def _about_graph(step: Step, key: str) -> Step:
         st.columns(2), (("augment", "Augment"), ("intervene", "Intervene on")), strict=True
     ):
         changes[field] = column.multiselect(label, names, getattr(step, field), key=f"{field}_{key}")
-    with st.container():
+    with ui.slot():
         if ask in SIMULATED:
             with st.expander("Settings of the simulation", key=f"settings_{key}"):
                 changes["settings"] = controls.typed(step.settings, key)
-    # The container is always there, so that the fields below keep their place.
-    with st.container():
+    with ui.slot():
         try:
             return new_steps.revised(step, **changes)
         except LabError as error:

@@ -12,7 +12,7 @@ from ...core.lessons.lesson import Step
 from ...core.runs import store
 from ...core.runs.tables import describe
 from ...core.words import counted
-from ..parts import datasets, link, recipes
+from ..parts import datasets, link, recipes, ui
 from ..parts.graph import drawing
 from ..parts.text import plain
 from ..simulator import controls
@@ -22,7 +22,7 @@ def offer(revision: int) -> Step | None:
     """Gives the step that was asked for. The keys change with the draft, so a double click adds one."""
     st.subheader("Add a step", anchor=False)
     graph, recipe, data = drawing.current().graph, _value(recipes.FIELD), _value(datasets.FIELD)
-    settings = Settings.checked(**{name: _value(field) for name, field in controls.LINKED.items()})
+    settings = Settings.checked(**{name: _value(field) for name, field in controls.FIELDS.items()})
     called, images = graph.title or "your drawing", catalogue.titles(data).get(catalogue.family(data), data)
     tried = link.latest("tried") or [recipe.text]
     sources: dict[str, tuple[str, Callable[[], Step]]] = {
@@ -42,10 +42,9 @@ def offer(revision: int) -> Step | None:
             st.caption(plain(about))
         if is_asked:
             return make()
-    menu = st.popover("One of my runs", icon=":material/add:", key=f"add_run_{revision}", on_change="rerun")
-    if not menu.open:
+    if not (menu := ui.menu("One of my runs", "add", f"add_run_{revision}")):
         return None
-    with menu, st.container(width=460):
+    with menu:
         return _from_run()
 
 
@@ -62,7 +61,7 @@ def _from_run() -> Step | None:
         return None
     # Streamlit tells the options apart by their words, so each has its run's id.
     titles = {run.id: f"{describe(run)} · {run.id}" for run in runs.values()}
-    run = runs[st.selectbox("Run", titles, format_func=titles.__getitem__)]
+    run = runs[ui.choose("Run", titles)]
     steps = {step.question: step for step in new_steps.from_run(run.title, run.spec)}
     if not steps:
         st.markdown("This run leaves no site out and selects nothing, so it answers no question.")

@@ -11,12 +11,10 @@ from streamlit.runtime import get_instance
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from ...core import hosting
-from ...core.errors import LabError
 from ...core.lessons import projector, votes
 from ...core.lessons.projector import Slide
 from ...core.words import counted
-from ..parts import navigation
-from ..parts.text import plain
+from ..parts import navigation, ui
 from ..server.greeting import listening_on
 
 POLL_SECONDS = 1
@@ -43,10 +41,8 @@ def _live(slide: Slide) -> None:
     # Of two tabs that present, the class follows the one that was last turned.
     if projector.current() in (None, slide):
         _project(slide)
-    try:
+    with ui.problems(st.warning):
         _draw(slide, votes.tally(slide))
-    except LabError as error:
-        st.warning(plain(str(error)))
 
 
 def _draw(slide: Slide, counts: dict[str, int] | None) -> None:
@@ -66,7 +62,7 @@ def _draw(slide: Slide, counts: dict[str, int] | None) -> None:
 
 
 def class_addresses() -> list[str]:
-    """Where the class can open this page. A phone could not follow the host's own way in by loopback."""
+    """Where the class can open this page. The host may be using loopback, which no phone reaches."""
     if public := hosting.public_url():
         return [f"{public}/lessons"]
     own = urlsplit(st.context.url or "")
@@ -97,14 +93,8 @@ def invite() -> None:
 
 def menu(slide: Slide) -> None:
     with st.popover("Votes", icon=":material/how_to_vote:"):
-        st.download_button(
-            "Download the tally (CSV)",
-            lambda: votes.as_csv(slide.name, slide.lesson),
-            f"{slide.name}-votes.csv",
-            "text/csv",
-            icon=":material/download:",
-            on_click="ignore",
-        )
+        tally = partial(votes.as_csv, slide.name, slide.lesson)
+        ui.download("Download the tally (CSV)", tally, f"{slide.name}-votes.csv", mime="text/csv")
         st.button("Reset this step’s votes", on_click=votes.reset_step, args=[slide])
         st.button("Reset the whole lesson’s votes", on_click=votes.reset, args=[slide.name])
         if len(addresses := class_addresses()) > 1:

@@ -5,7 +5,7 @@ import streamlit as st
 from ...core.augment.catalogue import CATALOGUE, REMEDIES
 from ...core.augment.recipe import Recipe, Step, parse_candidates
 from ...core.selection.rules import rule_of
-from . import link
+from . import link, ui
 from .strength import range_slider
 
 TABLE_5 = "rotation:-15..15,rotation:-45..45,rotation:-90..90,rotation:0..180,rotation"
@@ -19,14 +19,14 @@ FIELD = link.Field("candidates", [], _texts, ",".join)
 
 
 def pick() -> list[str] | None:
-    """None stands for the rule's usual candidates."""
+    """Gives None if the rule's usual candidates are to be tried."""
     chosen = st.multiselect(
         "Candidates",
         list(dict.fromkeys([*CATALOGUE, *REMEDIES, *st.session_state[FIELD.key]])),
         format_func=lambda text: Recipe.parse(text).title,
         key=FIELD.key,
         persist_state="session",
-        placeholder="The usual ones: the paper’s ten and, for the tested rule, the usual remedies",
+        placeholder="The usual ones. Choose others here, or with the buttons below",
     )
     with st.container(horizontal=True):
         st.button("The paper’s ten", on_click=_replace, args=["paper"])
@@ -39,7 +39,7 @@ def pick() -> list[str] | None:
 
 
 def _add_form() -> None:
-    name = st.selectbox("Augmentation", CATALOGUE, format_func=lambda name: CATALOGUE[name].title)
+    name = ui.choose("Augmentation", {name: one.title for name, one in CATALOGUE.items()})
     if strength := CATALOGUE[name].strength:
         step = Step.checked(name=name, range=range_slider(strength, key=f"candidate_range_{name}"))
     else:

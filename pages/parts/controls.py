@@ -1,4 +1,4 @@
-"""The engine's advice ends with a flag in brackets, and a page names its own control there."""
+"""Some of the engine's messages name a flag in brackets. On a page, they name the matching control."""
 
 import re
 

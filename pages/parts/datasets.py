@@ -8,7 +8,7 @@ import streamlit as st
 
 from ...core import hosting
 from ...core.data import blood, catalogue
-from ...core.data.images import Dataset, ImageSet
+from ...core.data.images import Dataset
 from ...core.data.imports import library
 from ...core.data.imports.source import Progress
 from ...core.data.mnist import Colouring
@@ -16,7 +16,7 @@ from ...core.data.names import BLOOD, DIGITS
 from ...core.data.splits import showcase, typical
 from ...core.errors import LabError
 from ...core.words import counted
-from . import gallery, link, navigation
+from . import gallery, link, navigation, ui
 from .text import plain
 
 SHOWN_DOMAINS = 8
@@ -47,9 +47,7 @@ def pick() -> str:
     name = st.session_state[FIELD.key]
     st.session_state["data_family"] = catalogue.family(name)
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
-        st.selectbox(
-            "Pictures", titles, format_func=titles.__getitem__, key="data_family", on_change=_adopt_family
-        )
+        ui.choose("Pictures", titles, key="data_family", on_change=_adopt_family)
         if catalogue.family(name) == catalogue.COLORED:
             with st.popover("Adjust", icon=":material/tune:"), st.container(width=340):
                 _adjust(_colouring(name))
@@ -66,12 +64,10 @@ def offer_blood_cells() -> None:
     if not hosting.leads_class():
         st.info("Your teacher has not added them to this server.")
     elif st.button("Download the blood cells", type="primary", icon=":material/download:"):
-        try:
+        with ui.problems():
             with progress_bar() as progress, hosting.for_host():
                 catalogue.locate(BLOOD, progress=progress)
             st.rerun()
-        except LabError as error:
-            st.error(plain(str(error)))
 
 
 def _adopt_family() -> None:
@@ -119,31 +115,26 @@ def opened(name: str, seed: int = 0) -> Dataset:
     return dataset
 
 
-def opened_or_stop(name: str, seed: int = 0) -> Dataset:
-    try:
+def opened_or_why_not(name: str, seed: int = 0) -> Dataset | None:
+    with ui.problems():
         return opened(name, seed)
-    except LabError as error:
-        st.error(plain(str(error)))
-        st.page_link(
-            navigation.page("data"), label="Sort it out on the Data page", query_params={"data": name}
-        )
-        st.stop()
+    navigation.link_to("data", "Sort it out on the Data page", data=name)
+    return None
 
 
-def _some_of(dataset: Dataset, images: ImageSet, count: int) -> ImageSet:
-    if dataset.planted is None:
-        return showcase(images, count, seed=0)
-    # A world is sampled at random, because showing one digit of every class would hide its confounding.
-    return typical(images, count, seed=0)
+def opened_or_stop(name: str, seed: int = 0) -> Dataset:
+    return opened_or_why_not(name, seed) or st.stop()
 
 
 def show_samples(dataset: Dataset, held_out: str | None = None, most: int = 10) -> None:
     rows, columns = [], min(8 if dataset.imported else 10, most)
     # A picture of a digit needs no caption to say its class.
     has_captions = bool(dataset.imported) or not dataset.class_names[0].isdecimal()
+    # A world is sampled at random, because showing one digit of every class would hide its confounding.
+    some_of = showcase if dataset.planted is None else typical
     for name in dataset.domain_names[:SHOWN_DOMAINS]:
         images = dataset.training_images([name])
-        is_unseen, shown = name == held_out, _some_of(dataset, images, columns)
+        is_unseen, shown = name == held_out, some_of(images, columns, seed=0)
         tiles = [
             gallery.Tile(pixels, dataset.class_names[label] if has_captions else "", is_unseen)
             for pixels, label in zip(shown.pixels(), shown.labels, strict=True)

@@ -1,29 +1,27 @@
 """A table of figures on a page: its chart, the table itself, and its downloads."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import streamlit as st
 
 from ...core.charts.tables import as_html, figure_of
 from ...core.tables import FORMATS, Table
-from . import chart
+from . import chart, ui
 from .component import source as asset
 from .text import plain
 
 
-def show(table: Table, *, key: str, file_name: str) -> None:
+def show(table: Table, *, key: str, file_name: str, notes: Sequence[str] = ()) -> None:
     st.html(f"<style>{asset('figures_table.css')}</style>{as_html(table)}")
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with ui.row():
         st.caption(plain(table.caption), width="stretch")
         for name, kind in FORMATS.items():
-            st.download_button(
-                kind.title,
-                partial(kind.content, table),
-                f"{file_name}.{kind.suffix}",
-                icon=":material/download:",
-                on_click="ignore",
-                key=f"{key}_{name}",
+            ui.download(
+                kind.title, partial(kind.content, table), f"{file_name}.{kind.suffix}", key=f"{key}_{name}"
             )
+    for note in notes:
+        st.caption(plain(note))
 
 
 def say(verdict: str) -> None:

@@ -1,6 +1,6 @@
 """Rows of pictures. Small ones enlarge crisply, and captions stay text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from html import escape
 
@@ -38,6 +38,15 @@ def show(rows: Sequence[Row], *, key: str, columns: int | None = None) -> None:
             f"<style>{source('gallery.css')}</style>"
             f'<div class="sda-gallery" style="--columns: {columns}">{body}</div>'
         )
+
+
+def show_draws(rows: Iterable[tuple[str, Sequence[Pixels]]], *, key: str, columns: int | None = None) -> None:
+    """Each row has a title, and an original picture followed by what an augmentation made of it."""
+    tiled = [
+        Row(title, [Tile(first, "original", marked=True), *map(Tile, draws)])
+        for title, (first, *draws) in rows
+    ]
+    show(tiled, key=key, columns=columns)
 
 
 def _row(row: Row, is_stacked: bool) -> str:

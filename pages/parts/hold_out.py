@@ -1,4 +1,4 @@
-"""Choosing the domain that plays the new hospital."""
+"""Choosing the site to leave out, which stands in for a new one."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,7 @@ import streamlit as st
 from ...core.data.images import Dataset
 from .text import plain
 
-# No domain can have these names: a domain's name is never empty and never starts with a space.
+# No site can have these names: a site's name is never empty and never starts with a space.
 EACH, ALL, NO_TEST = " each", " all", " none"
 WITHOUT_ONE_DOMAIN = {
     EACH: "Each in turn",
@@ -17,7 +17,7 @@ WITHOUT_ONE_DOMAIN = {
 
 
 def pick_hold_out(dataset: Dataset, others: Sequence[str], *, key: str, rather: str | None) -> str:
-    """`others` are offered after the domains. It starts at `rather`, if that is on offer."""
+    """`others` are offered after the sites. `rather` is chosen at first, if it is on offer."""
     options = [dataset.test_domain] if dataset.test_domain else [*dataset.domain_names]
     options += [one for one in others if one == NO_TEST or not dataset.test_domain]
     if (wanted := st.session_state[key]) not in options:
@@ -31,5 +31,5 @@ def pick_hold_out(dataset: Dataset, others: Sequence[str], *, key: str, rather: 
         format_func=lambda name: WITHOUT_ONE_DOMAIN.get(name) or dataset.domain_title(name),
         key=key,
         persist_state="session",
-        help="It plays the new hospital: no training sees it, and nothing is chosen on it.",
+        help="It stands in for a new site: no training sees it, and nothing is chosen on it.",
     )

@@ -8,18 +8,18 @@ import streamlit as st
 from ...core.models.label_tables import FORMATS, Counts, Rows
 from ...core.models.predictions import Prediction
 from ...core.words import counted
+from . import ui
 
 LISTED_SKIPS = 1000
 
 
 def downloads(content: Callable[[], tuple[Rows, Counts]]) -> None:
     for suffix, kind in FORMATS.items():
-        st.download_button(
+        write = partial(lambda kind: kind.write(*content()), kind)
+        ui.download(
             f"Labels as {kind.title}",
-            partial(lambda kind: kind.write(*content()), kind),
+            write,
             f"labels{suffix}",
-            icon=":material/download:",
-            on_click="ignore",
             type="primary" if suffix == ".xlsx" else "secondary",
         )
 

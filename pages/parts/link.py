@@ -2,17 +2,18 @@
 
 import time
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from ...core import hosting
 from ...core.errors import LabError
-from .text import plain
+from . import ui
 
 # A browser may send its old address for this long after `publish` has given it a new one.
 LAG_SECONDS = 2.0
@@ -20,12 +21,42 @@ LAG_SECONDS = 2.0
 
 @dataclass(frozen=True)
 class Field:
-    """One query parameter, and the session key that holds its value."""
+    """One setting: the session key that holds it, its form in an address, and perhaps its control."""
 
     key: str
     default: Any
     read: Callable[[str], Any] = str
     write: Callable[[Any], str] = str
+    control: Callable[..., Any] | None = None
+
+    def show(self, place: DeltaGenerator | None = None, **options: Any) -> Any:
+        assert self.control
+        with place or nullcontext():
+            return self.control(key=self.key, persist_state="session", **options)
+
+
+def choice(
+    key: str, label: str, titles: Mapping[str, str], control: Any = st.selectbox, **options: Any
+) -> Field:
+    """A setting that is one of the titles' keys, and at first the first."""
+    drawn = partial(control, label, list(titles), format_func=titles.__getitem__, **options)
+    return Field(key, next(iter(titles)), one_of(*titles), control=drawn)
+
+
+def amount(
+    key: str,
+    label: str,
+    default: Any,
+    limits: tuple[Any, Any],
+    control: Any = st.number_input,
+    **options: Any,
+) -> Field:
+    return Field(key, default, number(*limits), control=partial(control, label, *limits, default, **options))
+
+
+def switch(key: str, label: str, default: bool, control: Any = st.checkbox, **options: Any) -> Field:
+    drawn = partial(control, label, **options)
+    return Field(key, default, lambda text: one_of("0", "1")(text) == "1", "{:d}".format, drawn)
 
 
 def whole_number(least: int, most: int) -> Callable[[str], int]:
@@ -70,8 +101,7 @@ def adopt(page: str, fields: Mapping[str, Field]) -> None:
         address = st.session_state[f"{page}_address"]
     # An empty address leaves the settings as they were brought along, unless Back has returned to it.
     is_new = (bool(address) or went_back) and address != st.session_state.get(f"{page}_address")
-    # The container is always there, because a warning that came and went would reset the tabs below it.
-    warnings = st.container()
+    warnings = ui.slot()
     for name, field in fields.items():
         if has_arrived and field.key in st.session_state:
             # Without this assignment, an untouched widget that the last page also had would be reset.
@@ -86,7 +116,7 @@ def adopt(page: str, fields: Mapping[str, Field]) -> None:
 
 def read(fields: Mapping[str, Field]) -> dict[str, Any]:
     """The settings in the address, for a component that keeps them there by itself."""
-    with st.container():
+    with ui.slot():
         return {
             name: _value(name, field, st.query_params[name]) if name in st.query_params else field.default
             for name, field in fields.items()
@@ -94,11 +124,9 @@ def read(fields: Mapping[str, Field]) -> dict[str, Any]:
 
 
 def _value(name: str, field: Field, text: str) -> Any:
-    try:
+    with ui.problems(st.warning, f"Part of this link ({name}) was left out."):
         return field.read(text)
-    except LabError as error:
-        st.warning(plain(f"Part of this link ({name}) was left out. {error}"))
-        return field.default
+    return field.default
 
 
 def publish(page: str, fields: Mapping[str, Field]) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from importlib import import_module
 from types import ModuleType
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 import streamlit as st
 
@@ -13,7 +13,7 @@ from .component import component
 class Entry(NamedTuple):
     title: str
     icon: str
-    # The page ends with a link to this address, which says what that page does with this one's work.
+    # The page ends with a link to the next step: its address, and what the user will do there.
     onward: tuple[str, str] | None = None
 
 
@@ -83,14 +83,24 @@ def on_leaving(parameter: str, action: Callable[[], None]) -> None:
 
 def onward(address: str, doing: str, query: dict[str, str] | None = None) -> None:
     """The link to the next step."""
-    with st.container(horizontal_alignment="right", key="onward"):
-        st.page_link(
-            page(address),
-            label=f"Next: {doing}",
-            icon=":material/arrow_forward:",
-            icon_position="right",
-            query_params=query,
-        )
+    st.container(horizontal_alignment="right", key="onward").page_link(
+        page(address),
+        label=f"Next: {doing}",
+        icon=":material/arrow_forward:",
+        icon_position="right",
+        query_params=query,
+    )
+
+
+def link_to(address: str, label: str, icon: str | None = None, /, **query: str) -> None:
+    """A link to a page, by default with that page's icon. The label is Markdown."""
+    st.page_link(
+        page(address), label=label, icon=f":material/{icon or PAGES[address].icon}:", query_params=query
+    )
+
+
+def go(address: str, /, **query: str) -> NoReturn:
+    st.switch_page(page(address), query_params=query)
 
 
 def pages() -> dict[str, list[st.Page]]:

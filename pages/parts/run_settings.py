@@ -1,40 +1,85 @@
-"""The settings that every page which starts a run has."""
+"""The settings that every page which starts a run has. Their names are those of a link."""
 
 from collections.abc import Mapping
 from typing import Any
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from ...core import hosting
+from ...core.experiments import spec
 from ...core.experiments.efforts import DESCRIPTIONS
-from ...core.experiments.spec import DEVICES, EFFORTS, MAX_SEED, MAX_SEEDS, Effort
+from ...core.reports.explanations import RULE, SEED
 from ...core.runs import admission
-from ...core.selection.rules import DEFAULT_RULE, RULES
-from . import link
+from ...core.selection.rules import RULES
+from ...core.training.pretrained import KNOWN
+from . import candidates, datasets, link, ui
 
-FIELDS = {
-    "rule": link.Field("rule", DEFAULT_RULE, link.one_of(*RULES)),
-    "effort": link.Field("effort", "quick", link.one_of(*EFFORTS)),
-    "seed": link.Field("run_seed", 0, link.whole_number(0, MAX_SEED)),
-    "seeds": link.Field("run_seeds", None, link.whole_number(1, MAX_SEEDS)),
-    "device": link.Field("device", "auto", link.one_of(*DEVICES)),
+MODELS = {
+    "auto": "A vote of several",
+    "scratch": "Small, from scratch (no download)",
+    **{name: f"{known.title}, pretrained" for name, known in KNOWN.items()},
 }
+FOLDS = {"auto": None, "yes": True, "no": False}
+TITLE = "Candidates, model and other settings"
 
 
-def pick_effort(descriptions: Mapping[Effort, str] = DESCRIPTIONS, key: str = "effort") -> str:
+def _named(*choices: str) -> dict[str, str]:
+    return {choice: choice for choice in choices}
+
+
+def _model(name: str) -> str:
+    return link.one_of(*MODELS)(name) if hosting.limits() else name
+
+
+SETTINGS = {
+    "rule": link.choice(
+        "rule", "How SDA chooses", {name: one.title for name, one in RULES.items()}, help=RULE
+    ),
+    "effort": link.Field("effort", "quick", link.one_of(*spec.EFFORTS)),
+    "seed": link.amount("run_seed", "Random start (seed)", 0, (0, spec.MAX_SEED), help=SEED),
+    "seeds": link.amount(
+        "run_seeds",
+        "Repeats of each training",
+        None,
+        (1, spec.MAX_SEEDS),
+        placeholder="by effort",
+    ),
+    "device": link.choice(
+        "device", "Device", _named(*spec.DEVICES), help="Auto takes a GPU if there is one."
+    ),
+    "model": link.Field("model", "auto", _model, control=ui.choose),
+    "tuning": link.choice(
+        "tuning",
+        "Pretrained weights",
+        _named("auto", *spec.TUNINGS),
+        help="Frozen weights are quick. Fine-tuning is slow, and lets augmenting change what the model sees.",
+    ),
+    "size": link.amount("size", "Pixels a side", None, spec.SIZES, step=2, placeholder="by effort"),
+    "images": link.amount(
+        "images_per_domain",
+        "Pictures of each site",
+        None,
+        (spec.MIN_IMAGES_PER_DOMAIN, 10**6),
+        placeholder="by effort",
+    ),
+    "folds": link.choice(
+        "folds",
+        "Select with each site left out",
+        _named(*FOLDS),
+        help="Leave each training site out in turn and select on the mean, as the paper does for PACS.",
+    ),
+}
+FIELDS = {"data": datasets.FIELD, "candidates": candidates.FIELD, **SETTINGS}
+
+
+def pick_effort(descriptions: Mapping[spec.Effort, str] = DESCRIPTIONS, key: str = "effort") -> str:
     allowed = admission.efforts()
     if st.session_state.setdefault(key, FIELDS["effort"].default) not in allowed:
         st.warning(f"This link’s effort was lowered to “{allowed[-1]}”, the highest on this server.")
         st.session_state[key] = allowed[-1]
     if len(allowed) > 1:
         st.segmented_control(
-            "Effort",
-            allowed,
-            format_func=str.capitalize,
-            required=True,
-            key=key,
-            persist_state="session",
+            "Effort", allowed, format_func=str.capitalize, required=True, key=key, persist_state="session"
         )
     effort = st.session_state[key]
     st.caption(
@@ -43,44 +88,35 @@ def pick_effort(descriptions: Mapping[Effort, str] = DESCRIPTIONS, key: str = "e
     return effort
 
 
-def pick_others(rule_key: str = "rule") -> dict[str, Any]:
-    first, left, middle, right = st.columns([3, 2, 3, 2])
-    seed_help = "The same seed gives the same result on the same computer."
-    return {
-        "rule": first.selectbox(
-            "Rule that decides",
-            RULES,
-            format_func=lambda name: RULES[name].title,
-            key=rule_key,
-            persist_state="session",
-            help=(
-                "The paper’s rule always picks what hides the site best. The guarded rule weighs what the "
-                "class loses. The tested rule also checks each candidate on a left-out training site."
-            ),
-        ),
-        "seed": left.number_input(
-            "Seed", 0, MAX_SEED, key="run_seed", persist_state="session", help=seed_help
-        ),
-        "seeds": middle.number_input(
-            "Repeats of each training",
-            1,
-            MAX_SEEDS,
-            value=None,
-            placeholder="As the effort sets",
-            key="run_seeds",
-            persist_state="session",
-        ),
-        **_pick_machine(right),
-    }
+def pick_all() -> dict[str, Any]:
+    """Every setting but the effort, as `make_spec` takes it."""
+    return {"candidates": candidates.pick()} | pick_model() | pick_others()
 
 
-def _pick_machine(place: DeltaGenerator) -> dict[str, str | None]:
-    if hosting.limits():
-        return {"device": "auto", "scheduler": admission.hosts_scheduler()}
-    device = place.selectbox(
-        "Device", DEVICES, key="device", persist_state="session", help="Auto takes a GPU if there is one."
+def pick_model(*, with_folds: bool = True) -> dict[str, Any]:
+    first, *others = st.columns([3, 2, 2, 2, 2])
+    about = "Or type a name on the Hugging Face hub, such as timm/resnet50.a1_in1k, or the path of a folder."
+    any_model = {} if hosting.limits() else {"accept_new_options": True, "help": about}
+    typed = st.session_state["model"]
+    model = FIELDS["model"].show(
+        first, label="Model", titles=MODELS | {typed: MODELS.get(typed, typed)}, **any_model
     )
-    # The address is never part of a link: whoever runs a scheduler gets the images, and can run code here.
+    fields = [FIELDS[name] for name in ("tuning", "size", "images", "folds") if with_folds or name != "folds"]
+    settings = {field.key: field.show(column) for column, field in zip(others, fields, strict=False)}
+    settings |= {
+        "model": model or "auto",
+        "tuning": None if settings["tuning"] == "auto" else settings["tuning"],
+    }
+    return settings | ({"folds": FOLDS[settings["folds"]]} if with_folds else {})
+
+
+def pick_others(fields: Mapping[str, link.Field] = FIELDS) -> dict[str, Any]:
+    names = ["rule", "seed", "seeds", *([] if hosting.limits() else ["device"])]
+    columns = st.columns([3, 2, 3, 2])
+    settings = {name: fields[name].show(column) for column, name in zip(columns, names, strict=False)}
+    if hosting.limits():
+        return settings | {"device": "auto", "scheduler": admission.hosts_scheduler()}
+    # The address is never part of a link: whoever runs a scheduler gets the pictures, and can run code here.
     st.session_state.setdefault("scheduler", admission.hosts_scheduler() or "")
     address = st.text_input(
         "Train on a cluster",
@@ -89,4 +125,4 @@ def _pick_machine(place: DeltaGenerator) -> dict[str, str | None]:
         persist_state="session",
         help="Your pictures are sent to its workers. Name only a cluster that you trust.",
     )
-    return {"device": device, "scheduler": address.strip() or None}
+    return settings | {"scheduler": address.strip() or None}

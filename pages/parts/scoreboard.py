@@ -1,4 +1,4 @@
-"""Draws a scoreboard: its bars, its two figures against each other, and the pictures that changed sides."""
+"""A scoreboard: its bars, accuracy against how well the site is hidden, and the pictures that changed."""
 
 from collections.abc import Sequence
 
@@ -23,18 +23,16 @@ WHISKERS = "A whisker is what luck can do: if it reaches the dotted line, the ga
 def bars(board: Sequence[Attempt], dataset: Dataset, site: str) -> None:
     drawn = [
         Bar(
-            f"{number}. {chart_text(one.title)}",
+            f"{place}. {chart_text(one.title)}",
             one.title,
             one.accuracy,
             one.luck,
             method_of(one.method).colour,
         )
-        for number, one in enumerate(board, 1)
+        for place, one in enumerate(board, 1)
     ]
-    title, guessing = (
-        f"Balanced accuracy at {dataset.domain_title(site)}",
-        1 / len({*dataset.test_images(site).labels}),
-    )
+    title = f"Balanced accuracy at {dataset.domain_title(site)}"
+    guessing = 1 / len({*dataset.test_images(site).labels})
     figure = ranking(chart_text(title), drawn, guessing).update_layout(meta={"spread": WHISKERS})
     if board[0].scored:
         figure.add_vline(board[0].accuracy, line_dash="dot", line_width=2, opacity=1)

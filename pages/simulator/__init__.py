@@ -7,12 +7,10 @@ from streamlit.delta_generator import DeltaGenerator
 
 from ...core.causal.graph import Graph
 from ...core.causal.scm import Settings
-from ...core.errors import LabError
-from ..parts import link, navigation
+from ..parts import link, navigation, ui
 from ..parts.graph import drawing as shared
 from ..parts.graph import editor, graph_files
 from ..parts.graph.columns import wide_and_narrow
-from ..parts.text import plain
 from ..server import page_queue
 from . import appendix, controls, results
 
@@ -24,15 +22,15 @@ VIEWS: dict[str, Callable[[Graph, Settings], None]] = {
     "Equivariance": lambda _, settings: appendix.equivariance(settings.seed),
     "Cost of invariance": lambda *_: appendix.invariance_bound(),
 }
-FIELDS = controls.LINKED | {
+FIELDS = controls.FIELDS | {
     "view": link.Field("view", next(iter(VIEWS)), link.one_of(*VIEWS)),
-    "exact": link.Field("show_exact", True, lambda text: link.one_of("0", "1")(text) == "1", "{:d}".format),
+    "exact": results.EXACT,
 }
 
 
 def render() -> None:
     st.title("Does augmenting help at a new site?", anchor=False)
-    with st.container():
+    with ui.slot():
         if linked := graph_files.follow_link():
             controls.use(linked)
         link.adopt("simulator", FIELDS)
@@ -45,9 +43,8 @@ def render() -> None:
     with side:
         graph_files.examples(graph)
         editor.picture(drawing)
-        row = st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute")
-        with row:
-            st.page_link(navigation.page("graph"), label="Edit the graph", icon=":material/edit:")
+        with ui.row(horizontal_alignment="distribute"):
+            navigation.link_to("graph", "Edit the graph", "edit")
             graph_files.share_menu(graph, controls.settings())
         # Only the open tab is computed.
         tabs = main.tabs(list(VIEWS), key="view", on_change="rerun")
@@ -59,8 +56,5 @@ def render() -> None:
 def _sliders_and_view(graph: Graph, tab: DeltaGenerator) -> None:
     controls.sliders()
     link.publish("simulator", FIELDS)
-    with tab:
-        try:
-            VIEWS[st.session_state["view"]](graph, controls.settings())
-        except LabError as error:
-            st.error(plain(str(error)), icon=":material/error:")
+    with tab, ui.problems():
+        VIEWS[st.session_state["view"]](graph, controls.settings())

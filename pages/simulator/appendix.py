@@ -30,13 +30,7 @@ def equivariance(seed: int) -> None:
             ("Make, then shuffle (augment)", routes.augmented, palette.SELECTED),
             ("Change h_d, then make (intervene)", routes.intervened, palette.DOMAIN),
         ):
-            figure.add_bar(
-                name=name,
-                x=list(range(1, PIXELS + 1)),
-                y=values.tolist(),
-                marker_color=colour,
-                yhoverformat=".2f",
-            )
+            figure.add_bar(name=name, x0=1, y=values.tolist(), marker_color=colour, yhoverformat=".2f")
         with column:
             st.markdown(f"**{title}**")
             if routes.commutes:
@@ -57,13 +51,9 @@ def invariance_bound() -> None:
     domains = right.slider("Sites", 2, 6, 2)
     gaps = np.linspace(0, 1, 51).tolist()
     figure = blank("Gap between the highest and lowest share of one class", "Mean error over the sites")
+    shaded = {"fill": "tozeroy", "fillcolor": palette.faded(palette.WARNING, 0.15)}
     for name, error, colour, more in (
-        (
-            "Lower bound",
-            appendix.error_bound,
-            palette.WARNING,
-            {"fill": "tozeroy", "fillcolor": palette.faded(palette.WARNING, 0.15)},
-        ),
+        ("Lower bound", appendix.error_bound, palette.WARNING, shaded),
         ("Best that invariant features can do", appendix.least_error, palette.SELECTED, {}),
         ("A perfect model, without invariance", lambda _: 0.0, palette.BASELINE, {"line_dash": "dash"}),
     ):

@@ -16,12 +16,8 @@ from ..parts.text import plain
 MAX_SLIDERS = 10
 
 # Each setting has a label, a step and a help text. Its limits and default come from `Settings`.
-FIELDS: dict[str, tuple[str, float, str]] = {
-    "augmentation_range": (
-        "Augmentation range (±)",
-        0.1,
-        "Augmenting adds uniform noise of up to this size.",
-    ),
+ABOUT: dict[str, tuple[str, float, str]] = {
+    "augmentation_range": ("Augmentation range (±)", 0.1, "Augmenting adds uniform noise up to this size."),
     "weight_scale": (
         "Weight scale",
         0.01,
@@ -30,51 +26,49 @@ FIELDS: dict[str, tuple[str, float, str]] = {
     ),
     "noise": ("Noise", 0.01, "The standard deviation of what a node adds to the effect of its causes."),
     "dimensions": ("Dimensions of each node", 1, "Every node is a vector of this many numbers."),
-    "new_domain_spread": (
-        "Spread of the new site",
-        0.1,
-        "The site’s standard deviation in the test data.",
-    ),
+    "new_domain_spread": ("Spread of the new site", 0.1, "The site’s standard deviation in the test data."),
     "samples": ("Sample size", 100, "Training rows. There are as many test rows."),
     "repeats": ("Repeats", 50, "Each repeat draws new matrices and new data."),
-    "seed": ("Seed", 1, "The same seed gives the same numbers."),
+    "seed": ("Random start (seed)", 1, "The same number here gives the same random draws."),
 }
 IN_VIEW = ("augmentation_range", "weight_scale", "noise")
 TYPED = ("samples", "repeats", "seed")
 
 
-def _limits(name: str) -> tuple[float, float]:
-    field = Settings.model_fields[name]
-    number, (lowest, highest) = type(field.default), field.metadata
-    return number(lowest.ge), number(highest.le)
+def _field(name: str, key: str, default: float, control: Any) -> link.Field:
+    (label, step, meaning), declared = ABOUT[name], Settings.model_fields[name]
+    number, (lowest, highest) = type(declared.default), declared.metadata
+    limits = number(lowest.ge), number(highest.le)
+    return link.amount(key, label, default, limits, control, step=step, help=meaning)
 
 
-LINKED = {
-    name: link.Field(f"setting_{name}", default, link.number(*_limits(name))) for name, default in Settings()
+FIELDS = {
+    name: _field(name, f"setting_{name}", default, st.number_input if name in TYPED else st.slider)
+    for name, default in Settings()
 }
 
 
 def use(settings: Settings) -> None:
-    st.session_state.update({LINKED[name].key: value for name, value in settings})
+    st.session_state.update({FIELDS[name].key: value for name, value in settings})
 
 
 def _reset() -> None:
     """In the paper, every arrow has the same strength. Undo on the graph page brings the old ones back."""
     use(Settings())
-    drawing = shared.current()
-    edges = [Edge(source=edge.source, target=edge.target) for edge in drawing.graph.edges]
-    shared.attempt(lambda: drawing.edit(drawing.graph.but(edges=edges)))
+    shared.change(
+        lambda graph: graph.but(edges=[Edge(source=one.source, target=one.target) for one in graph.edges])
+    )
 
 
 def settings() -> Settings:
-    return Settings.checked(**{name: st.session_state[field.key] for name, field in LINKED.items()})
+    return Settings.checked(**{name: st.session_state[field.key] for name, field in FIELDS.items()})
 
 
 def sliders() -> None:
     # On a tablet the columns stack, and this key keeps these sliders next to the chart.
     with st.container(key="first_when_stacked"):
         for name in IN_VIEW:
-            _field(name)
+            FIELDS[name].show()
 
 
 def folded(graph: Graph) -> None:
@@ -83,14 +77,14 @@ def folded(graph: Graph) -> None:
     with st.expander("More settings"):
         for name in FIELDS:
             if name not in IN_VIEW:
-                _field(name)
+                FIELDS[name].show()
         st.button("Back to the paper’s settings", on_click=_reset)
 
 
 def in_words(settings: Settings) -> str:
     changed = settings.model_dump(exclude_defaults=True)
     return (
-        listing(f"{FIELDS[name][0].lower()} {value}" for name, value in changed.items())
+        listing(f"{ABOUT[name][0].lower()} {value}" for name, value in changed.items())
         or "the paper’s settings"
     )
 
@@ -99,24 +93,10 @@ def typed(settings: Settings, key: str) -> Settings:
     """The settings of something other than the Simulator, as a field for each."""
     with st.container(horizontal=True):
         values = {
-            name: st.number_input(
-                label,
-                *_limits(name),
-                getattr(settings, name),
-                step,
-                key=f"{name}_{key}",
-                help=meaning,
-                width=180,
-            )
-            for name, (label, step, meaning) in FIELDS.items()
+            name: _field(name, f"{name}_{key}", getattr(settings, name), st.number_input).show(width=180)
+            for name in ABOUT
         }
     return Settings.checked(**values)
-
-
-def _field(name: str) -> None:
-    label, step, meaning = FIELDS[name]
-    widget: Any = st.number_input if name in TYPED else st.slider
-    widget(label, *_limits(name), step=step, key=LINKED[name].key, help=meaning, persist_state="session")
 
 
 def _strengths(graph: Graph) -> None:
@@ -132,19 +112,9 @@ def _strengths(graph: Graph) -> None:
         # Setting the slider on every run would pull it back while the user drags it.
         if st.session_state.get(key) != edge.strength:
             st.session_state[key] = edge.strength
-        label = plain(" → ".join(edge.ends))
-        st.slider(
-            label,
-            -MAX_STRENGTH,
-            MAX_STRENGTH,
-            step=0.1,
-            format="%.1f",
-            key=key,
-            on_change=_set,
-            args=(edge, key),
-        )
+        label, limits = plain(" → ".join(edge.ends)), (-MAX_STRENGTH, MAX_STRENGTH)
+        st.slider(label, *limits, step=0.1, format="%.1f", key=key, on_change=_set, args=(edge, key))
 
 
 def _set(edge: Edge, key: str) -> None:
-    drawing = shared.current()
-    shared.attempt(lambda: drawing.edit(set_strength(drawing.graph, *edge.ends, st.session_state[key])))
+    shared.change(lambda graph: set_strength(graph, *edge.ends, st.session_state[key]))

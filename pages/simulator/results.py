@@ -12,9 +12,17 @@ from ...core.causal.features import what_to_add
 from ...core.causal.graph import Graph
 from ...core.causal.scm import Settings
 from ...core.causal.simulation import Simulation
-from ..parts import chart, navigation
+from ..parts import chart, link, navigation, ui
 from ..parts.graph import charts
 from ..parts.text import plain
+
+EXACT = link.switch(
+    "show_exact",
+    "Show the exact answer",
+    True,
+    st.toggle,
+    help="What endless data would give with the same matrices, computed from the covariances.",
+)
 
 _simulate = lru_cache(maxsize=2)(Simulation)
 
@@ -43,19 +51,26 @@ def _say(sentence: str) -> None:
     st.container(key="finding").markdown(plain(sentence))
 
 
+def _show(
+    settings: Settings, figure: Any, sentence: str, caption: str, *, key: str, height: int = 420
+) -> None:
+    _say(sentence)
+    chart.show(figure, key=key, description=sentence, height=height)
+    st.caption(f"{caption} {charts.spread(settings)}")
+
+
 def _download(label: str, file_name: str, table: Callable[[], pd.DataFrame]) -> None:
     def content() -> bytes:
         # The byte order mark makes Excel read the file as UTF-8.
         return table().to_csv(index=False).encode("utf-8-sig")
 
-    st.download_button(label, content, file_name, "text/csv", on_click="ignore", icon=":material/download:")
+    ui.download(label, content, file_name, mime="text/csv")
 
 
 def _footer(file_name: str, rows: list[dict[str, Any]]) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with ui.row():
         _download("Curves as CSV", file_name, lambda: pd.DataFrame(rows, dtype=object))
-        meaning = "What endless data would give with the same matrices, computed from the covariances."
-        st.toggle("Show the exact answer", key="show_exact", help=meaning, persist_state="session")
+        EXACT.show()
 
 
 class _Figure5(NamedTuple):
@@ -84,53 +99,35 @@ def _figure_5(graph: Graph, settings: Settings, exact: bool) -> _Figure5:
 def figure_5(graph: Graph, settings: Settings) -> None:
     if not _can_be_shown(graph, settings):
         return
-    sentence, figure, other_cures, rows = _figure_5(graph, settings, st.session_state["show_exact"])
-    _say(sentence)
-    chart.show(figure, key="figure_5", description=sentence, height=480)
-    st.caption(
-        f"Lower is better. Whiskers and bands are one standard error over {settings.repeats:,} repeats. "
-        "ERM is ordinary training. A dimension is damaged when it is augmented by mistake."
+    sentence, figure, other_cures, rows = _figure_5(graph, settings, st.session_state[EXACT.key])
+    caption = (
+        "Lower is better. A dimension is damaged when it is augmented by mistake. The paper calls training "
+        "with no augmentation ERM."
     )
+    _show(settings, figure, sentence, caption, key="figure_5", height=480)
     with st.expander("Other cures, which need no augmentation", key="invariant"):
         st.markdown("\n".join(f"- {plain(one)}" for one in other_cures))
     _footer("curves.csv", rows)
-    st.page_link(
-        navigation.page("paper"),
-        label="The paper’s published Figure 5",
-        icon=":material/article:",
-        query_params={"table": "figure-5"},
-    )
+    navigation.link_to("paper", "The paper’s published Figure 5", table="figure-5")
 
 
 def strength(graph: Graph, settings: Settings) -> None:
     if not _can_be_shown(graph, settings, needs_augmentation=True):
         return
     simulation = _simulate(graph, settings)
-    sentence = findings.about_strength(simulation)
-    figure = charts.by_strength(simulation, exact=st.session_state["show_exact"])
-    _say(sentence)
-    chart.show(figure, key="strength", description=sentence, height=420)
-    st.caption(
-        "Training error is measured on the training rows without their noise. "
-        f"Whiskers and bands are one standard error over {settings.repeats:,} repeats."
-    )
-    _footer(
-        "strength.csv",
-        [{"augmentation_range": one, **score.row()} for one, score in simulation.by_strength.items()],
-    )
+    figure = charts.by_strength(simulation, exact=st.session_state[EXACT.key])
+    caption = "Training error is measured on the training rows without their noise."
+    _show(settings, figure, findings.about_strength(simulation), caption, key="strength")
+    rows = [{"augmentation_range": one, **score.row()} for one, score in simulation.by_strength.items()]
+    _footer("strength.csv", rows)
 
 
 def reliance(graph: Graph, settings: Settings) -> None:
     if not _can_be_shown(graph, settings, needs_augmentation=True):
         return
     simulation = _simulate(graph, settings)
-    sentence = findings.about_reliance(simulation)
-    _say(sentence)
-    chart.show(charts.reliance(simulation), key="reliance", description=sentence, height=420)
-    st.caption(
-        "A feature’s pull is how much it makes the prediction vary at the new site. Whiskers are one "
-        f"standard error over {settings.repeats:,} repeats."
-    )
+    caption = "A feature’s pull is how much it makes the prediction vary at the new site."
+    _show(settings, charts.reliance(simulation), findings.about_reliance(simulation), caption, key="reliance")
 
 
 def data(graph: Graph, settings: Settings) -> None:
@@ -153,13 +150,8 @@ def data(graph: Graph, settings: Settings) -> None:
         for index, (column, cloud) in enumerate(zip(st.columns(3), clouds, strict=True)):
             with column:
                 st.markdown(f"**{plain(cloud.title)}**")
-                figure = charts.scatter(cloud, across, up)
-                chart.show(
-                    figure,
-                    key=f"cloud_{index}",
-                    description=f"{cloud.title}: {up} against {across}",
-                    height=320,
-                )
+                figure, about = charts.scatter(cloud, across, up), f"{cloud.title}: {up} against {across}"
+                chart.show(figure, key=f"cloud_{index}", description=about, height=320)
         _say(samples.about_clouds(clouds))
         st.caption(
             "One draw of the matrices. Each node is shown along the direction in which the two are most tied "

@@ -1,11 +1,27 @@
 import csv
 import io
 import json
+from itertools import cycle
 
+import numpy as np
 from PIL import Image
 from playwright.sync_api import expect
 
+from sda_lab.core.data.imports import library
+from sda_lab.core.data.mnist import digits
 from tests.browser.harness import downloaded
+from tests.files import encoded, write_zip
+
+
+def turned_digits():
+    """A small Rotated MNIST, on which the scoreboard's eight trainings take a third of the time."""
+    images, labels = digits("train")
+    rows = np.flatnonzero(np.isin(labels, (1, 4, 7)))[:400]
+    files = {}
+    for row, angle in zip(rows, cycle((0, 30, 60, 90))):
+        turned = Image.fromarray(images[row]).rotate(angle, Image.Resampling.BILINEAR).resize((16, 16))
+        files[f"at {angle}/{labels[row]}/{row}.png"] = encoded(turned)
+    return library.add_upload([("Turned.zip", io.BytesIO(write_zip(io.BytesIO(), files).getvalue()))])
 
 
 def pictures(page):
@@ -19,7 +35,7 @@ def add_step(page, title):
 
 
 def test_a_two_step_recipe_reopens_from_its_link_and_gets_a_bar(page, worker):
-    page.goto("/augmentations")
+    page.goto(f"/augmentations?data={turned_digits().id}")
     expect(page.locator(".st-key-draws img")).to_have_count(32, timeout=90_000)
     expect(page.get_by_text("These 4 sites differ in angle.")).to_be_visible(timeout=60_000)
     add_step(page, "Blur")

@@ -14,7 +14,7 @@ def test_a_drawn_graph_generates_images_and_sda_finds_what_was_planted(page, wor
 
     page.get_by_role("button", name="Run SDA on this world").click()
     expect(page.get_by_role("combobox", name="Pictures")).to_have_value("World of mirror image")
-    page.goto(f"{page.url}&seeds=1&hold_out=+none&rule=guarded&candidates=hflip,rotation,shear")
+    page.goto(f"{page.url}&seeds=1&size=16&hold_out=+none&rule=guarded&candidates=hflip,rotation,shear")
     page.get_by_role("button", name="Run SDA").click()
     expect(page.locator(".st-key-against_truth")).to_contain_text(
         "The guarded rule got it right", timeout=120_000

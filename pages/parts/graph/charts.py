@@ -9,23 +9,24 @@ import plotly.graph_objects as go
 from ....core import palette
 from ....core.causal import invariance
 from ....core.causal.samples import Cloud
+from ....core.causal.scm import Settings
 from ....core.causal.simulation import Estimate, Simulation
 from ....core.charts.base import blank, chart_text
 
 MAX_POINTS = 1500
 DAMAGE_SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "x")
 BASELINES = {
-    "erm": ("No augmentation (ERM)", palette.BASELINE, "dash"),
-    "label_features_only": ("Class’s features only (ERM)", palette.LABEL, "dash"),
-    "erm_without_interventions": ("ERM without the intervention", palette.WARNING, "longdashdot"),
+    "erm": ("No augmentation", palette.BASELINE, "dash"),
+    "label_features_only": ("Class’s features only", palette.LABEL, "dash"),
+    "erm_without_interventions": ("Without the intervention", palette.WARNING, "longdashdot"),
     "augmented_as_marked": ("Augmented as marked", palette.SELECTED, "longdashdot"),
 }
 INVARIANT_DASHES = ("dot", "longdash", "dashdot")
 EXACT = "Exact, with endless data"
 
 
-def _spread(simulation: Simulation) -> str:
-    return f"Whiskers and any bands are one standard error over {simulation.settings.repeats:,} repeats."
+def spread(settings: Settings) -> str:
+    return f"Whiskers and any bands are one standard error over {settings.repeats:,} repeats."
 
 
 def _errors(estimates: Sequence[Estimate], colour: str) -> dict[str, Any]:
@@ -49,15 +50,7 @@ def _curve(
 
 def _exact(x: Sequence[float | None], y: Sequence[float | None], colour: str, **more: Any) -> dict[str, Any]:
     marker = {"symbol": "circle-open", "size": 14, "color": colour, "line": {"width": 1}}
-    return {
-        "name": EXACT,
-        "x": x,
-        "y": y,
-        "mode": "markers",
-        "marker": marker,
-        "hovertemplate": "%{y:.3g}",
-        **more,
-    }
+    return dict(name=EXACT, x=x, y=y, mode="markers", marker=marker, hovertemplate="%{y:.3g}", **more)
 
 
 def _level(
@@ -66,28 +59,18 @@ def _level(
     """A baseline across the chart, in a band of one standard error."""
     low, high = estimate.mean - estimate.standard_error, estimate.mean + estimate.standard_error
     shared = {"mode": "lines", "hoverinfo": "skip", "legendgroup": name}
-    band = {
-        "fill": "toself",
-        "fillcolor": palette.faded(colour, 0.13),
-        "line": {"width": 0},
-        "showlegend": False,
-    }
+    band = {"fill": "toself", "fillcolor": palette.faded(colour, 0.13), "showlegend": False}
+    line = {"color": colour, "dash": dash}
     return [
-        {"x": [*ends, *ends[::-1]], "y": [low, low, high, high], **band, **shared},
-        {
-            "name": name,
-            "x": ends,
-            "y": [estimate.mean] * 2,
-            "line": {"color": colour, "dash": dash},
-            **shared,
-        },
+        {"x": [*ends, *ends[::-1]], "y": [low, low, high, high], "line": {"width": 0}, **band, **shared},
+        {"name": name, "x": ends, "y": [estimate.mean] * 2, "line": line, **shared},
     ]
 
 
 def figure_5(
     simulation: Simulation, chosen: Mapping[str, invariance.Chosen], *, exact: bool
 ) -> dict[str, Any]:
-    """It is plain data, because Plotly's checks of so many traces would take a fifth of a slider's wait."""
+    """Gives plain data, because Plotly's checks of so many traces would add a fifth to a slider's wait."""
     grid = simulation.grid
     steps, damages = (sorted(set(counts)) for counts in zip(*grid, strict=True))
     traces, span = [], [-0.2, steps[-1] + 0.2]
@@ -111,7 +94,7 @@ def figure_5(
     layout = blank(
         "Dimensions of the site’s features augmented",
         "Error at a new site (test MSE)",
-        _spread(simulation),
+        spread(simulation.settings),
     ).to_dict()["layout"]
     layout["xaxis"] |= {"tickvals": steps, "zeroline": False}
     side = {"orientation": "v", "x": 1.01, "y": 1, "yanchor": "top", "tracegroupgap": 2}
@@ -132,7 +115,9 @@ def by_strength(simulation: Simulation, *, exact: bool) -> go.Figure:
     traces.append(_curve("Training", strengths, training, palette.PALE, marker={"symbol": "square"}))
     if exact:
         traces.append(_exact(strengths, [one.exact for one in scores], palette.SELECTED))
-    figure = blank("Strength of the augmentation (± range of the noise)", "Error (MSE)", _spread(simulation))
+    figure = blank(
+        "Strength of the augmentation (± range of the noise)", "Error (MSE)", spread(simulation.settings)
+    )
     return figure.add_traces(traces).update_layout(
         xaxis={"type": "log", "dtick": 1}, legend={"traceorder": "normal"}
     )
@@ -144,10 +129,10 @@ def reliance(simulation: Simulation) -> go.Figure:
         f"{chart_text(name)}<br>({'from the site' if name in of_domain else 'not from the site'})"
         for name in simulation.features.gains
     ]
-    figure = blank("Feature", "Pull on the prediction (s.d.)", _spread(simulation))
+    figure = blank("Feature", "Pull on the prediction (s.d.)", spread(simulation.settings))
     for label, score, colour in (
         ("Without the intervention", simulation.without_interventions, palette.WARNING),
-        ("No augmentation (ERM)", simulation.erm, palette.BASELINE),
+        ("No augmentation", simulation.erm, palette.BASELINE),
         ("Augmented", simulation.augmented, palette.SELECTED),
     ):
         if score:

@@ -13,6 +13,7 @@ import streamlit as st
 from ....core.causal import files, store
 from ....core.causal.graph import Graph
 from ....core.errors import LabError
+from .. import ui
 from ..text import plain
 
 FIRST_EXAMPLE = "figure-1"
@@ -131,11 +132,9 @@ def _meaning(graph: Graph) -> tuple[object, ...]:
 
 def current() -> Drawing:
     with LOCK:
-        try:
+        stored = None
+        with ui.problems(st.warning):
             stored = store.current()
-        except LabError as error:
-            st.warning(plain(str(error)))
-            stored = None
         first = stored or files.presets()[FIRST_EXAMPLE]
         drawing: Drawing = st.session_state.setdefault("drawing", Drawing(first, {first}))
         if stored and stored != drawing.graph:
@@ -152,10 +151,14 @@ def attempt(action: Callable[[], object]) -> None:
         st.session_state["drawing_problem"] = str(error)
 
 
+def change(edit: Callable[[Graph], Graph]) -> None:
+    """Edits the drawing from a widget's callback."""
+    drawing = current()
+    attempt(lambda: drawing.edit(edit(drawing.graph)))
+
+
 def show_problem() -> None:
-    # The container is there even without a problem. Streamlit rebuilds whatever changes its place on the
-    # page, so an error that came and went would send the tabs below it back to the first.
-    place = st.container()
+    place = ui.slot()
     if problem := st.session_state.pop("drawing_problem", None):
         place.error(plain(problem), icon=":material/error:")
 
@@ -168,7 +171,7 @@ def show_set_aside(drawing: Drawing) -> None:
 
     if not (kept := drawing.set_aside):
         return
-    with st.container(horizontal=True, vertical_alignment="center", key="set_aside"):
+    with ui.row(key="set_aside"):
         st.info(
             plain(f"Your drawing was replaced. It is kept as “{kept.name}”, under Open on the graph page."),
             icon=":material/inventory_2:",

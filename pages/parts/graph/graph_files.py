@@ -2,8 +2,6 @@
 
 import re
 from collections.abc import Callable
-from functools import partial
-from urllib.parse import urlencode
 
 import streamlit as st
 
@@ -12,6 +10,7 @@ from ....core.causal import dagitty, files, pictures, store
 from ....core.causal.graph import Graph
 from ....core.causal.scm import Settings
 from ....core.errors import LabError
+from .. import ui
 from ..component import component
 from ..text import plain
 from . import drawing as shared
@@ -43,11 +42,10 @@ def examples(graph: Graph) -> None:
         if (name := st.session_state[key]) not in (None, shown):
             shared.attempt(lambda: shared.current().open(presets[name]))
 
-    st.selectbox(
+    ui.choose(
         "Example",
-        list(presets),
+        {name: one.title for name, one in presets.items()},
         index=list(presets).index(shown) if shown else None,
-        format_func=lambda name: presets[name].title,
         key=key,
         on_change=open_example,
         placeholder="Open an example…",
@@ -74,10 +72,9 @@ def open_menu() -> None:
 
     uploads = st.session_state.get("uploads", 0)
     upload_key = f"graph_file_{uploads}"
-    menu = st.popover("Open", icon=":material/folder_open:", key="open_menu", on_change="rerun")
-    if not menu.open:
+    if not (menu := ui.menu("Open", "folder_open", "open_menu")):
         return
-    with menu, st.container(width=420):
+    with menu:
         shared.show_problem()
         saved_tab, file_tab, text_tab = st.tabs(["Saved graphs", "From a file", "From text"])
         with saved_tab:
@@ -130,10 +127,9 @@ def save_menu(graph: Graph, highlight: pictures.Highlight | None = None) -> None
 
     if name := st.session_state.pop("just_saved", None):
         st.toast(plain(f"Saved as “{name}”."), icon=":material/check:")
-    menu = st.popover("Save", icon=":material/save:", key="save_menu", on_change="rerun")
-    if not menu.open:
+    if not (menu := ui.menu("Save", "save", "save_menu")):
         return
-    with menu, st.container(width=420):
+    with menu:
         shared.show_problem()
         with st.form("save", border=False):
             st.text_input("Name", graph.title, key="save_name", max_chars=200)
@@ -159,33 +155,19 @@ def _downloads(graph: Graph, highlight: pictures.Highlight | None) -> None:
     )
     row = st.container(horizontal=True)
     for label, ending, mime, write in formats:
-        download = partial(
-            row.download_button, label, file_name=f"{stem}.{ending}", mime=mime, on_click="ignore"
-        )
-        try:
-            download(data=write(graph))
-        except LabError as error:
-            st.caption(plain(str(error)))
+        with ui.problems(st.caption):
+            row.download_button(label, write(graph), f"{stem}.{ending}", mime, on_click="ignore")
     with row:
         component("png_button", parts=("svg",))(key="png", data={"svg": svg, "name": stem}, width="content")
 
 
 def share_menu(graph: Graph, settings: Settings | None = None) -> None:
-    menu = st.popover("Share", icon=":material/link:", key="share_menu", on_change="rerun")
-    if not menu.open:
+    if not (menu := ui.menu("Share", "link", "share_menu")):
         return
-    with menu, st.container(width=420):
-        try:
-            query = {
-                "graph": files.to_link(graph),
-                **st.query_params.to_dict(),
-                **(settings.model_dump() if settings else {}),
-            }
-        except LabError as error:
-            st.info(plain(str(error)))
-            return
+    with menu, ui.problems(st.info):
+        query = {"graph": files.to_link(graph), **st.query_params.to_dict()}
         st.caption(
             f"The link holds the whole graph{' and these settings' if settings else ''}. "
             "It opens on any computer where SDA Lab runs at this address."
         )
-        st.code(f"{st.context.url or ''}?{urlencode(query)}", language=None)
+        ui.link_to_copy(query | (settings.model_dump() if settings else {}))

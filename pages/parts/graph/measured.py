@@ -1,4 +1,4 @@
-"""The graph of some pictures as it was measured, with examples of each aspect and the ways on."""
+"""The graph of some pictures as it was measured, with examples of each aspect and steps that alter it."""
 
 from collections.abc import Callable
 
@@ -23,27 +23,20 @@ def show(
     with drawn:
         editor.still(found.graph(), key="measured", highlight=found.highlight)
         st.caption(CAPTION)
-        query = {"graph": files.to_link(found.graph(data))}
+        linked = files.to_link(found.graph(data))
         with st.container(horizontal=True):
-            st.page_link(
-                navigation.page("graph"), label="Edit this graph", icon=":material/edit:", query_params=query
-            )
-            st.page_link(
-                navigation.page("simulator"),
-                label="Simulate it",
-                icon=":material/show_chart:",
-                query_params=query,
-            )
+            navigation.link_to("graph", "Edit this graph", "edit", graph=linked)
+            navigation.link_to("simulator", "Simulate it", graph=linked)
     for name, examples in found.examples(dataset).items():
         with listed:
             tiles = [gallery.Tile(pixels, site) for site, pixels in examples]
             gallery.show([gallery.Row(name.capitalize(), tiles)], key=f"aspect_{name}", columns=5)
-        row = listed.container(horizontal=True, gap="xsmall")
-        for step in ASPECTS[name].steps:
-            title, query = CATALOGUE[step].title, {"data": data, "recipe": step}
-            if on_step:
-                row.button(title, icon=":material/add:", key=f"{name}_{step}", on_click=on_step, args=[step])
-            else:
-                row.page_link(
-                    navigation.page("augmentations"), label=f"Try {title.lower()}", query_params=query
-                )
+        with listed.container(horizontal=True, gap="xsmall"):
+            for step in ASPECTS[name].steps:
+                title = CATALOGUE[step].title
+                if on_step:
+                    st.button(
+                        title, icon=":material/add:", key=f"{name}_{step}", on_click=on_step, args=[step]
+                    )
+                else:
+                    navigation.link_to("augmentations", f"Try {title.lower()}", data=data, recipe=step)

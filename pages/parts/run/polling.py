@@ -28,7 +28,7 @@ def follow(
         try:
             state = fetch()
         except LabError:
-            # The whole page explains a run that has gone.
+            # The run has gone, and it takes a rerun of the whole page to say so.
             st.rerun()
         # Only a rerun of the whole page can start or stop the polling.
         if is_active(state) != was_active:

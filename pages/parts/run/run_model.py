@@ -1,21 +1,16 @@
 """A trained model up close: where it errs, what it says of a new picture, and its download."""
 
-from functools import partial
-
-import numpy as np
 import streamlit as st
 
 from ....core.augment.recipe import Recipe
-from ....core.charts import grids
 from ....core.data.decode import SUFFIXES
-from ....core.errors import LabError
 from ....core.experiments.methods import method_of
 from ....core.models import onnx_file, stored
-from ....core.results import tallies
+from ....core.reports import figures
 from ....core.results.report import Fold, Report
 from ....core.runs import finished_trials, naming
 from ....core.runs.store import Run
-from .. import chart, gallery, uploads
+from .. import chart, gallery, ui, uploads
 from ..text import plain
 
 LIKELIEST = 3
@@ -40,45 +35,36 @@ def show(run: Run, report: Report, fold: Fold) -> None:
             name = f"model-{training.method}-{naming.file_stem(run, training.recipe)}.zip"
             downloads(training.model, training.recipe, name)
     where = plain(f"on {fold.held_out_title or 'the pictures set aside'}")
-    box = st.expander(
-        "Which classes it gets right, and what it takes for what", key="grids", on_change="rerun"
-    )
-    if box.open:
-        counts = finished_trials.tallies(training.trials)
-        held_out = None if fold.held_out is None else report.domain_names.index(fold.held_out)
+    if box := ui.fold("Which classes it gets right, and what it takes for what", "grids"):
         left, right = box.columns(2, gap="large")
         with left:
-            _by_class(report, counts, held_out)
+            chart.show(**figures.by_class(report, fold, training), key="by_class")
             st.caption("Accuracy. The training sites are scored on a few pictures, so their cells are rough.")
         with right:
-            matrix = tallies.confusion(counts, len(report.class_names), held_out)
-            chart.show(**grids.confusion(matrix, report.class_names), key="confusion")
-            st.caption(f"Its answers {where}. Both grids count every seed, and the rest only the first.")
-    if not training.model:  # A bundle holds no model.
+            chart.show(**figures.confusion(report, fold, training), key="confusion")
+            st.caption(f"Its answers {where}. Both grids count every repeat, and the rest only the first.")
+    if not training.model:  # A run from another computer comes without its models.
         return
-    try:
+    with ui.problems(st.warning):
         model = stored.read(training.model)
         _made(model, method_of(method).pictures)
         _mistakes(model, where)
         _new_picture(training.model)
-    except LabError as error:
-        st.warning(plain(str(error)))
 
 
 def downloads(key: str, recipe: Recipe, file_name: str) -> None:
     def pack() -> bytes:
-        from ....core.models.bundle import pack  # Torch loads only for those who ask.
+        from ....core.models.bundle import pack  # This loads PyTorch, which takes seconds.
 
         return pack(key)
 
     about = (
         "The model as a zip, which “Use a model” opens. It also holds predict.py, which runs it in Python."
     )
-    button = partial(st.download_button, icon=":material/download:")
-    button("Model", pack, file_name, "application/zip", help=about)
+    ui.download("Model", pack, file_name, mime="application/zip", help=about, on_click="rerun")
     with st.popover("ONNX", icon=":material/download:"):
         _as_onnx(key, file_name.removesuffix(".zip") + ".onnx")
-    button("Recipe", recipe.to_file(), "recipe.json")
+    ui.download("Recipe", recipe.to_file(), "recipe.json")
 
 
 @st.fragment
@@ -89,37 +75,14 @@ def _as_onnx(key: str, file_name: str) -> None:
         "size, and gives each class’s probability."
     )
     place = st.empty()
-    try:
+    with ui.problems(place.warning):
         onnx_file.check_installed()
-        if not place.button("Make the ONNX file", key=f"onnx_{key}"):
-            return
-        with place, st.spinner("Making it, which can take a minute…"):
-            content = onnx_file.of_stored(key)
-    except LabError as error:
-        place.warning(plain(str(error)))
-        return
-    place.download_button(f"Download {file_name}", content, file_name, on_click="ignore", type="primary")
-
-
-def _by_class(report: Report, counts: tallies.Tallies, held_out: int | None) -> None:
-    accuracy = np.full((len(report.class_names), len(report.domain_names)), np.nan)
-    for (domain, label), value in tallies.accuracy_by_class(counts).items():
-        accuracy[label, domain] = value
-    titles = [
-        f"{name}{report.domain_unit}{' (left out)' if domain == held_out else ''}"
-        for domain, name in enumerate(report.domain_names)
-    ]
-    texts = [["" if np.isnan(value) else f"{value:.0%}" for value in row] for row in accuracy]
-    figure = grids.heatmap(
-        accuracy,
-        texts,
-        rows=("Class", report.class_names),
-        columns=("Site", titles),
-        top=1,
-    )
-    chart.show(
-        figure, key="by_class", description="Accuracy by site and class", height=grids.height(len(accuracy))
-    )
+        if place.button("Make the ONNX file", key=f"onnx_{key}"):
+            with place, st.spinner("Making it, which can take a minute…"):
+                content = onnx_file.of_stored(key)
+            place.download_button(
+                f"Download {file_name}", content, file_name, on_click="ignore", type="primary"
+            )
 
 
 def _made(model: stored.Stored, shown: str) -> None:
@@ -167,5 +130,5 @@ def _new_picture(key: str) -> None:
             gallery.show([gallery.Row("", [gallery.Tile(pixels, "as the model sees it")])], key="predicted")
         with st.container():
             for name, chance in [*chances.items()][:LIKELIEST]:
-                st.progress(min(chance, 1.0), plain(f"{name}: {chance:.0%}"))
+                ui.progress(chance, f"{name}: {chance:.0%}")
     right.caption("It always picks among the classes that it knows, even for a picture of something else.")

@@ -1,6 +1,7 @@
 """One run: its state, its controls and its live report."""
 
 import json
+from collections.abc import Sequence
 from functools import partial
 
 import streamlit as st
@@ -8,12 +9,11 @@ import streamlit as st
 from ....core import hosting
 from ....core.data.imports import library
 from ....core.data.names import is_built_in
-from ....core.errors import LabError
-from ....core.reports import bundle, page, pictures
+from ....core.reports import bundle, explanations, page, pictures
 from ....core.results.report import Fold, Report
 from ....core.runs import launch, naming, owners, queue, store
 from ....core.words import counted, duration
-from .. import navigation, share
+from .. import navigation, share, ui
 from ..graph import measured
 from ..text import plain
 from . import polling, run_model, run_report, site_report
@@ -26,6 +26,7 @@ BADGES: dict[store.Status, str] = {
     "interrupted": ":yellow-badge[Interrupted]",
     "failed": ":red-badge[Failed]",
 }
+BUNDLE = "Run file"
 STOPPED = {
     "cancelled": "This run was cancelled.",
     "interrupted": "This run was interrupted: its process ended, or the computer was turned off.",
@@ -34,7 +35,9 @@ STOPPED = {
 
 
 def badge(run: store.Run) -> str:
-    return ":violet-badge[From a bundle, not measured here]" if run.is_imported else BADGES[run.status]
+    return (
+        ":violet-badge[From another computer, not measured here]" if run.is_imported else BADGES[run.status]
+    )
 
 
 def show(run: store.Run) -> None:
@@ -43,35 +46,30 @@ def show(run: store.Run) -> None:
 
 
 def _panel(run: store.Run) -> None:
-    is_active = run.status in store.ACTIVE
-    if run.status == "finished" and run.report and run.report.new_site:
-        site_report.show(run, run.report, run.report.new_site)
-        _graph(run, run.report, run.report.folds[0])
-        _controls(run)
-        return
-    # These containers are always there, so that the charts below keep their place and do not remount.
-    with st.container():
+    report = run.report
+    with ui.slot():
         show_state(run)
-    with st.container():
-        if run.report and not run.report.new_site:
-            run_report.answer(run, run.report)
-    _controls(run)
-    if run.report and run.report.new_site:
-        site_report.show(run, run.report, run.report.new_site)
-        _graph(run, run.report, run.report.folds[0])
-        return
-    if run.report:
-        fold = run_report.show(run, run.report, is_active)
-        _graph(run, run.report, fold)
-        if not is_active:
-            run_model.show(run, run.report, fold)
+    # Once a new site has its labels, their review comes before the run's controls.
+    is_reviewed = bool(report and report.new_site) and run.status == "finished"
+    with ui.slot():
+        if report and not report.new_site:
+            run_report.answer(run, report)
+    if not is_reviewed:
+        _controls(run)
+    if report and report.new_site:
+        site_report.show(run, report, report.new_site)
+        _graph(run, report, report.folds[0])
+    elif report:
+        fold = run_report.show(run, report)
+        _graph(run, report, fold)
+        if run.status not in store.ACTIVE:
+            run_model.show(run, report, fold)
+    if is_reviewed:
+        _controls(run)
 
 
 def _graph(run: store.Run, report: Report, fold: Fold) -> None:
-    if not fold.graph:
-        return
-    box = st.expander("How the sites differ, as a graph", key="site_graph", on_change="rerun")
-    if box.open:
+    if fold.graph and (box := ui.fold("How the sites differ, as a graph", "site_graph")):
         with box:
             measured.show(fold.graph, run.spec.data, pictures.dataset_of(run, report))
 
@@ -82,8 +80,10 @@ def _controls(run: store.Run) -> None:
         facts.append(f"on the {run.report.device}")
     if run.status == "finished":
         facts.append(f"took about {duration(run.seconds)}")
-    row = st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute")
-    row.markdown(f"{badge(run)} &nbsp; {plain(' · '.join(facts))}", width="content")
+    row = ui.row(horizontal_alignment="distribute")
+    row.markdown(
+        f"{badge(run)} &nbsp; {plain(' · '.join(facts))}", width="content", help=explanations.SETTINGS
+    )
     with row.container(horizontal=True, vertical_alignment="center", width="content"):
         if run.status == "finished":
             _downloads(run)
@@ -95,21 +95,14 @@ def _controls(run: store.Run) -> None:
             about = "Others asked for the same run, and it goes on for them."
             if st.button("Leave", icon=":material/logout:", help=about):
                 owners.stop(run.id)
-                st.switch_page(navigation.page("runs"), query_params={})
+                navigation.go("runs")
         else:
             st.button("Cancel", icon=":material/stop:", on_click=owners.stop, args=[run.id])
         if hosting.limits() and not run.is_on_open_data and owners.is_mine(run.id):
             gives = "see this run with the pictures and file names that it shows, and download its models"
             share.offer(run.id, "run", gives, partial(owners.share, run.id))
-        st.page_link(
-            navigation.page("label" if run.spec.new_site else "select"),
-            label="New run",
-            icon=":material/add:",
-        )
-        st.page_link(navigation.page("runs"), label="All runs", icon=":material/list:", query_params={})
-        if run.status == "finished" and not (run.is_imported or run.spec.new_site):
-            address = {"data": run.spec.data} | ({"hold_out": run.spec.hold_out} if run.spec.hold_out else {})
-            navigation.onward("compare", "compare with other methods", address)
+        navigation.link_to("label" if run.spec.new_site else "select", "New run", "add")
+        navigation.link_to("runs", "All runs", "list")
 
 
 def _downloads(run: store.Run) -> None:
@@ -119,32 +112,34 @@ def _downloads(run: store.Run) -> None:
     name = naming.file_stem(run)
     names = ", though it lists the new pictures’ file names" if run.spec.new_site else ""
     # A click redraws the page, which says why nothing came if the run has been deleted elsewhere.
-    button = partial(st.download_button, icon=":material/download:")
+    button = partial(ui.download, on_click="rerun")
     with_pictures = has_pictures and st.checkbox("Pictures in the report", True, key="report_pictures")
     shows = "It shows a few of the pictures" if with_pictures else f"It holds no picture{names}"
     button(
         "Report, with pictures" if with_pictures else "Report, without pictures",
         lambda: page.of_run(run, with_pictures=with_pictures),
         f"{name}.html",
-        "text/html",
+        mime="text/html",
         help=f"One page that opens in any browser, offline. {shows}. It gives no access to this computer.",
     )
     button(
-        "Bundle",
+        BUNDLE,
         lambda: json.dumps(bundle.of_run(run), indent=2),
         f"{name}.json",
-        help="Every figure, as JSON that another SDA Lab opens on its Runs page. It holds no picture or "
+        help="Every figure, in a file that another SDA Lab opens on its Runs page. It holds no picture or "
         f"model{names}. It gives no access to this computer.",
     )
 
 
 def resume_button(run_id: str) -> None:
-    if st.button("Resume", type="primary", icon=":material/play_arrow:"):
-        try:
+    if ui.start("Resume"):
+        with ui.problems(partial(st.toast, duration="long")):
             launch.resubmit(run_id)
             st.rerun()
-        except LabError as error:
-            st.toast(plain(str(error)), duration="long")
+
+
+def share_done(runs: Sequence[store.Run | None]) -> float:
+    return sum(run.report.progress.share_done for run in runs if run and run.report) / len(runs)
 
 
 def place_in_queue(run_id: str) -> str:
@@ -161,7 +156,7 @@ def show_state(run: store.Run) -> None:
     elif run.status == "running" and run.report:
         progress = run.report.progress
         text = f"{progress.activity or 'Finishing'} · about {duration(progress.seconds_left)} left"
-        st.progress(min(max(progress.share_done, 0.0), 1.0), plain(text))
+        ui.progress(progress.share_done, text)
     elif run.status == "running":
         st.progress(0, "Starting…")
     elif run.status in STOPPED:

@@ -7,24 +7,26 @@ from ....core.reports import pictures
 from ....core.results import comparison
 from ....core.results.report import Fold, Report
 from ....core.runs import naming
-from ....core.runs.store import Run
+from ....core.runs.store import ACTIVE, Run
 from ....core.tables import Cell
-from .. import chart, figures_table
+from .. import chart, figures_table, gallery, navigation, ui
 from ..text import plain
 from . import run_selection
 
 
 def answer(run: Run, report: Report) -> None:
-    """The first screen: the verdict, what could spoil it, and its picture."""
+    """The first screen: the verdict, what could spoil it, the next step, and the chart."""
     table = comparison.of_run(naming.in_full(run), report)
-    # These containers are always there, so that the chart keeps its place while the run goes on.
-    with st.container():
+    with ui.slot():
         if run.status == "finished" and report.verdict:
             st.info(f"**In short.** {plain(report.verdict)}")
         elif first_answer := next((one.first_answer for one in report.folds if one.first_answer), ""):
             st.info(plain(first_answer), icon=":material/hourglass_top:")
         for warning in report.warnings:
             st.warning(plain(warning), icon=":material/warning:")
+        if run.status == "finished" and not run.is_imported:
+            address = {"data": run.spec.data} | ({"hold_out": run.spec.hold_out} if run.spec.hold_out else {})
+            navigation.onward("compare", "compare with other methods", address)
     if any(cell != Cell() for row in table.rows for cell in row.cells):
         figures_table.draw(table, key="by_held_out", across="Tested on", height=320)
         if report.is_balanced:
@@ -33,16 +35,17 @@ def answer(run: Run, report: Report) -> None:
             figures_table.show(table, key="comparison", file_name=naming.file_stem(run))
 
 
-def show(run: Run, report: Report, is_active: bool) -> Fold:
-    """Shows what lies behind the answer, and gives the fold on show."""
+def show(run: Run, report: Report) -> Fold:
+    """Shows what lies behind the answer, and gives the fold that is on show."""
+    is_active = run.status in ACTIVE
     fold = _pick_fold(report, is_active) if len(report.folds) > 1 else report.folds[0]
     place_of_pictures = run_selection.show(run.spec, fold.selection) if fold.selection else st.container()
-    if run.spec.methods:
-        # The key changes when the run ends, which folds the curves away.
-        box = st.expander("How each method learns", is_active, key=f"curves_{is_active}", on_change="rerun")
-        if box.open:
-            with box:
-                _curves(fold)
+    # The key changes when the run ends, which folds the curves away.
+    if run.spec.methods and (
+        box := ui.fold("How each method learns", f"curves_{is_active}", expanded=is_active)
+    ):
+        with box:
+            _curves(fold)
     notes = [note for note in report.notes if note not in report.warnings]
     if notes or fold.trainings:
         with st.expander("How it was done"):
@@ -51,8 +54,9 @@ def show(run: Run, report: Report, is_active: bool) -> Fold:
             _details(fold)
             for note in notes:
                 st.caption(plain(note))
-    with place_of_pictures:
-        run_selection.pictures(pictures.of_selection(run, report, fold))
+    if by_site := pictures.of_selection(run, report, fold):
+        with place_of_pictures:
+            gallery.show_draws(by_site.items(), key="selected_pictures", columns=12)
     return fold
 
 

@@ -3,11 +3,11 @@
 import streamlit as st
 
 from ....core.models.predictions import tally
-from ....core.reports import site_pictures
+from ....core.reports import pictures
 from ....core.results.labelled import ALIKE, LabelledSite
 from ....core.results.report import Report
 from ....core.runs.store import Run
-from .. import gallery, labels, navigation
+from .. import gallery, labels, navigation, ui
 from ..text import plain
 from . import run_model, run_selection, site_review
 
@@ -15,13 +15,12 @@ PICTURED_DIFFERENCES, EXAMPLES = 3, 12
 
 
 def show(run: Run, report: Report, site: LabelledSite) -> None:
-    # These containers are always there, so that the charts below keep their place while the run goes on.
-    with st.container():
+    with ui.slot():
         if site.predictions:
             site_review.show(run)
         elif site.draft:
             _draft(run, site)
-    with st.container():
+    with ui.slot():
         for warning in report.warnings:
             st.warning(plain(warning), icon=":material/warning:")
         labels.skipped(site.skipped)
@@ -40,13 +39,8 @@ def show(run: Run, report: Report, site: LabelledSite) -> None:
     if site.model and site.recipe:
         with st.expander("The model, for more pictures or for programs"):
             st.caption("This is the model as the run made it. Your answers teach only this site’s table.")
-            with st.container(horizontal=True, vertical_alignment="center"):
-                st.page_link(
-                    navigation.page("predict"),
-                    label="Use this model on more pictures",
-                    icon=":material/batch_prediction:",
-                    query_params={"model": site.model},
-                )
+            with ui.row():
+                navigation.link_to("predict", "Use this model on more pictures", model=site.model)
                 run_model.downloads(site.model, site.recipe, "model.zip")
 
 
@@ -54,7 +48,7 @@ def _draft(run: Run, site: LabelledSite) -> None:
     st.info(
         plain(f"{site.about_draft} {tally(site.draft, with_flags=False)}"), icon=":material/hourglass_top:"
     )
-    if not (kept := site_pictures.site_of(run)):
+    if not (kept := pictures.site_of(run)):
         return
     tiles: dict[str, list[gallery.Tile]] = {}
     for row, one in enumerate(site.draft):
@@ -72,7 +66,7 @@ def _differences(run: Run, report: Report, site: LabelledSite) -> None:
         if place < PICTURED_DIFFERENCES:
             tiles = [
                 tile
-                for labelled, new in site_pictures.pairs(run, report, difference)
+                for labelled, new in pictures.pairs(run, report, difference)
                 for tile in (gallery.Tile(labelled, "labelled"), gallery.Tile(new, "new", marked=True))
             ]
             gallery.show([gallery.Row("", tiles)], key=f"difference_{place}", columns=12)

@@ -7,13 +7,13 @@ import streamlit as st
 from ....core.data import sites
 from ....core.errors import LabError
 from ....core.models.predictions import tally
-from ....core.reports import site_pictures
+from ....core.reports import pictures
 from ....core.review import wording
 from ....core.review.answers import LEAST_TARGET
 from ....core.review.review import Count, Review
 from ....core.runs import handing_on, owners, reviews, store
 from ....core.runs.summary import counts_of
-from .. import datasets, labels, navigation
+from .. import datasets, labels, navigation, ui
 from ..text import plain
 from . import site_screen
 
@@ -23,7 +23,7 @@ ONE_BY_ONE, GRID, TABLE = "One by one", "Grid by class", "Table"
 @st.fragment
 def show(run: store.Run) -> None:
     try:
-        review, site = reviews.of(run), site_pictures.site_of(run)
+        review, site = reviews.of(run), pictures.site_of(run)
     except LabError as error:
         st.error(plain(str(error)))
         return
@@ -108,12 +108,10 @@ def _counts(run: store.Run, review: Review, site: sites.Site | None) -> None:
     with st.container(horizontal=True):
         labels.downloads(table)
         if site:
-            st.download_button(
+            ui.download(
                 "Pictures in class folders",
                 lambda: handing_on.class_folders(reviews.of(run), site),
                 "sorted.zip",
-                icon=":material/download:",
-                on_click="ignore",
             )
     if site and run.spec.data and owners.is_mine(run.id):
         _offer_to_add(run, review, site)
@@ -126,10 +124,5 @@ def _offer_to_add(run: store.Run, review: Review, site: sites.Site) -> None:
     )
     title, icon = "Add this site to the labelled pictures", ":material/add_photo_alternate:"
     if st.button(title, icon=icon, help=about, disabled=not review.given):
-        try:
-            with datasets.progress_bar() as progress:
-                entry = handing_on.add_to_labelled(run, review, site, progress)
-        except LabError as error:
-            st.error(plain(str(error)))
-        else:
-            st.switch_page(navigation.page("label"), query_params={"data": entry.id})
+        with ui.problems(), datasets.progress_bar() as progress:
+            navigation.go("label", data=handing_on.add_to_labelled(run, review, site, progress).id)

@@ -19,7 +19,7 @@ from ....core.runs import owners, reviews
 from ....core.runs.store import Run
 from ..component import component
 
-# This many pictures are sent ahead, and this many steps that can be undone.
+# The browser is sent the next few pictures, and the last steps so that it can undo them.
 AHEAD, STEPS = 4, 20
 TILE_SIDE, LARGE_SIDE, ZOOMED_SIDE = 112, 900, 8192
 # The grid shows about this many pictures in all, and within these limits for each class.
@@ -38,11 +38,8 @@ def show(run: Run, review: Review, site: sites.Site, *, as_grid: bool) -> None:
     choices = _choices(review.classes)
 
     def picture(row: int, side: int) -> dict[str, Any]:
-        return {
-            "row": row,
-            "file": site.files[row],
-            "source": _source(site.id, reviews.basis_key(run), row, side),
-        }
+        source = _source(site.id, reviews.basis_key(run), row, side)
+        return {"row": row, "file": site.files[row], "source": source}
 
     def asked(row: int) -> dict[str, Any]:
         # During a proof, the model's answer does not even reach the browser.
@@ -86,7 +83,7 @@ def _question(review: Review, as_grid: bool) -> str:
 
 
 def _choices(classes: list[str]) -> list[dict[str, Any]]:
-    """A class that is named by a digit has that key. Beside numbered classes, no other class has a digit."""
+    """Gives each class a key. If any class is named by a number, digits are kept for such classes."""
     digits = "" if any(name.isdecimal() for name in classes) else "1234567890"
     free = iter([*digits, *(letter for letter in ascii_lowercase if letter not in "nxz")])
     keys = (name if name in [*"0123456789"] else next(free, "") for name in classes)
@@ -104,14 +101,8 @@ def _grid(
         by_class[review.given.get(row, table[row].label)].append(row)
 
     def tile(row: int) -> dict[str, Any]:
-        source, said = data_address(site.pixels[row], TILE_SIDE), review.given.get(row, table[row].label)
-        return {
-            "row": row,
-            "file": table[row].file,
-            "source": source,
-            "said": said,
-            "is_answered": row in review.given,
-        }
+        picture = {"row": row, "file": table[row].file, "source": data_address(site.pixels[row], TILE_SIDE)}
+        return picture | {"said": review.given.get(row, table[row].label), "is_answered": row in review.given}
 
     def line(title: str, rows: list[int]) -> dict[str, Any]:
         count = max(-(-len(rows) // size), 1)
@@ -124,7 +115,7 @@ def _grid(
 
 @lru_cache(maxsize=16)
 def _source(site_id: str, model_key: str, row: int, side: int) -> str:
-    """The original where there is one, in the view in which the model saw it."""
+    """The picture at its original size if that was kept, with the slice and channels that the model saw."""
     site = sites.get(site_id)
     with suppress(LabError):
         if content := site.original(row):
