@@ -6,7 +6,7 @@ import streamlit as st
 
 from ..core.augment.recipe import Recipe
 from ..core.errors import LabError
-from ..core.experiments.methods import METHODS, PRESETS
+from ..core.experiments.methods import METHODS, PRESETS, method_of
 from ..core.runs import launch, store
 from ..core.runs.tables import MAX_SIDE_BY_SIDE, describe, table_of
 from .parts import datasets, figures_table, link, navigation, recipes, run_settings, start_button
@@ -121,10 +121,14 @@ def _side_by_side() -> None:
     if not runs:
         st.markdown("No run has trained a model yet. Start a comparison, and it will be listed here.")
         return
+    titles = {
+        one: f"{describe(run)} ({', '.join(method_of(name).title for name in run.spec.methods)}) {one[:4]}"
+        for one, run in runs.items()
+    }
     chosen = st.multiselect(
         "Runs",
-        runs,
-        format_func=lambda one: f"{describe(runs[one])} ({', '.join(runs[one].spec.methods)}) {one[:4]}",
+        titles,
+        format_func=titles.__getitem__,
         max_selections=MAX_SIDE_BY_SIDE,
         key="side_by_side",
         persist_state="session",

@@ -37,6 +37,10 @@ class Review {
         signal: listening.signal,
       });
     listen("keydown", (event) => this.press(event));
+    // Once the target is set, its box gives the keyboard back. Otherwise the next answer would be typed into it.
+    const leaveTarget = () => document.activeElement.closest(".st-key-review_target") && document.activeElement.blur();
+    listen("keyup", (event) => event.key === "Enter" && leaveTarget());
+    listen("click", (event) => event.detail && event.target.closest(".st-key-review_target button") && leaveTarget());
     // Another tab may have answered meanwhile.
     listen("focus", () => this.send({ do: "look" }));
   }

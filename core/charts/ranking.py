@@ -27,7 +27,8 @@ def ranking(title: str, bars: Sequence[Bar], guessing: float | None, over: str =
         marker_color=[one.colour for one in bars],
         text=["" if one.accuracy is None else f"{one.accuracy:.0%}" for one in bars],
         textposition="inside",
-        insidetextanchor="start",
+        # A low line for guessing would strike out a figure at the foot of a bar.
+        insidetextanchor="middle" if guessing and guessing < 0.2 else "start",
         textfont_color="#111",
         hovertext=[chart_text(one.hint) for one in bars],
         hoverinfo="text",

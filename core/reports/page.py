@@ -52,10 +52,10 @@ def of_run(run: Run, *, with_pictures: bool = True) -> str:
     return template("report.html").render(
         run=replace(run, spec=spec),
         settings=naming.of_run(run),
-        about_settings=explanations.SETTINGS,
+        explanations=explanations,
         report=report,
         question=_question(run),
-        verdicts=verdicts(run, report),
+        verdicts=[report.verdict] if table and report.verdict else verdicts(run, report),
         new_site=report.new_site and _about_site(run, report, report.new_site, with_pictures),
         caveats=[*(note for note in report.notes if note not in report.warnings), *_caveats(run)],
         pictures=_pictures(run, report) if with_pictures else {},
@@ -156,7 +156,7 @@ def _about_fold(run: Run, report: Report, fold: Fold, with_pictures: bool) -> di
         "curves": has_curves
         and for_browser(learning_curves(fold.trainings), "Accuracy as each model trains", 380),
         "confusions": [
-            (method_of(one.method).title, for_browser(**figures.confusion(report, fold, one)))
+            (method_of(one.method), for_browser(**figures.confusion(report, fold, one)))
             for one in fold.trainings
             if one.trials
         ],

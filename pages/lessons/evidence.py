@@ -83,7 +83,7 @@ def run_id(step: Step) -> str:
 
 def _errors(answer: Answer) -> go.Figure:
     titles, errors = zip(*answer.errors, strict=True)
-    figure = blank("Mean squared error", "").add_bar(
+    figure = blank("Error, as a mean square (lower is better)", "").add_bar(
         x=[error.mean for error in errors],
         y=[*map(chart_text, titles)],
         orientation="h",

@@ -49,7 +49,7 @@ def test_label_a_site_review_it_by_key_and_use_its_model(page, server, worker, t
     page.get_by_label("The table must be this right").fill("70")
     page.keyboard.press("Enter")
     expect(page.get_by_text("Proving 70%")).to_be_visible()
-    caption.click()
+    expect(page.get_by_label("The table must be this right")).not_to_be_focused()
     while not page.get_by_text("Prove: what is this?").is_visible():
         answered.add(answer())
         expect(page.get_by_text(f"After {len(answered)} answers")).to_be_visible()

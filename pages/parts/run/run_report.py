@@ -3,7 +3,7 @@
 import streamlit as st
 
 from ....core.charts.curves import learning_curves
-from ....core.reports import pictures
+from ....core.reports import explanations, pictures
 from ....core.results import comparison
 from ....core.results.report import Fold, Report
 from ....core.runs import naming
@@ -30,7 +30,7 @@ def answer(run: Run, report: Report) -> None:
     if any(cell != Cell() for row in table.rows for cell in row.cells):
         figures_table.draw(table, key="by_held_out", across="Tested on", height=320)
         if report.is_balanced:
-            st.caption("Balanced accuracy is the share of right answers, with every class counted alike.")
+            st.caption(explanations.BALANCED)
         with st.expander("The figures as a table"):
             figures_table.show(table, key="comparison", file_name=naming.file_stem(run))
 

@@ -50,7 +50,9 @@ def _pick_view(run: store.Run, review: Review) -> str | None:
         target = round(st.session_state["review_target"] / 100, 4)
         reviews.change(run, lambda now: now.aiming_at(target))
 
-    with st.container(horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute"):
+    with st.container(
+        horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute", key="review_controls"
+    ):
         view = st.segmented_control("Review", [ONE_BY_ONE, GRID, TABLE], default=ONE_BY_ONE, required=True)
         st.session_state["review_target"] = 100 * review.answers.target
         st.number_input(
