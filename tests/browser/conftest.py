@@ -1,14 +1,14 @@
-"""One browser, one server and one worker serve the tests, because each takes seconds to start.
+"""One browser and one server serve the tests, because each takes seconds to start and to warm up.
 
-Every test still has a home of its own. The server and the worker are given a symbolic link as their home,
-which they follow anew on each use, and the link is turned to the test's folder.
+The server's home is emptied after every test. Runs are carried out in this process, which loads PyTorch once.
 """
 
 import asyncio
+import math
 import os
-import sys
-from contextlib import ExitStack, contextmanager
-from subprocess import DEVNULL, Popen
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from threading import Thread
 from urllib.parse import urlsplit
 
 import pytest
@@ -16,6 +16,7 @@ from filelock import FileLock
 from playwright.sync_api import expect, sync_playwright
 
 from sda_lab.core.runs import owners, store, worker_process
+from sda_lab.core.runs import worker as worker_loop
 from tests.browser import harness
 
 expect.set_options(timeout=30_000)
@@ -34,24 +35,6 @@ STILL = """{
     sheet.replaceSync("* { animation-duration: 0s !important; transition-duration: 0s !important }");
     document.adoptedStyleSheets = [sheet];
 }"""
-
-
-class MovingHome:
-    def __init__(self, folder):
-        self.link, self.idle = folder / "link", folder / "idle"
-        (self.idle / "locks").mkdir(parents=True)
-        self.turn_to(self.idle)
-
-    def turn_to(self, home):
-        (new := self.link.with_name("new")).symlink_to(home)
-        new.replace(self.link)
-
-    @contextmanager
-    def at(self, home):
-        home.mkdir(parents=True, exist_ok=True)
-        self.turn_to(home)
-        yield
-        self.turn_to(self.idle)
 
 
 @pytest.fixture(scope="session")
@@ -105,38 +88,26 @@ def staying_local(context):
 
 
 @pytest.fixture(scope="session")
-def _server(_playwright, tmp_path_factory):
-    moving = MovingHome(tmp_path_factory.mktemp("server"))
-    with FileLock(moving.idle / "locks/worker.lock"), harness.Server(moving.link) as server:
-        yield server, moving
+def worker_lock(tmp_path_factory):
+    """While the tests hold this lock, the shared server starts no worker, and its runs stay in the queue."""
+    (locks := tmp_path_factory.mktemp("server") / "locks").mkdir()
+    with FileLock(locks / "worker.lock") as lock:
+        yield lock
 
 
 @pytest.fixture(scope="session")
-def _browser(_playwright, _server, tmp_path_factory):
+def shared_server(_playwright, worker_lock):
+    with harness.Server(Path(worker_lock.lock_file).parents[1]) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def _browser(_playwright, shared_server, tmp_path_factory):
     with _playwright() as playwright:
-        context = launch(playwright, tmp_path_factory.mktemp("profile"), _server[0].url)
+        context = launch(playwright, tmp_path_factory.mktemp("profile"), shared_server.url)
     yield context
     with _playwright():
         context.close()
-
-
-@pytest.fixture(scope="session")
-def _worker(tmp_path_factory):
-    """Gives a function that starts the worker, unless it is alive, and gives its home."""
-    moving, started = MovingHome(tmp_path_factory.mktemp("worker")), []
-
-    def alive():
-        if not started or started[-1].poll() is not None:  # It leaves when it has long been idle.
-            environment = {**os.environ, "SDA_LAB_HOME": str(moving.link)}
-            # It takes no lock, because each test holds that to keep the server from starting another worker.
-            command = [sys.executable, "-P", "-c", "from sda_lab.core.runs.worker import work; work()"]
-            started.append(Popen(command, env=environment, stdout=DEVNULL))
-        return moving
-
-    yield alive
-    for process in started:
-        process.kill()
-        process.wait()
 
 
 @pytest.fixture
@@ -147,27 +118,33 @@ def playwright(_playwright):
 
 @pytest.fixture
 def no_worker(home):
-    """The server starts no worker, so runs stay in the queue."""
+    """A test's own server starts no worker, so its runs stay in the queue."""
     with worker_process.worker_lock():
         yield
 
 
 @pytest.fixture
-def worker(_worker, server, home):
-    """The shared worker carries out this test's runs."""
-    with _worker().at(home):
-        yield
-        for run in store.newest_first():
-            owners.stop(run.id)
-            with store.lock(run.id, timeout=60):
-                pass
+def server(shared_server, monkeypatch, tmp_path_factory):
+    monkeypatch.setenv("SDA_LAB_HOME", str(shared_server.home))
+    yield shared_server
+    # Moving is safe even while the server finishes the last page, and deleting is not.
+    used = tmp_path_factory.mktemp("used")
+    for path in [*shared_server.home.iterdir()]:
+        if path.name != "locks":
+            with suppress(FileNotFoundError):
+                path.rename(used / path.name)
 
 
 @pytest.fixture
-def server(_server, home, no_worker):
-    server, moving = _server
-    with moving.at(home):
-        yield server
+def worker(server, monkeypatch):
+    """The worker's own loop carries out this test's runs, in a thread."""
+    monkeypatch.setattr(worker_loop, "IDLE_SECONDS", math.inf)
+    (thread := Thread(target=worker_loop.work)).start()
+    yield
+    monkeypatch.setattr(worker_loop, "IDLE_SECONDS", 0)
+    for run in store.newest_first():
+        owners.stop(run.id)
+    thread.join()
 
 
 @pytest.fixture

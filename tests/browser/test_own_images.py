@@ -71,14 +71,14 @@ def test_columns_are_chosen_and_the_data_set_is_renamed_and_deleted(page, tmp_pa
     assert len(list((tmp_path / "scans").iterdir())) == len(files)
 
 
-def test_names_slices_merging_space_and_damage(page, tmp_path, home):
+def test_names_slices_merging_space_and_damage(page, server, tmp_path):
     stack = np.uint8([0, 250])[:, None, None] * np.ones((16, 16), np.uint8)
     names = [*sites("{domain}_{label}_{number}.tif"), "south_Dog_10.tif"]
     files = {name: tiff(stack + place // 3, photometric="minisblack") for place, name in enumerate(names)}
     page.goto("/data")
     upload(page, write_zip(tmp_path / "junk.zip", {"a/b/c.png": b"no"}))
     expect(page.get_by_text("None of the pictures can be used")).to_be_visible()
-    assert not list((home / "datasets").iterdir())
+    assert not list((server.home / "datasets").iterdir())
 
     upload(page, write_tar(tmp_path / "stacks.tgz", files))
     expect(page.get_by_text("The pictures are not sorted into folders")).to_be_visible()
@@ -102,7 +102,7 @@ def test_names_slices_merging_space_and_damage(page, tmp_path, home):
     page.get_by_role("button", name="Clear the caches").click()
     expect(page.get_by_text("Freed under")).to_be_visible()
 
-    (entry,) = home.glob("datasets/*/entry.json")
+    (entry,) = server.home.glob("datasets/*/entry.json")
     entry.write_text(entry.read_text()[:40])
     page.reload()
     expect(page.get_by_text("Delete it, and add its files again")).to_be_visible()

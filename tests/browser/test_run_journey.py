@@ -3,24 +3,17 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from sda_lab.core.runs import owners, store
-
 TRAINING = 300_000
 
 
-@pytest.fixture
-def home(tmp_path_factory, monkeypatch):
-    """Both tests have one home, so that the second finds the worker that the server started for the first."""
-    home = tmp_path_factory.getbasetemp() / "run-journey"
-    monkeypatch.setenv("SDA_LAB_HOME", str(home))
-    for run in store.newest_first():
-        owners.delete(run.id)
-    return home
-
-
-@pytest.fixture
-def no_worker():
-    """Here the server does start its own worker, which must outlive a restart."""
+@pytest.fixture(scope="module", autouse=True)
+def own_worker(shared_server, worker_lock):
+    """Here the server starts its own worker, which must outlive a restart, and is then killed."""
+    worker_lock.release()
+    yield
+    for worker in shared_server.workers():
+        worker.kill()
+    worker_lock.acquire(timeout=60)
 
 
 def traces(page, key):
