@@ -1,1 +1,1 @@
-"""One module a page: widgets in, charts out, no science."""
+"""The app's pages, a module or a folder each. They hold controls and layout, and the engine computes."""

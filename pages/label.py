@@ -34,7 +34,7 @@ def render() -> None:
         site, hold_out = None, None
         with ui.problems():
             site, hold_out = _pick_site(dataset)
-    # Adding starts the page again, which would drop the new pictures if their box had not been drawn yet.
+    # Adding a data set reruns the page, which would drop the new pictures if their box were not drawn yet.
     with left:
         if dataset:
             datasets.show_samples(dataset, hold_out, SHOWN)
@@ -74,7 +74,7 @@ def _pick_site(dataset: Dataset | None) -> tuple[sites.Site | None, str | None]:
     way = st.segmented_control("They come from", ways, required=True, key="new_site_way") or ways[0]
     domain = None
     if dataset and way == TRY_OUT:
-        # The last site comes first, as on the scoreboard, so that the digits are learnt from MNIST.
+        # As on the scoreboard, the last site is the usual one. MNIST teaches UCI, but not the reverse.
         titles = {name: dataset.domain_title(name) for name in dataset.domain_names}
         usual = dataset.domain_index(dataset.test_domain or dataset.domain_names[-1])
         domain = ui.choose("Hide the labels of this site, and treat it as new", titles, index=usual)

@@ -35,9 +35,9 @@ WAYS = {
 }
 ADDRESSES = {"augmentations": {"data": BLOOD, "recipe": "colour-jitter"}}
 FIELDS = {
-    "confounding": link.Field("confounding", 90, link.whole_number(0, 100)),
-    "augmentation": link.Field("augmentation", 0, link.whole_number(0, 100)),
-    "wrong": link.Field("wrong", 0, link.whole_number(0, 1)),
+    "confounding": link.Field("confounding", 90, link.number(0, 100)),
+    "augmentation": link.Field("augmentation", 0, link.number(0, 100)),
+    "wrong": link.Field("wrong", 0, link.number(0, 1)),
 }
 COLOURS = {"cow": palette.LABEL, "camel": palette.CAMEL, "old": palette.BASELINE, "new": palette.PALE}
 

@@ -42,7 +42,7 @@ async function reloadIfTurnedAway() {
   if (answer?.status === 403) location.reload();
 }
 
-// The second half of a double click would land on the next row's button. Only the browser can time it truly.
+// The second half of a double click would land on the next row's button. Only the browser knows the time between them.
 function ignoreSecondClick(event) {
   if (event.detail > 1 && event.target.closest(MOVES_ROWS)) event.stopImmediatePropagation();
 }

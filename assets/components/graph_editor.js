@@ -1,7 +1,7 @@
 // The graph editor. It is served as one module, after its canvas, gestures and panel parts.
 //
 // Python owns the graph and the undo history. Each edit is numbered, shown at once, and sent again
-// until Python acknowledges it, so that neither fast hands nor a restarting server lose one.
+// until Python acknowledges it, so that neither quick edits nor a restarting server lose one.
 
 const RESEND_MS = 2000;
 const MAX_ZOOM = 8;

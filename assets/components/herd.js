@@ -1,4 +1,4 @@
-// The first screen. It computes everything here and tells the server nothing, so the picture moves with the hand.
+// The first screen. It computes everything here and tells the server nothing, so the picture follows a slider at once.
 
 // Safari refuses to change the address many times a second.
 const ADDRESS_DELAY_MS = 150;

@@ -1,5 +1,5 @@
 // The review screen. Python owns the answers, and sends the next few pictures ahead so that none is waited for.
-// Each action is sent again until Python acknowledges it, so that neither fast hands nor a restart lose one.
+// Each action is sent again until Python acknowledges it, so that neither quick answers nor a restart lose one.
 
 const RESEND_MS = 2500;
 // A second click sooner than this is the other half of a double click, and not meant for the next picture.

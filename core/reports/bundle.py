@@ -71,7 +71,7 @@ def open_file(content: bytes) -> str:
     report = bundle.report
     if bundle.status != "finished" or report is None:
         raise LabError("The run in this file had not finished. Export it again once it has.")
-    if not _hangs_together(bundle, report):
+    if not _is_consistent(bundle, report):
         raise LabError("This run’s file is damaged: its parts do not fit together. Export the run again.")
     run_id = hashlib.sha256(bundle.digest().encode()).hexdigest()[:10]
 
@@ -107,7 +107,7 @@ def _trainings(report: Report | None) -> list[Training]:
     return [training for fold in (report.folds if report else ()) for training in fold.trainings]
 
 
-def _hangs_together(bundle: Bundle, report: Report) -> bool:
+def _is_consistent(bundle: Bundle, report: Report) -> bool:
     """Whether everything that the pages look up by name or by position is there."""
     domains, classes = range(len(report.domain_names)), range(len(report.class_names))
     return (

@@ -16,7 +16,7 @@ from ..parts import gallery, link, recipes, ui
 from ..parts.graph import measured
 from ..parts.text import plain
 from ..server import page_queue
-from . import board, builder, handover, source
+from . import board, builder, export, source
 
 DRAWS, SWEEP_STEPS = 7, 8
 CHECKED_SIDE, MEASURED_SITES = 48, 24
@@ -25,7 +25,7 @@ FIELDS = {
     **source.FIELDS,
     **board.FIELDS,
     "recipe": recipes.FIELD,
-    "draw": link.Field("draw_seed", 0, link.whole_number(0, 2**32)),
+    "draw": link.Field("draw_seed", 0, link.number(0, 2**32)),
 }
 
 # A preview is small, and should leave the other cores to a run.
@@ -68,7 +68,7 @@ def _recipe_and_effects(shown: source.Source, beside: DeltaGenerator, below: Del
     with below:
         if shown.dataset:
             _graph(shown.dataset, recipe)
-        handover.take_away(shown.dataset, recipe)
+        export.show(shown.dataset, recipe)
 
 
 def _graph(dataset: Dataset, recipe: Recipe) -> None:

@@ -23,7 +23,7 @@ def _names(text: str) -> list[str]:
 FIELDS = {
     "data": datasets.FIELD,
     "dropped": link.Field("dropped", [], _names, ",".join),
-    "pictures": link.Field("picture_seed", 0, link.whole_number(0, 2**32)),
+    "pictures": link.Field("picture_seed", 0, link.number(0, 2**32)),
 }
 
 
@@ -71,9 +71,8 @@ def pick() -> Source:
             [(f"Picture {place + 1}", snapshots.load(name)) for place, name in enumerate(dropped)], None
         )
     dataset = datasets.opened_or_stop(data)
-    return Source(
-        [_one_of(dataset, name) for name in dataset.domain_names[: datasets.SHOWN_DOMAINS]], dataset
-    )
+    sites = dataset.domain_names[: datasets.SHOWN_DOMAINS]
+    return Source([_one_of(dataset, name) for name in sites], dataset)
 
 
 def _one_of(dataset: Dataset, domain: str) -> tuple[str, Pixels]:

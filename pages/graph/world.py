@@ -58,7 +58,7 @@ def show(graph: Graph) -> None:
                 "The last row is the test: there the site’s looks are drawn afresh, whatever the digit."
             )
             st.info(plain(_truth(world)))
-            _hand_over(world)
+            _offer_uses(world)
         if world.looks:
             _figure_3(world)
 
@@ -92,7 +92,7 @@ def _truth(world: World) -> str:
     return "The planted answer is to augment nothing: no look tells of the site, once the digit is known."
 
 
-def _hand_over(world: World) -> None:
+def _offer_uses(world: World) -> None:
     with st.container(horizontal=True):
         if ui.start("Run SDA on this world"):
             address = {"data": saved.keep(world).id}

@@ -28,6 +28,11 @@ def go(
     )
 
 
+def move_to(**parameters: str | int) -> None:
+    st.query_params.from_dict({name: str(value) for name, value in parameters.items()})
+    st.rerun()
+
+
 def named_lesson() -> tuple[str, Lesson]:
     name, (lessons, problems) = st.query_params.get("lesson", ""), shelf.shelf()
     if name in lessons:

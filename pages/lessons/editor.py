@@ -12,7 +12,7 @@ from ...core.words import counted
 from ..parts import ui
 from ..parts.text import plain
 from . import address, reader, sharing, step_form, step_sources
-from .address import Unopened, go
+from .address import Unopened, go, move_to
 
 BLANK = Draft(title="")
 
@@ -91,9 +91,9 @@ def _warn_of_lost_votes(name: str, draft: Draft) -> None:
 def _actions(name: str, draft: Draft, place: int) -> None:
     wants_saving = st.button("Save", type="primary", icon=":material/save:")
     if st.button("Preview", icon=":material/visibility:", disabled=not draft.step):
-        _move_to(edit=name, step=place + 1, preview=1)
+        move_to(edit=name, step=place + 1, preview=1)
     if st.button("All lessons", icon=":material/list:"):
-        _move_to()
+        move_to()
     if shelf.has_draft(name):
         with st.popover("Discard", icon=":material/delete:"):
             st.button("Discard the unsaved changes", on_click=_discard, args=[name])
@@ -103,12 +103,7 @@ def _actions(name: str, draft: Draft, place: int) -> None:
             sharing.offer(name, shelf.shelf().lessons[name])
         st.caption("Everything is saved.", width="content")
     if wants_saving:
-        _move_to(edit=shelf.save(name, draft), step=place + 1)
-
-
-def _move_to(**parameters: str | int) -> None:
-    st.query_params.from_dict({name: str(value) for name, value in parameters.items()})
-    st.rerun()
+        move_to(edit=shelf.save(name, draft), step=place + 1)
 
 
 def _discard(name: str) -> None:
@@ -121,7 +116,7 @@ def _outline(name: str, draft: Draft, place: int, revision: int) -> None:
 
     def become(changed: Sequence[Step], chosen: int) -> None:
         shelf.keep_draft(name, draft.but(step=changed))
-        _move_to(edit=name, step=max(min(chosen + 1, len(changed)), 1))
+        move_to(edit=name, step=max(min(chosen + 1, len(changed)), 1))
 
     with st.container(gap="xxsmall", key="outline"):
         for other, step in enumerate(steps):
@@ -131,7 +126,7 @@ def _outline(name: str, draft: Draft, place: int, revision: int) -> None:
                 width="stretch",
                 key=f"choose_step_{other}",
             ):
-                _move_to(edit=name, step=other + 1)
+                move_to(edit=name, step=other + 1)
     with st.container(horizontal=True):
         if steps:
             for label, icon, to in (

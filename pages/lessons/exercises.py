@@ -65,7 +65,7 @@ def _seed() -> int:
     """An address without a seed is given one, so that copying it always shares this very exercise."""
     if "seed" in st.query_params:
         with ui.problems(st.warning, "Part of this link (seed) was left out."):
-            return link.whole_number(0, MAX_SEED)(st.query_params["seed"])
+            return link.number(0, MAX_SEED)(st.query_params["seed"])
     st.query_params["seed"] = str(seed := secrets.randbelow(10_000))
     return seed
 

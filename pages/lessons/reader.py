@@ -38,8 +38,7 @@ def from_link() -> None:
     with ui.row():
         st.caption("This lesson came in a link. It is not among your lessons yet.", width="content")
         if st.button("Keep it", icon=":material/bookmark_add:"):
-            st.query_params.from_dict({"lesson": shelf.add(lesson), "step": str(number)})
-            st.rerun()
+            address.move_to(lesson=shelf.add(lesson), step=number)
     show(lesson, number, {"shared": token}, lambda _: onward_link(lesson))
 
 

@@ -41,11 +41,10 @@ def follow() -> None:
 
 def _state() -> tuple[Slide | None, str | None]:
     """The slide, and this visitor's vote on it, which the host may have reset."""
-    slide = projector.current()
-    try:
-        return slide, votes.mine(slide) if slide else None
-    except LabError:
-        return slide, None
+    if slide := projector.current():
+        with suppress(LabError):
+            return slide, votes.mine(slide)
+    return slide, None
 
 
 def _ballot(slide: Slide) -> None:

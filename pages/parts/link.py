@@ -59,25 +59,17 @@ def switch(key: str, label: str, default: bool, control: Any = st.checkbox, **op
     return Field(key, default, lambda text: one_of("0", "1")(text) == "1", "{:d}".format, drawn)
 
 
-def whole_number(least: int, most: int) -> Callable[[str], int]:
-    def read(text: str) -> int:
-        if not (text.isdecimal() and len(text) < 20 and least <= int(text) <= most):
-            raise LabError(f"“{text}” is not a whole number from {least} to {most}.")
-        return int(text)
-
-    return read
-
-
-def number(least: float, most: float) -> Callable[[str], float]:
+def number(least: float, most: float) -> Callable[[str], Any]:
     """Reads whole numbers only, if the limits are whole numbers."""
-    if isinstance(least, int) and isinstance(most, int):
-        return whole_number(least, most)
+    is_whole = isinstance(least, int) and isinstance(most, int)
 
     def read(text: str) -> float:
         with suppress(ValueError):
-            if least <= (value := float(text)) <= most:
+            if least <= (value := int(text) if is_whole else float(text)) <= most:
                 return value
-        raise LabError(f"“{text}” is not a number from {least:g} to {most:g}.")
+        raise LabError(
+            f"“{text}” is not a {'whole ' if is_whole else ''}number from {least:.12g} to {most:.12g}."
+        )
 
     return read
 

@@ -94,20 +94,21 @@ def pick_all() -> dict[str, Any]:
 
 
 def pick_model(*, with_folds: bool = True) -> dict[str, Any]:
-    first, *others = st.columns([3, 2, 2, 2, 2])
+    first, second, third, fourth, fifth = st.columns([3, 2, 2, 2, 2])
     about = "Or type a name on the Hugging Face hub, such as timm/resnet50.a1_in1k, or the path of a folder."
     any_model = {} if hosting.limits() else {"accept_new_options": True, "help": about}
     typed = st.session_state["model"]
     model = FIELDS["model"].show(
         first, label="Model", titles=MODELS | {typed: MODELS.get(typed, typed)}, **any_model
     )
-    fields = [FIELDS[name] for name in ("tuning", "size", "images", "folds") if with_folds or name != "folds"]
-    settings = {field.key: field.show(column) for column, field in zip(others, fields, strict=False)}
-    settings |= {
+    tuning = FIELDS["tuning"].show(second)
+    return {
         "model": model or "auto",
-        "tuning": None if settings["tuning"] == "auto" else settings["tuning"],
+        "tuning": None if tuning == "auto" else tuning,
+        "size": FIELDS["size"].show(third),
+        "images_per_domain": FIELDS["images"].show(fourth),
+        **({"folds": FOLDS[FIELDS["folds"].show(fifth)]} if with_folds else {}),
     }
-    return settings | ({"folds": FOLDS[settings["folds"]]} if with_folds else {})
 
 
 def pick_others(fields: Mapping[str, link.Field] = FIELDS) -> dict[str, Any]:

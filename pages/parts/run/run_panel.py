@@ -84,7 +84,7 @@ def _controls(run: store.Run) -> None:
     row.markdown(
         f"{badge(run)} &nbsp; {plain(' · '.join(facts))}", width="content", help=explanations.SETTINGS
     )
-    with row.container(horizontal=True, vertical_alignment="center", width="content"):
+    with row, ui.row(width="content"):
         if run.status == "finished":
             _downloads(run)
         elif not owners.is_mine(run.id):

@@ -1,4 +1,4 @@
-"""Where a recipe goes next: into a file, or into code."""
+"""A recipe as a file to keep or open, and as code."""
 
 import streamlit as st
 
@@ -10,8 +10,8 @@ from ..parts import recipes, ui
 from ..parts.text import plain
 
 
-def take_away(dataset: Dataset | None, recipe: Recipe) -> None:
-    if not (box := ui.fold("Share, save, open or export this recipe", "take_away_open")):
+def show(dataset: Dataset | None, recipe: Recipe) -> None:
+    if not (box := ui.fold("Share, save, open or export this recipe", "export_open")):
         return
     channels, side = (dataset.channels, dataset.side) if dataset else (3, albumentations_export.USUAL_SIDE)
     code, refusal = torchvision_code(recipe, channels), albumentations_export.refusal(recipe)
