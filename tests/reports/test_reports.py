@@ -107,7 +107,7 @@ def test_a_new_runs_report_has_its_images_versions_and_command(cli, tmp_path):
     for words in (
         found["verdict"],
         f"PyTorch {torch.__version__.split('+')[0]}",
-        "Each model was trained once",
+        "not that of training",
         "--seeds=1",
     ):
         assert words in text
