@@ -18,11 +18,13 @@ def _methods(text: str) -> list[str]:
     return [link.one_of(*METHODS)(name) for name in text.split(",") if name]
 
 
-FIELDS = run_settings.FIELDS | {
+FIELDS = {
+    "data": datasets.FIELD,
     "hold_out": link.Field("compare_hold_out", None),
     "methods": link.Field("methods", [*next(iter(PRESETS.values()))], _methods, ",".join),
     "recipe": recipes.FIELD,
     "runs": link.Field("side_by_side", [], lambda text: text.split(",")[:MAX_SIDE_BY_SIDE], ",".join),
+    **run_settings.FIELDS,
 }
 
 

@@ -12,6 +12,7 @@ from ..core.words import counted
 from .data import add
 from .parts import controls, datasets, gallery, labels, link, loose_pictures, run_settings, start_button, ui
 
+FIELDS = {"data": datasets.FIELD, **run_settings.FIELDS}
 TRY_OUT, ADD, CHOOSE = "Try it out", "Add my own", "Added before, or an example"
 TRIED_PICTURES, SHOWN = 400, 6
 
@@ -23,7 +24,7 @@ def render() -> None:
         "Give labelled pictures from one or more sites, and unlabelled ones from a new site. You get a label "
         "for each. Then you answer a few, until the table is proved to be as right as you need."
     )
-    link.adopt("label", run_settings.FIELDS)
+    link.adopt("label", FIELDS)
     left, right = st.columns(2, gap="large")
     with left:
         st.header("1. The labelled pictures", anchor=False)
@@ -47,7 +48,7 @@ def render() -> None:
             "Adapt to the new pictures", True, help="Without this, they have no part in training."
         )
         settings = {"effort": run_settings.pick_effort()} | run_settings.pick_all()
-    link.publish("label", run_settings.FIELDS)
+    link.publish("label", FIELDS)
     if site and dataset:
         action, new_site = f"Label {counted(len(site.files), 'picture')}", NewSite(id=site.id, adapts=adapts)
         with start:

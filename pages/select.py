@@ -8,7 +8,8 @@ from .parts import datasets, link, navigation, run_settings, start_button
 from .parts.hold_out import ALL, NO_TEST, WITHOUT_ONE_DOMAIN, pick_hold_out
 from .parts.text import plain
 
-FIELDS = run_settings.FIELDS | {
+FIELDS = {
+    "data": datasets.FIELD,
     "hold_out": link.Field("hold_out", None),
     "affinity": link.switch(
         "affinity",
@@ -16,6 +17,7 @@ FIELDS = run_settings.FIELDS | {
         False,
         help="Another view of what makes an augmentation good. It takes a short training for each candidate.",
     ),
+    **run_settings.FIELDS,
 }
 
 

@@ -12,7 +12,7 @@ from ...core.reports.explanations import RULE, SEED
 from ...core.runs import admission
 from ...core.selection.rules import RULES
 from ...core.training.pretrained import KNOWN
-from . import candidates, datasets, link, ui
+from . import candidates, link, ui
 
 MODELS = {
     "auto": "A vote of several",
@@ -69,7 +69,7 @@ SETTINGS = {
         help="Leave each training site out in turn and select on the mean, as the paper does for PACS.",
     ),
 }
-FIELDS = {"data": datasets.FIELD, "candidates": candidates.FIELD, **SETTINGS}
+FIELDS = {"candidates": candidates.FIELD, **SETTINGS}
 
 
 def pick_effort(descriptions: Mapping[spec.Effort, str] = DESCRIPTIONS, key: str = "effort") -> str:
