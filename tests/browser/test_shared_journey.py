@@ -77,6 +77,8 @@ def test_two_visitors_behind_a_passcode(visit, home, class_port, tmp_path, no_wo
 
         server.command[server.command.index("camel")] = "llama"
         server.restart()
-        ann.locator("input[name=passcode]").fill("llama")
+        ann.locator("input[name=passcode]").fill(
+            "llama", timeout=120_000
+        )  # A shared server loads every page first.
         ann.keyboard.press("Enter")
         expect(ann.get_by_text("Ann, ")).to_be_visible()
