@@ -150,5 +150,5 @@ class RunContext:
         if (trials := len(self.held_outs) * (probes + len(spec.methods) * setup.training_seeds)) > MAX_TRIALS:
             raise LabError(
                 f"That would be {trials:,} trainings, and the limit is {MAX_TRIALS:,}. Leave out one site, "
-                "or use fewer candidates or seeds."
+                "or use fewer candidates or repeats."
             )

@@ -121,7 +121,7 @@ class RunSpec(Value):
         if not 0 <= self.seed <= MAX_SEED:
             raise LabError(f"The seed must be from 0 to {MAX_SEED}, not {self.seed}.")
         if self.seeds is not None and not 1 <= self.seeds <= MAX_SEEDS:
-            raise LabError(f"The number of seeds must be from 1 to {MAX_SEEDS}, not {self.seeds}.")
+            raise LabError(f"The number of repeats must be from 1 to {MAX_SEEDS}, not {self.seeds}.")
         if self.size is not None and (self.size % 2 or not SIZES[0] <= self.size <= SIZES[1]):
             raise LabError(f"The size must be an even number from {SIZES[0]} to {SIZES[1]}, not {self.size}.")
         if self.images_per_domain is not None and self.images_per_domain < MIN_IMAGES_PER_DOMAIN:

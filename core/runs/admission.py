@@ -38,7 +38,7 @@ def check_run(spec: RunSpec, seconds: float) -> None:
 def check_bundle(size: int) -> None:
     if hosting.visitors_limits() and (size > MAX_BUNDLE_BYTES or store.count_imported() >= MAX_BUNDLES):
         raise LabError(
-            f"This server keeps {MAX_BUNDLES} bundles for each visitor, of up to "
+            f"This server keeps {MAX_BUNDLES} run files for each visitor, of up to "
             f"{MAX_BUNDLE_BYTES // 10**6} MB each. The Runs page deletes old ones."
         )
 

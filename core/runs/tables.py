@@ -22,7 +22,7 @@ def describe(run: Run) -> str:
 
 def _cautions(run: Run) -> list[str]:
     unfinished = [] if run.status == "finished" else [f"{run.status} and not finished"]
-    return [*unfinished, *(["from a bundle"] if run.is_imported else [])]
+    return [*unfinished, *(["from a run file"] if run.is_imported else [])]
 
 
 def _are_on_same_data(first: Run, second: Run) -> bool:

@@ -35,7 +35,7 @@ def test_from_one_button_to_accuracy_on_the_unseen_angle(page, server):
     expect(page.get_by_text(re.compile("about .* left"))).to_be_visible()
     assert None in traces(page, "shortlist")[0]["x"]
     bars.locator(".js-plotly-plot").evaluate("plot => plot.neverRemounted = true")
-    expect(page.get_by_text("The tested rule selected rotation")).to_be_visible(timeout=TRAINING)
+    expect(page.get_by_text("SDA selected rotation")).to_be_visible(timeout=TRAINING)
     assert bars.locator(".js-plotly-plot").evaluate("plot => plot.neverRemounted")
     expect(bars).to_contain_text("✓ Rotation")
     expect(page.locator(".st-key-selected_pictures img")).to_have_count(3 * 8, timeout=TRAINING)
@@ -68,7 +68,7 @@ def test_from_one_button_to_accuracy_on_the_unseen_angle(page, server):
     expect(page.get_by_role("heading", name="Runs")).to_be_visible()
     expect(page.get_by_text("Finished")).to_be_visible()
     page.get_by_role("link", name="Open").click()
-    expect(page.get_by_text("The tested rule selected rotation")).to_be_visible()
+    expect(page.get_by_text("SDA selected rotation")).to_be_visible()
 
 
 def test_cancel_resume_interrupt_and_delete(page, server):

@@ -85,7 +85,7 @@ def test_a_run_is_listed_shown_exported_and_deleted(cli, as_json, tmp_path):
     [
         ("select nowhere", "no data set called “nowhere”"),
         ("select rotated-mnist --hold-out 45", "0, 30, 60 and 90"),
-        ("select rotated-mnist --seeds 0", "number of seeds"),
+        ("select rotated-mnist --seeds 0", "number of repeats"),
         ("select rotated-mnist --seed -1", "seed must be"),
         ("select rotated-mnist --candidates none", "at least one candidate"),
         ("select rotated-mnist --candidates rotate", "Did you mean rotation"),

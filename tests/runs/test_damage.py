@@ -54,7 +54,7 @@ def test_a_run_from_a_bundle_is_marked_and_runs_side_by_side_are_named(compare, 
         opened: True,
     }
     header, first, second = cli("runs", "table", own.id, opened, "--format", "csv")[1].splitlines()
-    assert header.endswith(",run") and own.id in first and opened in second and "from a bundle" in second
+    assert header.endswith(",run") and own.id in first and opened in second and "from a run file" in second
     assert "Confusion matrix" in page.of_run(own)
 
 

@@ -26,7 +26,7 @@ def verdict(decision: Decision, proposal: Proposal, standings: Standings, model:
         both = f"{standings[recipe].accuracy:.0%} with it and {without} without" if recipe.steps else without
         return f"In a trial on {scored_on}, the {model} scored {both}."
 
-    opening = f"The tested rule selected {named(decision.recipe)}"
+    opening = f"SDA selected {named(decision.recipe)}"
     match decision.outcome:
         case "helps":
             return f"{opening}. {scores(decision.recipe)}"
