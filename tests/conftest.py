@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-TESTS = Path(__file__).parent
+TESTS, MAIN = Path(__file__).parent, sys.modules["__main__"]
 
 # Two files of tests share the cores, so a thread that waits must sleep and not spin.
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
@@ -97,6 +97,12 @@ def short_trainings(request, monkeypatch):
     for name in ("plans_for", "plans_to_test"):
         monkeypatch.setattr(context, name, shortened(getattr(context, name)))
     monkeypatch.setattr(devices, "THREADS", 1)
+
+
+@pytest.fixture(autouse=True)
+def main_module():
+    """Streamlit's AppTest leaves its script as the main module, which a spawned process would run again."""
+    sys.modules["__main__"] = MAIN
 
 
 @pytest.fixture

@@ -128,14 +128,14 @@ def test_text_that_cannot_be_read_stays_in_view(page):
 def test_the_simulators_settings_survive_quick_moves_and_a_reload(page):
     page.goto("/simulator")
     noise = page.locator(".st-key-setting_noise").get_by_role("slider")
-    expect(page.locator(".st-key-finding")).to_be_visible()
+    expect(page.locator(".st-key-finding:visible")).to_be_visible()
     for _ in range(10):
         noise.press("ArrowRight", delay=220)
     page.get_by_role("tab", name="Strength").click()
-    expect(page.locator(".st-key-finding")).to_contain_text("Noise of")
+    expect(page.locator(".st-key-finding:visible")).to_contain_text("Noise of")
     settle(page)
     page.reload()
-    expect(page.locator(".st-key-finding")).to_be_visible()
+    expect(page.locator(".st-key-finding:visible")).to_be_visible()
     assert noise.input_value() == "0.2"
     assert page.get_by_role("tab", selected=True).inner_text() == "Strength"
     noise.press("ArrowRight")

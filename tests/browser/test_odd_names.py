@@ -83,7 +83,7 @@ def test_names_stay_text_on_every_page_and_in_every_export(page, tmp_path):
         f"/runs?run={run.id}": ".st-key-confusion .xtick",
         f"/runs?run={quote(ODD)}": "[role=alert]",
         "/graph": "#images",
-        "/simulator": ".st-key-finding",
+        "/simulator": ".st-key-finding:visible",
         "/lessons": ".st-key-begin_6",
         "/lessons?lesson=odd": "[role=radiogroup]",
         report.as_uri(): ".xtick",
