@@ -15,8 +15,8 @@ from ..value import Value
 
 # A class is missed if the model gets fewer than this share of its images right.
 MISSED_BELOW = 0.5
-# One training cannot show its own luck, which is then taken to be this standard deviation. It is about what
-# repeats of a small network differ by at a real site.
+# One training cannot show its own luck, which is then taken to be this standard deviation. Seeds of the
+# default model differ by about that at real sites.
 USUAL_LUCK_OF_TRAINING = 0.02
 
 
