@@ -1,6 +1,8 @@
 """The charts that show what a rule looked at."""
 
+import json
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import plotly.graph_objects as go
@@ -112,7 +114,14 @@ class Chart(NamedTuple):
     def of(self, selection: Selection) -> dict[str, Any]:
         """The arguments with which a page or a report shows it."""
         height = max(340, 100 + self.room(selection))
-        return {"drawing": self.draw(selection), "description": self.description, "height": height}
+        drawing = json.loads(_drawn(self.draw, selection.model_dump_json()))
+        return {"drawing": drawing, "description": self.description, "height": height}
+
+
+@lru_cache(maxsize=16)
+def _drawn(draw: Callable[[Selection], go.Figure], selection: str) -> str:
+    """Plotly builds a figure slowly, and a whole class may be watching the same one fill."""
+    return draw(Selection.from_json(selection)).to_json()
 
 
 # A rule's evidence names its chart by one of these keys.

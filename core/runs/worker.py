@@ -5,6 +5,7 @@ import os
 import sys
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 from filelock import Timeout
@@ -16,6 +17,7 @@ from .worker_process import LOAD_SECONDS, LOAD_SECONDS_VARIABLE, READY, worker_l
 
 IDLE_SECONDS = 300
 POLL_SECONDS = 0.2
+NICENESS = 10
 
 
 def work() -> None:
@@ -45,7 +47,11 @@ def _give_way_to_pages() -> None:
     if sys.platform == "win32":
         psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
     else:
-        os.nice(10)
+        os.nice(NICENESS)
+        # Linux shares the cores among sessions first, so a process with a session of its own must lower that.
+        if os.getsid(0) == os.getpid():
+            with suppress(OSError):
+                Path("/proc/self/autogroup").write_text(str(NICENESS), encoding="ascii")
 
 
 def main() -> None:
