@@ -9,7 +9,7 @@ import time
 from contextlib import contextmanager, suppress
 
 import psutil
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 
 def find_chromium():
@@ -23,6 +23,12 @@ def chromium():
         browser = playwright.chromium.launch(executable_path=find_chromium(), args=["--disable-quic"])
         yield browser
         browser.close()
+
+
+def settle(page):
+    """Waits until the page is drawn, because a click can miss a button that is still moving."""
+    page.wait_for_timeout(500)
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
 
 
 def downloaded(button):

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from sda_lab.core.data.imports import library
 from sda_lab.core.data.mnist import digits
-from tests.browser.harness import downloaded
+from tests.browser.harness import downloaded, settle
 from tests.files import encoded, write_zip
 
 
@@ -91,8 +91,11 @@ def test_dropped_pictures_are_previewed_and_travel_in_the_link(page):
     expect(page.locator(".st-key-draws img")).to_have_count(32)
 
     page.goto("/augmentations?recipe=hue+blur+noise+gamma")
+    expect(page.locator(".st-key-draws img")).to_have_count(32)
+    settle(page)
     page.locator(".st-key-step_0").get_by_role("button", name="Remove").click(click_count=2, delay=120)
     expect(page.locator(".st-key-step_3")).to_have_count(0)
+    settle(page)
     page.locator(".st-key-step_2").get_by_role("button", name="Up").dblclick()
     page.wait_for_url("**recipe=blur%2Bgamma%2Bnoise")
     page.get_by_role("button", name="Draw again").click()

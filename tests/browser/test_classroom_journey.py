@@ -4,6 +4,7 @@ import re
 from playwright.sync_api import expect
 
 from sda_lab.core.reports import bundle
+from tests.browser.harness import settle
 from tests.formats.stored import STORED
 
 ODD = '=</script><img src=x onerror=alert(1)> **b** [a](b) "q"'
@@ -78,6 +79,7 @@ def test_a_bundle_opens_and_its_report_draws_offline_with_names_as_text(page, tm
     expect(page.locator("h1")).to_contain_text("<img src=x")
     page.get_by_text("Which classes it gets right").click()
     expect(page.locator(".st-key-confusion .js-plotly-plot")).to_be_visible()
+    settle(page)
     with page.expect_download() as download:
         page.get_by_role("button", name="Report").click()
     download.value.save_as(report := tmp_path / "report.html")

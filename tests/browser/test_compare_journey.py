@@ -3,6 +3,7 @@ import re
 from playwright.sync_api import expect
 
 from sda_lab import compare
+from tests.browser.harness import settle
 
 
 def test_compare_methods_export_the_table_and_lay_two_runs_side_by_side(page, worker):
@@ -19,6 +20,7 @@ def test_compare_methods_export_the_table_and_lay_two_runs_side_by_side(page, wo
     expect(page.locator(".st-key-learning_curves .legendtext")).to_have_text(["No augmentation", "CORAL"])
     expect(page.get_by_text("Finished")).to_be_visible()
     page.get_by_text("The figures as a table").click()
+    settle(page)
     with page.expect_download() as download:
         page.get_by_role("button", name="Markdown").click()
     assert page.locator(".sda-table td").first.inner_text().split()[0] in download.value.path().read_text(

@@ -10,7 +10,7 @@ from sda_lab.core.data.imports import library
 from sda_lab.core.experiments.arguments import make_spec
 from sda_lab.core.runs import launch
 from sda_lab.core.runs import store as runs
-from tests.browser.harness import downloaded
+from tests.browser.harness import downloaded, settle
 from tests.causal.graphs import drawn
 from tests.files import sites, write_zip
 
@@ -24,11 +24,6 @@ def open_menu(page, name):
     expect(menu).to_have_count(0)
     page.get_by_test_id("stPopoverButton").filter(has_text=name).first.click()
     return menu
-
-
-def settle(page):
-    page.wait_for_timeout(500)
-    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
 
 
 def click_twice(page, target, has_gone):
