@@ -103,13 +103,9 @@ def labelled_by(
     adapted = adapter.Adapted(model, features_of(model, 0), "none", "it was asked not to")
     if adapts:
         adapted = adapter.adapted(model, pixels[:MOST_ADAPTED_TO], adapted.features)
+    model, joined, reduced, logits = adapted.model, torch.cat(adapted.features, dim=1), [], []
     # A site's pictures are in no order, so the first ones stand for all.
-    model, joined, scales = (
-        adapted.model,
-        torch.cat(adapted.features, 1),
-        self_training.scales(adapted.features),
-    )
-    centre, reduced, logits = joined.mean(dim=0), [], []
+    centre, scales = joined.mean(dim=0), self_training.scales(adapted.features)
     directions = torch.linalg.svd((joined - centre) * scales, full_matrices=False).Vh[:DIRECTIONS]
     for start in range(0, len(pixels), MOST_ADAPTED_TO):
         joined = torch.cat(features_of(model, start), dim=1) if start else joined

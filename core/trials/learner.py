@@ -123,7 +123,7 @@ class Learner:
         return domain_readout(self.trainer, read_from, self.validation)
 
     def _report(self, share_done: float) -> None:
-        self.hooks.watch((self.trial,), Underway(float(share_done), self.so_far))
+        self.hooks.watch((self.trial,), Underway(share_done, self.so_far))
 
     def _report_training(self, share_done: float) -> None:
         self._report(share_done)

@@ -99,11 +99,10 @@ class TestedRule(Rule):
         accuracies = [standings[one].accuracy if one in standings else 0 for one in members]
         # The stand-in for a site is changed much as a remedy changes images, which flatters the network that
         # learnt from one. It is therefore credited with the remedy only if it clearly leads all the others.
-        own, *others = (standings.get(one) for one in members)
-        leads = own and all(own.leads(one, ON_A_STAND_IN) for one in others if one)
-        plain = self._tests.standing(self._plain, results)
-        if is_selected and not self.setup.splits and not leads and plain:
-            accuracies[0] = min(accuracies[0], plain.accuracy)
+        if is_selected and not self.setup.splits and (plain := self._tests.standing(self._plain, results)):
+            own, *others = (standings.get(one) for one in members)
+            if not (own and all(own.leads(one, ON_A_STAND_IN) for one in others if one)):
+                accuracies[0] = min(accuracies[0], plain.accuracy)
         weighed = [
             one.but(weight=share) for one, share in zip(members, shares_of_vote(accuracies), strict=True)
         ]
