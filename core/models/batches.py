@@ -1,6 +1,7 @@
 """Uses a model on any number of pictures, a batch at a time."""
 
 from functools import partial
+from hashlib import sha256
 
 import numpy as np
 import torch
@@ -23,9 +24,10 @@ def predict_all(model: Model, pictures: Pictures, progress: Progress, *, adapt: 
         if not batch.files:
             continue
         described.append(familiarity.described(batch.pixels, card.channels))
-        if new := [place for place, file in enumerate(batch.files) if file not in known]:
-            known.update(zip([batch.files[one] for one in new], model.logits(batch.pixels[new]), strict=True))
-        confidences, labels = torch.stack([known[file] for file in batch.files]).softmax(dim=1).max(dim=1)
+        keys = _keys(batch.pixels)
+        if new := [place for place, key in enumerate(keys) if key not in known]:
+            known.update(zip([keys[one] for one in new], model.logits(batch.pixels[new]), strict=True))
+        confidences, labels = torch.stack([known[key] for key in keys]).softmax(dim=1).max(dim=1)
         for file, label, confidence in zip(batch.files, labels.tolist(), confidences.tolist(), strict=True):
             found.predictions.append(Prediction.of(file, card.classes[label], round(confidence, 4)))
     if not found.predictions:
@@ -39,15 +41,19 @@ def predict_all(model: Model, pictures: Pictures, progress: Progress, *, adapt: 
 
 def _adapted(
     model: Model, pictures: Pictures, progress: Progress, notes: list[str]
-) -> tuple[Model, dict[str, torch.Tensor]]:
-    """Also gives the logits of the files that it adapted to, so that no member looks at them twice."""
+) -> tuple[Model, dict[bytes, torch.Tensor]]:
+    """Also gives the logits of the pictures that it adapted to, so that no member looks at them twice."""
     places = sorted(np.random.default_rng(0).permutation(len(pictures))[:MOST_ADAPTED_TO].tolist())
-    batches = [*pictures.batches(model.card.stored_side, model.card.view, places)]
+    batches = pictures.batches(model.card.stored_side, model.card.view, places)
     if not len(pixels := np.concatenate([batch.pixels for batch in batches])):
         return model, {}
     heartbeat = partial(progress, "Adapting to the pictures")
     features = [model.features_by(member, pixels, heartbeat) for member in model.members]
     model, features, adaptation, held_back = adapter.adapted(model, pixels, features)
     notes.append(how_it_adapted(adaptation, held_back))
-    files = [file for batch in batches for file in batch.files]
-    return model, dict(zip(files, model.head(torch.cat(features, dim=1)), strict=True))
+    return model, dict(zip(_keys(pixels), model.head(torch.cat(features, dim=1)), strict=True))
+
+
+def _keys(pixels: np.ndarray) -> list[bytes]:
+    """Pictures are known by their pixels, because two files can be shown under one name."""
+    return [sha256(one.tobytes()).digest() for one in pixels]

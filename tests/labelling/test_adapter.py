@@ -5,10 +5,12 @@ import copy
 import numpy as np
 import pytest
 import torch
+from PIL import Image
 from sklearn.linear_model import Ridge
 from torch import nn
 
-from sda_lab.core.models import adapter, familiarity, self_training, voting
+from sda_lab.core.data.unlabelled import open_pictures
+from sda_lab.core.models import adapter, batches, familiarity, self_training, voting
 from sda_lab.core.models.card import Card, MemberCard
 from sda_lab.core.models.model import Model
 from sda_lab.core.training.discriminant import linear_layer
@@ -98,3 +100,14 @@ def test_the_head_is_the_weighted_vote_and_never_names_a_class_that_was_not_lear
     head = voting.joined(votes, [3, 1], torch.tensor([True, True, False]), expected=0.9)
     assert head(torch.tensor([[1.0, 2.9], [1, 3.1], [0, 0]]))[:2].argmax(dim=1).tolist() == [0, 1]
     assert head(torch.zeros(2)).softmax(dim=0).tolist() == [0.5, 0.5, 0]
+
+
+@pytest.mark.parametrize("adapt", [False, True])
+def test_files_whose_names_are_shown_alike_keep_their_own_labels(adapt, tmp_path):
+    (folder := tmp_path / "new").mkdir()
+    for place, pixels in enumerate(site([0, 1])):
+        Image.fromarray(pixels.transpose(1, 2, 0)).save(folder / f"{place}.png")
+    with open_pictures(folder) as pictures:
+        pictures.files = ["same.png"] * 2
+        found = batches.predict_all(model(), pictures, lambda *_: None, adapt=adapt)
+    assert [one.label for one in found.predictions] == ["top", "bottom"]
